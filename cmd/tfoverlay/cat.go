@@ -1,0 +1,99 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/overlayfs"
+)
+
+func newCat(opts *options) *cobra.Command {
+	var origin bool
+	cmd := &cobra.Command{
+		Use:   "cat FILE...",
+		Short: "Print files with their overrides merged",
+		Example: `  tfoverlay cat main.tf
+  tfoverlay cat --origin infra/main.tf`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: action(func(files []string) error { return cat(opts, files, origin) }),
+	}
+	cmd.Flags().BoolVar(&origin, "origin", false, "put the file:line that each line comes from before it")
+	return cmd
+}
+
+func cat(opts *options, files []string, origin bool) error {
+	views := map[string]*overlayfs.FS{}
+	var diags hcl.Diagnostics
+	var out []byte
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil && info.IsDir() {
+			return fmt.Errorf("%s is a directory, not a file", file)
+		}
+		dir, name := filepath.Dir(file), filepath.Base(file)
+		view, seen := views[dir]
+		var err error
+		if !seen {
+			if view, err = opts.view(shallow{os.DirFS(dir)}); err != nil {
+				return err
+			}
+			views[dir], diags = view, append(diags, under(dir, view.Diagnostics("."))...)
+		}
+		text, err := view.ReadFile(name)
+		if _, onDisk := os.Stat(file); errors.Is(err, fs.ErrNotExist) && onDisk == nil {
+			return fmt.Errorf("%s is not in the view: it is an override file, or a .tofu file takes its place; see tfoverlay diff", file)
+		}
+		if err == nil && origin {
+			text, err = withOrigins(view, dir, name, text)
+		}
+		if err != nil {
+			return about(file, err)
+		}
+		out = append(out, text...)
+	}
+	if _, err := os.Stdout.Write(out); err != nil {
+		return err
+	}
+	return opts.report(diags)
+}
+
+func withOrigins(view *overlayfs.FS, dir, name string, text []byte) ([]byte, error) {
+	lines := slices.Collect(bytes.Lines(text))
+	places, width := make([]string, len(lines)), 0
+	for i := range lines {
+		line := hcl.Pos{Line: i + 1}
+		origin, err := view.Origin(hcl.Range{Filename: name, Start: line, End: line})
+		if err != nil {
+			return nil, err
+		}
+		places[i] = fmt.Sprintf("%s:%d", printable(filepath.Join(dir, origin.Filename)), origin.Start.Line)
+		width = max(width, len(places[i]))
+	}
+	var out []byte
+	for i, line := range lines {
+		out = fmt.Appendf(out, "%-*s  %s\n", width, places[i], bytes.TrimSuffix(line, []byte("\n")))
+	}
+	return out, nil
+}
+
+// shallow is one directory without those below it, so that Diagnostics does not
+// walk a tree that nobody asked about.
+type shallow struct{ fs.FS }
+
+func (s shallow) Stat(name string) (fs.FileInfo, error) { return fs.Stat(s.FS, name) }
+
+func (s shallow) ReadDir(name string) ([]fs.DirEntry, error) {
+	if name != "." {
+		return nil, nil
+	}
+	entries, err := fs.ReadDir(s.FS, name)
+	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !hclmerge.IsConfig(e.Name()) }), err
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// under turns the file names in diags from paths in a view into paths on disk.
+func under(dir string, diags hcl.Diagnostics) hcl.Diagnostics {
+	for _, d := range diags {
+		d.Subject.Filename = filepath.Join(dir, filepath.FromSlash(d.Subject.Filename))
+	}
+	return diags
+}
+
+func severity(d *hcl.Diagnostic) (name, colour string) {
+	if d.Severity == hcl.DiagError {
+		return "Error", red
+	}
+	return "Warning", yellow
+}
+
+// report puts diagnostics on standard error, a line each, and returns the exit
+// that --fail-on asks for. It quotes no source, since that may end up in a log.
+func (o *options) report(diags hcl.Diagnostics) error {
+	p := paletteFor(os.Stderr)
+	for _, d := range diags {
+		name, colour := severity(d)
+		fmt.Fprintf(os.Stderr, "%s:%d: %s: %s [%s]\n", printable(d.Subject.Filename), d.Subject.Start.Line,
+			p.paint(colour, name), printable(d.Summary+". "+d.Detail), hclmerge.CodeOf(d))
+	}
+	return o.verdict(diags)
+}
+
+// describe returns diagnostics as Terraform prints them.
+func describe(diags hcl.Diagnostics, p palette) string {
+	var b strings.Builder
+	for _, d := range diags {
+		name, colour := severity(d)
+		fmt.Fprintf(&b, "%s: %s [%s]\n\n", p.paint(colour, name), p.paint(bold, d.Summary), hclmerge.CodeOf(d))
+		if line := excerpt(d); line == "" {
+			fmt.Fprintf(&b, "  in %s\n\n", printable(d.Subject.Filename))
+		} else {
+			fmt.Fprintf(&b, "  on %s line %d:\n%4[2]d: %s\n\n", printable(d.Subject.Filename), d.Subject.Start.Line, line)
+		}
+		b.WriteString(wrap(printable(d.Detail)) + "\n\n")
+	}
+	return b.String()
+}
+
+// excerpt returns the line that d points at, or the part of it near that place.
+// It is empty where d is about a whole file, which may not be safe to open.
+func excerpt(d *hcl.Diagnostic) string {
+	const before, after = 60, 100
+	if code := hclmerge.CodeOf(d); code == "unreadable" || d.Subject.End.Byte == 0 {
+		return ""
+	}
+	f, err := os.Open(d.Subject.Filename)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = f.Close() }()
+	from := max(d.Subject.Start.Byte-before, 0)
+	at := d.Subject.Start.Byte - from
+	text, err := io.ReadAll(io.NewSectionReader(f, int64(from), int64(at+after)))
+	if err != nil || len(text) < at {
+		return ""
+	}
+	start := bytes.LastIndexByte(text[:at], '\n') + 1
+	rest, _, ended := bytes.Cut(text[start:], []byte("\n"))
+	line := printable(strings.ToValidUTF8(strings.Trim(string(rest), "\r\ufeff"), ""))
+	if start == 0 && from > 0 {
+		line = "..." + line
+	}
+	if !ended && len(text) == at+after {
+		line += "..."
+	}
+	return line
+}
+
+func wrap(text string) string {
+	const width = 78
+	var b strings.Builder
+	column := 0
+	for word := range strings.FieldsSeq(text) {
+		if column > 0 && column+1+len(word) > width {
+			b.WriteByte('\n')
+			column = 0
+		} else if column > 0 {
+			b.WriteByte(' ')
+			column++
+		}
+		b.WriteString(word)
+		column += len(word)
+	}
+	return b.String()
+}

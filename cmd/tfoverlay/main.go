@@ -1,0 +1,84 @@
+// Tfoverlay shows Terraform modules with their override files merged, and runs
+// other programs on that view. Run "tfoverlay help", or see docs/cli.md.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// Exit statuses, other than those passed on by exec.
+const (
+	statusFailure = 1
+	statusUsage   = 2
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	cmd, err := newRoot().ExecuteC()
+	if err == nil {
+		return 0
+	}
+	end := new(exit)
+	if !errors.As(err, &end) {
+		fmt.Fprintf(os.Stderr, "tfoverlay: %s\nRun '%s --help' for usage.\n", strings.TrimSpace(err.Error()), cmd.CommandPath())
+		return statusUsage
+	}
+	if end.err != nil {
+		fmt.Fprintln(os.Stderr, "tfoverlay:", printable(end.err.Error()))
+	}
+	return end.status
+}
+
+// An exit ends the program with a status, and a line for err if there is one.
+// Any other error comes from cobra, and is one of usage.
+type exit struct {
+	status int
+	err    error
+}
+
+func (e *exit) Error() string { return fmt.Sprintf("exit status %d", e.status) }
+
+// action makes the errors of a command's work failures, and not errors of usage.
+func action(do func(args []string) error) func(*cobra.Command, []string) error {
+	return func(_ *cobra.Command, args []string) error {
+		err := do(args)
+		if end := new(exit); err == nil || errors.As(err, &end) {
+			return err
+		}
+		return &exit{statusFailure, err}
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tfoverlay",
+		Short: "See Terraform modules with their override files merged",
+		Long: `Terraform merges override.tf and *_override.tf into a module, and most other
+tools do not. tfoverlay shows the view, which is the module as Terraform sees
+it, and runs other programs on that. It never changes the files that it reads.`,
+		Example: `  tfoverlay diff infra
+  tfoverlay check
+  tfoverlay exec -- trivy config {}`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	var opts options
+	opts.declare(root)
+	root.AddCommand(newDiff(&opts), newCat(&opts), newCheck(&opts), newExport(&opts), newExec(&opts))
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

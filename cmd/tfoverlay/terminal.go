@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+	"time"
+	"unicode"
+)
+
+func isTerminal(f *os.File) bool {
+	info, err := f.Stat()
+	if err != nil || info.Mode()&os.ModeCharDevice == 0 {
+		return false
+	}
+	null, err := os.Stat(os.DevNull)
+	return (err != nil || !os.SameFile(info, null)) && os.Getenv("TERM") != "dumb"
+}
+
+// A palette colours text, or leaves it plain.
+type palette bool
+
+// Parameters of the ANSI sequence that sets a colour.
+const (
+	bold   = "1"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	cyan   = "36"
+)
+
+func paletteFor(f *os.File) palette {
+	// The old Windows console prints the sequences as text.
+	oldConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == "" && os.Getenv("TERM") == ""
+	return palette(isTerminal(f) && os.Getenv("NO_COLOR") == "" && !oldConsole)
+}
+
+func (p palette) paint(colour, text string) string {
+	if !p {
+		return text
+	}
+	return "\x1b[" + colour + "m" + text + "\x1b[0m"
+}
+
+// printable keeps a name or an excerpt from moving the cursor or starting a line.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// progress returns a function to call for each file written, and one to call at
+// the end. They show a count on a terminal, once the work has proved slow.
+func progress() (step, done func()) {
+	if !isTerminal(os.Stderr) {
+		return func() {}, func() {}
+	}
+	const patience, interval = 500 * time.Millisecond, 100 * time.Millisecond
+	next, files, line := time.Now().Add(patience), 0, ""
+	step = func() {
+		if files++; time.Now().After(next) {
+			next, line = time.Now().Add(interval), fmt.Sprintf("tfoverlay: exporting, %d files so far", files)
+			fmt.Fprint(os.Stderr, "\r", line)
+		}
+	}
+	done = func() {
+		if line != "" {
+			fmt.Fprint(os.Stderr, "\r", strings.Repeat(" ", len(line)), "\r")
+		}
+	}
+	return step, done
+}

@@ -1,0 +1,130 @@
+package expr
+
+import (
+	"fmt"
+	"errors"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// Work is counted as the size of a value times its widest collection, because
+// go-cty compares every element of a collection with every other to convert it.
+const (
+	budget   = 200_000_000 // a few seconds
+	perValue = 100         // the least that one value costs
+)
+
+// An Evaluator works out constant values until its budget is spent. The zero
+// value has the whole budget.
+type Evaluator struct{ spent float64 }
+
+// Evaluate returns the value of v, which may refer to nothing.
+func (e *Evaluator) Evaluate(v source.Span, mode Mode) (cty.Value, *Error) {
+	p, err := Parse(v, mode)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	return e.value(p.Expression, v)
+}
+
+func (e *Evaluator) value(x hclsyntax.Expression, at source.Span) (value cty.Value, err *Error) {
+	if err := e.spend(measureExpression(x), at); err != nil {
+		return cty.NilVal, err
+	}
+	defer recoverAs(&err, at)
+	overflowed := guardArithmetic(x)
+	value, diags := x.Value(nil)
+	if *overflowed {
+		return cty.NilVal, hugeNumberError(at)
+	}
+	if err := fromDiagnostics(at, diags); err != nil {
+		return cty.NilVal, err
+	}
+	if !value.IsWhollyKnown() {
+		return cty.NilVal, &Error{At: at, Reason: "this value is not a constant"}
+	}
+	return value, nil
+}
+
+// Convert converts value, which was written at the given place, to t.
+func (e *Evaluator) Convert(value cty.Value, t cty.Type, at source.Span) (converted cty.Value, err *Error) {
+	defer recoverAs(&err, at)
+	size, numeric := measureType(t)
+	m, hugeNumber := measureValue(value)
+	if numeric && hugeNumber {
+		return cty.NilVal, hugeNumberError(at)
+	}
+	// Every object may gain all the attributes that the type has.
+	m.size += m.objects * size
+	if err := e.spend(m, at); err != nil {
+		return cty.NilVal, err
+	}
+	converted, failure := convert.Convert(value, t)
+	if failure != nil {
+		return cty.NilVal, &Error{At: at, Reason: failure.Error()}
+	}
+	return converted, nil
+}
+
+func (e *Evaluator) spend(m measure, at source.Span) *Error {
+	work := m.size * max(m.widest, perValue)
+	if e.spent+work > budget {
+		return &Error{At: at, Reason: "working out this value would pass the limit on evaluation", Budget: true}
+	}
+	e.spent += work
+	return nil
+}
+
+// recoverAs turns a panic into an error. go-cty panics on some conversions of
+// mixed collections, and the engines crash on them too.
+func recoverAs(err **Error, at source.Span) {
+	if r := recover(); r != nil {
+		*err = &Error{At: at, Reason: fmt.Sprintf("go-cty cannot work out this value (%v)", r), Budget: true}
+	}
+}
+
+func hugeNumberError(at source.Span) *Error {
+	return &Error{At: at, Budget: true, Reason: fmt.Sprintf(
+		"this would give a number past the limit of %d characters, or of %[1]d in its exponent", skim.MaxNumber)}
+}
+
+// guardArithmetic makes the operators in x fail on a number past the limit, and
+// returns a flag that they then set. The text cannot show such a number in
+// advance: it may be a product, or the string "1e100000000".
+func guardArithmetic(x hclsyntax.Expression) *bool {
+	overflowed := new(bool)
+	guard := func(op *hclsyntax.Operation) *hclsyntax.Operation {
+		if op.Type != cty.Number {
+			return op
+		}
+		return &hclsyntax.Operation{Type: cty.Number, Impl: function.New(&function.Spec{
+			Params: op.Impl.Params(),
+			Type:   function.StaticReturnType(cty.Number),
+			Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+				for _, arg := range args {
+					if *overflowed = *overflowed || exponent(arg) > skim.MaxNumber; *overflowed {
+						return cty.NilVal, errors.ErrUnsupported
+					}
+				}
+				return op.Impl.Call(args)
+			},
+		})}
+	}
+	_ = hclsyntax.VisitAll(x, func(n hclsyntax.Node) hcl.Diagnostics {
+		switch n := n.(type) {
+		case *hclsyntax.BinaryOpExpr:
+			n.Op = guard(n.Op)
+		case *hclsyntax.UnaryOpExpr:
+			n.Op = guard(n.Op)
+		}
+		return nil
+	})
+	return overflowed
+}

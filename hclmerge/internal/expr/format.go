@@ -1,0 +1,69 @@
+package expr
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// Format returns a known value as a native literal on one line, with cause as
+// its origin. Literals do not tell a list or set from a tuple, a map from an
+// object, or one null from another.
+func Format(v cty.Value, cause source.Span) (source.Span, *Error) {
+	var b strings.Builder
+	if !format(&b, v) {
+		return source.Span{}, &Error{At: cause, Reason: "this value holds an infinite number, which no literal can", Budget: true}
+	}
+	return source.Computed(b.String(), cause), nil
+}
+
+func format(b *strings.Builder, v cty.Value) bool {
+	switch t := v.Type(); {
+	case v.IsNull():
+		b.WriteString("null")
+	case t == cty.String:
+		b.WriteString(Quote(v.AsString()))
+	case t == cty.Bool:
+		b.WriteString(strconv.FormatBool(v.True()))
+	case t == cty.Number:
+		const plainDigits = 100
+		n := v.AsBigFloat()
+		text := n.Text('f', -1)
+		if len(text) > plainDigits {
+			text = n.Text('g', -1)
+		}
+		b.WriteString(text)
+		return !n.IsInf()
+	default:
+		return formatCollection(b, v)
+	}
+	return true
+}
+
+func formatCollection(b *strings.Builder, v cty.Value) bool {
+	keyed := v.Type().IsObjectType() || v.Type().IsMapType()
+	opener, closer := "[", "]"
+	switch {
+	case keyed && v.LengthInt() == 0:
+		opener, closer = "{", "}"
+	case keyed:
+		opener, closer = "{ ", " }"
+	}
+	b.WriteString(opener)
+	separator := ""
+	for key, element := range v.Elements() {
+		b.WriteString(separator)
+		separator = ", "
+		if keyed {
+			b.WriteString(nativeKey(key.AsString()) + " = ")
+		}
+		if !format(b, element) {
+			return false
+		}
+	}
+	b.WriteString(closer)
+	return true
+}

@@ -1,0 +1,162 @@
+package expr
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// ToJSON writes a native expression as a JSON value. What cannot be written
+// exactly is an error, and is written as its text within "${}".
+func (e *Evaluator) ToJSON(out *source.Buffer, v source.Span, mode Mode, l Layout) []*Error {
+	p, err := Parse(v, mode)
+	if err != nil {
+		out.Write(interpolation(v), v)
+		return []*Error{err}
+	}
+	w := jsonWriter{Evaluator: e, out: out, Parsed: p}
+	w.value(p.Expression, v, mode, l)
+	return w.errs
+}
+
+type jsonWriter struct {
+	*Evaluator
+	Parsed
+	out  *source.Buffer
+	errs []*Error
+}
+
+// value writes e, whose text is v.
+func (w *jsonWriter) value(e hclsyntax.Expression, v source.Span, mode Mode, l Layout) {
+	if bytes.IndexByte(v.Bytes(), '\n') < 0 {
+		l.EOL = ""
+	}
+	switch e := e.(type) {
+	case *hclsyntax.TupleConsExpr:
+		list := l.List(w.out, "[]", v)
+		for _, element := range e.Exprs {
+			list.Next(w.Source(element))
+			w.value(element, w.Source(element), mode, l.Deeper())
+		}
+		list.End()
+		return
+	case *hclsyntax.ObjectConsExpr:
+		if w.object(e, v, mode, l) {
+			return
+		}
+	}
+	if text, ok := scalar(e, v, mode); ok {
+		w.out.Write(text, v)
+		return
+	}
+	switch mode {
+	case Template, BareOrTemplate:
+		if wrap, ok := e.(*hclsyntax.TemplateWrapExpr); ok {
+			w.out.Write(interpolation(w.Source(wrap.Wrapped)), v)
+		} else {
+			w.out.Write(interpolation(v), v)
+		}
+	case Bare:
+		w.out.Write(QuoteJSON(string(v.Bytes())), v)
+	case Literal, Requirement:
+		w.constant(v, l)
+	}
+}
+
+// object writes e as a JSON object, unless a key is computed or repeated.
+func (w *jsonWriter) object(e *hclsyntax.ObjectConsExpr, v source.Span, mode Mode, l Layout) bool {
+	keys := make([]string, len(e.Items))
+	seen := map[string]bool{}
+	for i, item := range e.Items {
+		key, ok := w.key(item.KeyExpr, mode)
+		if !ok || seen[key] {
+			return false
+		}
+		keys[i], seen[key] = key, true
+	}
+	list := l.List(w.out, "{}", v)
+	for i, item := range e.Items {
+		key := w.Source(item.KeyExpr)
+		list.Next(key)
+		w.out.Write(QuoteJSON(keys[i])+": ", key)
+		w.value(item.ValueExpr, w.Source(item.ValueExpr), mode.within(keys[i]), l.Deeper())
+	}
+	list.End()
+	return true
+}
+
+func (w *jsonWriter) key(e hclsyntax.Expression, mode Mode) (string, bool) {
+	if word := hcl.ExprAsKeyword(e); word != "" {
+		return word, true
+	}
+	if key, ok := e.(*hclsyntax.ObjectConsKeyExpr); ok {
+		if text, ok := plainString(key.Wrapped, mode); ok {
+			return text, true
+		}
+	}
+	return string(w.Source(e).Bytes()), mode == Bare
+}
+
+// constant writes the value of v, for an argument whose JSON cannot compute.
+func (w *jsonWriter) constant(v source.Span, l Layout) {
+	value, err := w.Evaluate(v, Literal)
+	var text source.Span
+	if err == nil {
+		text, err = Format(value, v)
+	}
+	if err != nil {
+		w.errs = append(w.errs, err)
+		w.out.Write(interpolation(v), v)
+		return
+	}
+	w.errs = append(w.errs, w.ToJSON(w.out, text, Literal, l)...)
+}
+
+// scalar returns the JSON for e if it is a plain literal.
+func scalar(e hclsyntax.Expression, v source.Span, mode Mode) (string, bool) {
+	if text, ok := plainString(e, mode); ok {
+		return QuoteJSON(text), true
+	}
+	switch e.(type) {
+	case *hclsyntax.LiteralValueExpr, *hclsyntax.UnaryOpExpr:
+		return string(v.Bytes()), json.Valid(v.Bytes())
+	}
+	return "", false
+}
+
+// plainString returns the text of a JSON string that means the same as e, if e
+// is a string that interpolates nothing.
+func plainString(e hclsyntax.Expression, mode Mode) (string, bool) {
+	t, ok := e.(*hclsyntax.TemplateExpr)
+	if !ok || !t.IsStringLiteral() {
+		return "", false
+	}
+	value, _ := t.Value(nil) // A literal has no errors.
+	text := value.AsString()
+	if mode != Template && mode != BareOrTemplate {
+		return text, true
+	}
+	// A JSON template drops a leading byte order mark, and its escapes do not
+	// all read back after a lone CR or another $ or %. Each of its lines is a
+	// piece to hcl, and many are slow.
+	escaped := templateEscaper.Replace(text)
+	risky := strings.HasPrefix(text, source.BOM) || escaped != text && (strings.Contains(text, "\r") || strings.Contains(text, "$$") || strings.Contains(text, "%%"))
+	return escaped, !risky && strings.Count(text, "\n") < skim.MaxPieces/10
+}
+
+var templateEscaper = strings.NewReplacer("${", "$${", "%{", "%%{")
+
+// interpolation returns the JSON string that evaluates the native text v.
+func interpolation(v source.Span) string {
+	text := string(v.Bytes())
+	if strings.Contains(text, "<<") && strings.Contains(text, "\n") {
+		text += "\n" // It may end in a heredoc's marker.
+	}
+	return QuoteJSON("${" + text + "}")
+}

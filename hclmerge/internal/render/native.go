@@ -1,0 +1,253 @@
+package render
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+func (r *Renderer) nativeFile(changed, added []*tree.Node) {
+	f, pos := r.Primary, 0
+	for _, n := range changed {
+		r.out.Copy(f.Span(pos, n.Lines.Start))
+		r.inPlace(n, r.layout)
+		pos = n.Lines.End
+	}
+	r.out.Copy(f.Span(pos, len(f.Text)))
+	for _, n := range added {
+		if text := r.out.Bytes(); len(bytes.TrimPrefix(text, []byte(source.BOM))) > 0 {
+			if !bytes.HasSuffix(text, []byte("\n")) {
+				r.out.Join(r.layout.EOL)
+			}
+			r.blankLine(n)
+		}
+		r.moved(n, r.layout)
+	}
+}
+
+// inPlace writes the lines of one of the primary's own items.
+func (r *Renderer) inPlace(n *tree.Node, l expr.Layout) {
+	if !n.Changed() {
+		r.out.Copy(n.Lines)
+		return
+	}
+	if indent, ok := indentBefore(n.Header); ok {
+		l.Indent = indent
+	}
+	f := n.File()
+	r.out.Copy(f.Span(n.Lines.Start, n.Value.Start))
+	switch {
+	case n.Form == tree.Argument:
+		r.out.Copy(n.Computed)
+	case oneLine(n):
+		r.reflowBody(n, l)
+	default:
+		inside := n.Inside()
+		r.out.Copy(f.Span(n.Value.Start, inside.Start))
+		end := r.slots(n, n.Body, l, false)
+		r.out.Copy(f.Span(end, n.Value.End))
+	}
+	r.out.Copy(f.Span(n.Value.End, n.Lines.End))
+}
+
+func oneLine(block *tree.Node) bool { return block.Inside().Start == block.Value.Start+1 }
+
+// moved writes the lines of an item that stood elsewhere, with the indentation
+// and line ends of its new place. Within an expression nothing changes.
+func (r *Renderer) moved(n *tree.Node, l expr.Layout) {
+	if n.JSON() || n.Body != nil && n.Body.Shell {
+		r.generated(n, l)
+		return
+	}
+	f := n.File()
+	lead := f.Span(n.Lines.Start, n.Header.Start)
+	firstLine := skim.LastLine(lead)
+	r.reflow(f.Span(lead.Start, firstLine), l)
+	r.out.Write(l.Indent, n.Header.Head(0))
+	r.copyAllowed(f.Span(f.Span(firstLine, n.Value.End).Trim().Start, n.Value.Start))
+	switch {
+	case n.Computed.File != nil:
+		r.out.Copy(n.Computed)
+	case n.Form == tree.Argument || oneLine(n) && !n.Changed():
+		r.copyAllowed(n.Value)
+	default:
+		r.reflowBody(n, l)
+	}
+	r.endLine(f.Span(n.Value.End, n.Lines.End))
+}
+
+// reflowBody writes a native block from brace to brace, an item to a line.
+func (r *Renderer) reflowBody(n *tree.Node, l expr.Layout) {
+	f, body := n.File(), n.Body
+	if body == nil {
+		body = &tree.Body{}
+		items, _ := n.Items() // hcl has accepted the file.
+		for _, item := range items {
+			body.Slots = append(body.Slots, &tree.Slot{Was: item, Now: []*tree.Node{item}})
+		}
+	}
+	r.out.Copy(n.Value.Head(1))
+	r.endLine(f.Span(n.Value.Start+1, n.Inside().Start))
+	end := r.slots(n, body, l, true)
+	r.reflow(f.Span(end, n.Value.End-1), l.Deeper())
+	r.out.Write(l.Indent, n.Value.Tail(1))
+	r.out.Copy(n.Value.Tail(1))
+}
+
+// slots writes the items of a native block, and returns the offset in its text
+// of the line that closes it. If loose, the block's own lines are laid out anew.
+func (r *Renderer) slots(block *tree.Node, body *tree.Body, outer expr.Layout, loose bool) int {
+	f, inside, l := block.File(), block.Inside(), outer.Deeper()
+	if !loose && len(body.Slots) > 0 && body.Slots[0].Was != nil {
+		if indent, ok := indentBefore(body.Slots[0].Was.Header); ok {
+			l.Indent = indent
+		}
+	}
+	between, kept := r.out.Copy, r.inPlace
+	if loose {
+		between, kept = func(s source.Span) { r.reflow(s, l) }, r.moved
+	}
+
+	pos, slots := inside.Start, body.Slots
+	seam := false // the line before is not the one that the text has there
+	for ; len(slots) > 0 && slots[0].Was != nil; slots = slots[1:] {
+		slot := slots[0]
+		gap := f.Span(pos, slot.Was.Lines.Start)
+		pos = slot.Was.Lines.End
+		if len(slot.Now) > 0 || gap.Trim().Len() > 0 {
+			between(gap)
+		}
+		if slot.Kept() {
+			if seam {
+				r.endWaiver(slot.Was.Header)
+			}
+			kept(slot.Was, l)
+		} else {
+			r.keepBlockWaivers(slot.Was, l)
+			r.place(slot.Now, l, false)
+		}
+		seam = !slot.Kept()
+	}
+	end := skim.LastLine(f.Span(pos, inside.End))
+	between(f.Span(pos, end))
+	for _, slot := range slots {
+		r.place(slot.Now, l, true)
+	}
+	return end
+}
+
+// keepBlockWaivers saves, from an item that leaves the view, the waivers that
+// were never about that item alone.
+func (r *Renderer) keepBlockWaivers(n *tree.Node, l expr.Layout) {
+	if n.File() != r.Primary {
+		return
+	}
+	for _, comment := range Waivers(n.Lines) {
+		if ReachOf(comment.Bytes()) == WholeBlock {
+			r.reflow(comment, l)
+		}
+	}
+}
+
+// place writes items from elsewhere. Blocks stand apart from what is above,
+// unless they fill a place that is already laid out.
+func (r *Renderer) place(nodes []*tree.Node, l expr.Layout, appended bool) {
+	for i, n := range nodes {
+		if (appended || i > 0) && (n.Form == tree.Block || r.afterBlock()) {
+			r.blankLine(n)
+		}
+		r.endWaiver(n.Header)
+		r.moved(n, l)
+	}
+}
+
+// afterBlock reports whether the last line closes a block, or looks as if it did.
+func (r *Renderer) afterBlock() bool { return string(r.lastLine()) == "}" }
+
+// blankLine leaves one before n, unless it would follow another or a header.
+func (r *Renderer) blankLine(n *tree.Node) {
+	if last := r.lastLine(); len(last) > 0 && (!bytes.HasSuffix(last, []byte("{")) || bytes.ContainsAny(last, "#/")) {
+		r.out.Write(r.layout.EOL, n.Header.Head(0))
+	}
+}
+
+// generated writes an item that has no native text to copy.
+func (r *Renderer) generated(n *tree.Node, l expr.Layout) {
+	r.out.Write(l.Indent, n.Header.Head(0))
+	switch {
+	case n.Form == tree.Block:
+		header := []string{n.Name}
+		for _, label := range n.Labels {
+			header = append(header, expr.Quote(label))
+		}
+		r.out.Write(strings.Join(header, " ")+" {", n.Header)
+		if nodes := n.Body.Nodes(); len(nodes) > 0 {
+			r.out.Join(l.EOL)
+			r.place(nodes, l.Deeper(), true)
+			r.out.Write(l.Indent, n.Value.Tail(1))
+		}
+		r.out.Write("}", n.Value.Tail(1))
+	case n.Computed.File != nil:
+		r.out.Write(n.Name+" = ", n.Header)
+		r.out.Copy(n.Computed)
+	default:
+		r.out.Write(n.Name+" = ", n.Header)
+		r.Errors = append(r.Errors, expr.ToNative(r.out, n.Value, n.Mode, l)...)
+	}
+	r.out.Join(l.EOL)
+}
+
+// reflow writes lines of comments and blanks at the indentation of l.
+func (r *Renderer) reflow(lines source.Span, l expr.Layout) {
+	pos, first := lines.Start, -1
+	for line := range bytes.Lines(lines.Bytes()) {
+		span := lines.File.Span(pos, pos+len(line))
+		pos = span.End
+		text := span.Trim()
+		if end, ok := r.Omit[text.Head(0)]; ok && end == text.End {
+			continue
+		}
+		if text.Len() == 0 {
+			if bytes.HasSuffix(line, []byte("\n")) {
+				r.out.Write(l.EOL, span.Head(0))
+			}
+			continue
+		}
+		// The further lines of a /* comment */ keep their place under the first.
+		if first < 0 {
+			first = text.Start - span.Start
+		}
+		text.Start = min(text.Start, span.Start+first)
+		r.out.Write(l.Indent, text.Head(0))
+		r.copyAllowed(text)
+		r.out.Join(l.EOL)
+	}
+}
+
+// endLine writes the comments that trail a line, and then the primary's line end.
+func (r *Renderer) endLine(rest source.Span) {
+	if text := rest.Trim(); text.Len() > 0 {
+		if end, ok := r.Omit[text.Head(0)]; !ok || end != text.End {
+			r.copyAllowed(rest.File.Span(rest.Start, text.End))
+		}
+	}
+	r.out.Join(r.layout.EOL)
+}
+
+// copyAllowed copies s, but for the comments that are to be left out.
+func (r *Renderer) copyAllowed(s source.Span) {
+	for i := s.Start; len(r.Omit) > 0 && i < s.End; i++ {
+		if c := s.File.Text[i]; c != '#' && c != '/' {
+			continue
+		}
+		if end, ok := r.Omit[s.File.Span(i, i)]; ok && end <= s.End {
+			r.out.Copy(s.File.Span(s.Start, i))
+			s.Start, i = end, end-1
+		}
+	}
+	r.out.Copy(s)
+}

@@ -1,0 +1,75 @@
+// Package render writes a changed tree as text in the syntax of its primary. It
+// copies all that it can, and every byte that it writes keeps its origin.
+package render
+
+import (
+	"bytes"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// A Renderer writes the view of one primary.
+type Renderer struct {
+	Primary   *source.File
+	Evaluator *expr.Evaluator
+	// Omit holds the comments that must not come along from override files, as
+	// a map from the empty span at the start of each to its end.
+	Omit map[source.Span]int
+	// Errors gathers the values that could not be converted.
+	Errors []*expr.Error
+
+	out    *source.Buffer
+	layout expr.Layout
+}
+
+// Render returns the primary with its top-level blocks as they are now, and the
+// added ones at its end. Changed must be in the order of the file.
+func (r *Renderer) Render(changed, added []*tree.Node) *source.Buffer {
+	const roomPerBlock = 128
+	r.out = source.NewBuffer(len(r.Primary.Text) + roomPerBlock*(len(changed)+len(added)))
+	r.layout = layoutOf(r.Primary)
+	if len(r.Primary.Text) == 0 && len(added) > 0 && !added[0].JSON() {
+		r.layout = layoutOf(added[0].File())
+	}
+	if r.Primary.JSON {
+		r.jsonFile(changed, added)
+	} else {
+		r.nativeFile(changed, added)
+	}
+	return r.out
+}
+
+// layoutOf takes the line end from the first line of f, and the indentation from
+// the first line that follows an opening bracket.
+func layoutOf(f *source.File) expr.Layout {
+	l := expr.Layout{EOL: "\n", Unit: "  "}
+	if first, _, ok := bytes.Cut(f.Text, []byte("\n")); ok && bytes.HasSuffix(first, []byte("\r")) {
+		l.EOL = "\r\n"
+	}
+	opened := false
+	for line := range bytes.Lines(f.Text) {
+		text := bytes.TrimSpace(line)
+		if len(text) == 0 {
+			continue
+		}
+		indent := indentation(line)
+		if opened && indent != "" {
+			l.Unit = indent
+			break
+		}
+		opened = indent == "" && (bytes.HasSuffix(text, []byte("{")) || f.JSON && bytes.HasSuffix(text, []byte("[")))
+	}
+	return l
+}
+
+func indentation(line []byte) string {
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+}
+
+// indentBefore returns the indentation of s, if s starts its line.
+func indentBefore(s source.Span) (string, bool) {
+	before := bytes.TrimRight(s.File.Text[:s.Start], " \t")
+	return string(s.File.Text[len(before):s.Start]), len(before) == 0 || before[len(before)-1] == '\n'
+}

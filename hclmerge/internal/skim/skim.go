@@ -1,0 +1,134 @@
+// Package skim finds where the items of a configuration file start and end,
+// about a hundred times faster than hcl parses them, and measures text against
+// the limits that keep hcl from overflowing its stack or running for minutes.
+//
+// It gives no meaning to what it steps over, and accepts much that hcl refuses.
+// What hcl accepts, it finds at the same offsets.
+package skim
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// The limits. docs/limits.md gives the reason for each.
+const (
+	MaxPrimary = 64 << 20 // bytes in a primary
+	MaxParsed  = 4 << 20  // bytes in an override file or a targeted block
+	MaxNesting = 256      // brackets, blocks and template directives
+	MaxChain   = 10_000   // operators and postfix steps in a row
+	MaxPieces  = 10_000   // pieces of one template
+	MaxNumber  = 1_000    // characters of a number, and its exponent
+
+	// hcl's time for a template grows with the square of its pieces, so many
+	// that are each within MaxPieces could still take an hour.
+	maxTemplateWork = 4 * MaxPieces * MaxPieces
+)
+
+// An Error says why text cannot be skimmed, or must not be given to hcl.
+type Error struct {
+	At     source.Span
+	Reason string // a clause, in lower case
+	Limit  bool   // the text may be valid, but is past a limit
+}
+
+// Error returns the reason.
+func (e *Error) Error() string { return e.Reason }
+
+// Size returns an error if s is longer than limit, a whole number of MiB.
+func Size(s source.Span, what string, limit int) *Error {
+	if s.Len() <= limit {
+		return nil
+	}
+	return &Error{s.Head(0), fmt.Sprintf("this %s is larger than the limit of %d MiB", what, limit>>20), true}
+}
+
+// A scanner steps through the native syntax.
+type scanner struct {
+	file *source.File
+	src  []byte // the file, up to the end of the part being skimmed
+	pos  int
+
+	depth int
+	work  int // the sum of the squares of each template's pieces
+
+	err       *Error // ends the skim
+	excess    *Error // the first limit passed that the skim itself can bear
+	onComment func(source.Span)
+}
+
+func newScanner(s source.Span) scanner {
+	sc := scanner{file: s.File, src: s.File.Text[:s.End], pos: s.Start}
+	if s.Start == 0 && bytes.HasPrefix(sc.src, []byte(source.BOM)) {
+		sc.pos = len(source.BOM)
+	}
+	return sc
+}
+
+// peek returns the byte n ahead, or 0 past the end.
+func (s *scanner) peek(n int) byte {
+	if s.pos+n < len(s.src) {
+		return s.src[s.pos+n]
+	}
+	return 0
+}
+
+func (s *scanner) errorAt(at int, reason string, limit bool) *Error {
+	return &Error{s.file.Span(at, min(at+1, len(s.src))), reason, limit}
+}
+
+// stop records the first error and jumps to the end, which ends every loop.
+func (s *scanner) stop(err *Error) {
+	if s.err == nil {
+		s.err = err
+	}
+	s.pos = len(s.src)
+}
+
+func (s *scanner) fail(at int, reason string) { s.stop(s.errorAt(at, reason, false)) }
+
+func (s *scanner) exceed(at int, reason string) {
+	if s.excess == nil {
+		s.excess = s.errorAt(at, reason, true)
+	}
+}
+
+func (s *scanner) descend(at int) {
+	if s.depth++; s.depth > MaxNesting {
+		s.stop(s.errorAt(at, tooDeep, true))
+	}
+}
+
+// verdict returns the first limit that was passed, else any other error.
+func (s *scanner) verdict() *Error {
+	if s.excess != nil {
+		return s.excess
+	}
+	return s.err
+}
+
+var (
+	tooDeep       = fmt.Sprintf("nesting here is deeper than the limit of %d levels", MaxNesting)
+	tooLongChain  = fmt.Sprintf("this expression passes the limit of %d operators and steps in a row", MaxChain)
+	tooManyPieces = fmt.Sprintf("this template passes the limit of %d pieces (lines, interpolations, and $ or %% signs)", MaxPieces)
+	tooMuchWork   = fmt.Sprintf("the templates up to here together pass the limit of four of %d pieces each", MaxPieces)
+	tooLongNumber = fmt.Sprintf("this number passes the limit of %d characters, or of %[1]d in its exponent", MaxNumber)
+)
+
+// HugeNumber reports whether the text of a number is past MaxNumber.
+func HugeNumber(text []byte) bool {
+	if len(text) > MaxNumber {
+		return true
+	}
+	i := bytes.IndexAny(text, "eEpP")
+	if i < 0 {
+		return false
+	}
+	// Atoi gives the nearest int to a number that is out of range, and 0 for
+	// one that is malformed, which hcl will refuse.
+	exponent, _ := strconv.Atoi(string(text[i+1:]))
+	return exponent > MaxNumber || exponent < -MaxNumber
+}

@@ -1,0 +1,145 @@
+package skim
+
+import (
+	"bytes"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// A template counts what hcl would meet in one string or heredoc.
+type template struct {
+	start, depth int // where it opened, and how deep
+	pieces       int
+	chain        int
+}
+
+// CheckTemplate returns the first reason not to give text to hcl as a template.
+func CheckTemplate(text source.Span) *Error {
+	s := newScanner(text)
+	s.bareTemplate()
+	return s.verdict()
+}
+
+func (s *scanner) bareTemplate() {
+	t := template{start: s.pos, depth: s.depth}
+	for s.pos < len(s.src) {
+		s.templateLine(&t)
+	}
+	s.finish(&t)
+}
+
+// quoted steps over a string, and returns its longest chain of operators.
+func (s *scanner) quoted() int {
+	t := template{start: s.pos, depth: s.depth}
+	for s.pos++; s.pos < len(s.src) && s.src[s.pos] != '\n'; {
+		switch s.src[s.pos] {
+		case '"':
+			s.pos++
+			return s.finish(&t)
+		case '\\':
+			s.pos += 2
+		case '$', '%':
+			s.sign(&t)
+		default:
+			s.pos++
+		}
+	}
+	s.fail(t.start, "this string is not closed on its line")
+	return 0
+}
+
+// heredocMarker steps over the first line of a heredoc, if one starts here.
+func (s *scanner) heredocMarker() []byte {
+	if s.peek(1) != '<' {
+		return nil
+	}
+	back := s.pos
+	if s.pos += 2; s.peek(0) == '-' {
+		s.pos++
+	}
+	start := s.pos
+	if s.word() {
+		marker := s.src[start:s.pos]
+		if s.peek(0) == '\r' {
+			s.pos++
+		}
+		if s.newline() {
+			return marker
+		}
+	}
+	s.pos = back
+	return nil
+}
+
+// heredoc steps to the line end after the closing marker.
+func (s *scanner) heredoc(start int, marker []byte) int {
+	t := template{start: start, depth: s.depth}
+	for s.pos < len(s.src) {
+		line, _, ended := bytes.Cut(s.src[s.pos:], []byte("\n"))
+		if ended && bytes.Equal(bytes.TrimSpace(line), marker) {
+			s.pos += len(bytes.TrimSuffix(line, []byte("\r")))
+			return s.finish(&t)
+		}
+		s.templateLine(&t)
+	}
+	s.fail(start, "this heredoc is never closed by its marker on a line of its own")
+	return 0
+}
+
+// templateLine steps past the next line end that is literal text.
+func (s *scanner) templateLine(t *template) {
+	t.pieces++
+	for s.pos < len(s.src) {
+		switch s.src[s.pos] {
+		case '\n':
+			s.pos++
+			return
+		case '$', '%':
+			s.sign(t)
+		default:
+			s.pos++
+		}
+	}
+}
+
+// sign steps over a $ or %, and the escape or the sequence that it starts.
+func (s *scanner) sign(t *template) {
+	start, c := s.pos, s.peek(0)
+	t.pieces++
+	switch {
+	case s.peek(1) == '{':
+		if s.pos += 2; s.peek(0) == '~' {
+			s.pos++
+		}
+		var keyword []byte
+		if c == '%' {
+			keyword = s.nextWord()
+		}
+		t.chain = max(t.chain, s.nested(start, '}', false))
+		switch string(keyword) {
+		case "if", "for":
+			s.descend(start)
+		case "endif", "endfor":
+			s.depth = max(s.depth-1, t.depth)
+		}
+	case s.peek(1) == c && s.peek(2) == '{':
+		s.pos += 3
+	default:
+		s.pos++
+	}
+	// To hcl, the literal text that follows is a piece as well.
+	if next := s.peek(0); next != '$' && next != '%' && next != '"' && next != '\n' && next != '\r' {
+		t.pieces++
+	}
+}
+
+func (s *scanner) finish(t *template) int {
+	s.depth = t.depth
+	if t.pieces > MaxPieces {
+		s.exceed(t.start, tooManyPieces)
+	} else if s.work += t.pieces * t.pieces; s.work > maxTemplateWork {
+		s.exceed(t.start, tooMuchWork)
+		s.work = 0
+	}
+	return t.chain
+}

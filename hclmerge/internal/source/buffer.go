@@ -1,0 +1,56 @@
+package source
+
+// A Buffer is text under construction, in which every byte has an origin.
+type Buffer struct {
+	text   []byte
+	pieces []piece
+}
+
+// A piece is a run of the text with one origin. It ends where the next begins.
+type piece struct {
+	at       int
+	from     Span
+	verbatim bool // the run is a copy of from, rather than caused by it
+}
+
+// NewBuffer returns an empty buffer with room for size bytes.
+func NewBuffer(size int) *Buffer { return &Buffer{text: make([]byte, 0, size)} }
+
+// Bytes returns the text so far.
+func (b *Buffer) Bytes() []byte { return b.text }
+
+// Copy appends the text of s.
+func (b *Buffer) Copy(s Span) {
+	if s.Len() == 0 {
+		return
+	}
+	from := s.onDisk()
+	b.mark(from, from == s)
+	b.text = append(b.text, s.Bytes()...)
+}
+
+// Write appends generated text, whose origin is cause.
+func (b *Buffer) Write(text string, cause Span) {
+	if text == "" {
+		return
+	}
+	b.mark(cause.onDisk(), false)
+	b.text = append(b.text, text...)
+}
+
+// Join appends punctuation, whose origin is the end of the text before it. The
+// buffer must not be empty.
+func (b *Buffer) Join(text string) { b.Write(text, b.pieces[len(b.pieces)-1].from.Tail(0)) }
+
+func (b *Buffer) mark(from Span, verbatim bool) {
+	if n := len(b.pieces); n > 0 {
+		switch last := &b.pieces[n-1]; {
+		case verbatim && last.verbatim && last.from.File == from.File && last.from.End == from.Start:
+			last.from.End = from.End
+			return
+		case !verbatim && !last.verbatim && last.from == from:
+			return
+		}
+	}
+	b.pieces = append(b.pieces, piece{len(b.text), from, verbatim})
+}

@@ -1,0 +1,112 @@
+package source
+
+import (
+	"fmt"
+	"sort"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// A Trace leads from positions in a finished text back to their origins.
+type Trace struct {
+	view   *File
+	pieces []piece
+	whole  Span // the origin of a text that is empty
+}
+
+// Finish returns the trace of the buffer, which must not be written to again.
+// Should the buffer be empty, its one position leads to the start of fallback.
+func (b *Buffer) Finish(json bool, fallback *File) *Trace {
+	return &Trace{&File{Text: b.text, JSON: json}, b.pieces, fallback.Span(0, 0)}
+}
+
+// Origin returns the range on disk that r came from. A range without columns
+// stands for the text on its lines, and its origin has no columns either.
+func (t *Trace) Origin(r hcl.Range) (hcl.Range, error) {
+	if r.End == (hcl.Pos{}) {
+		r.End = r.Start
+	}
+	start, err := t.locate(r.Start)
+	if err != nil {
+		return hcl.Range{}, err
+	}
+	end, err := t.locate(r.End)
+	if err != nil {
+		return hcl.Range{}, err
+	}
+	if end.End < start.Start {
+		return hcl.Range{}, fmt.Errorf("the range ends on line %d, before it starts", r.End.Line)
+	}
+	origin := t.trace(start.Start, end.End).Range()
+	if wholeLine(r.Start) {
+		origin.Start = hcl.Pos{Line: origin.Start.Line}
+	}
+	if wholeLine(r.End) {
+		origin.End = hcl.Pos{Line: origin.End.Line}
+	}
+	return origin, nil
+}
+
+func wholeLine(p hcl.Pos) bool { return p.Line > 0 && p.Column == 0 }
+
+// locate returns the point that p names, or the text of its line if it has no
+// column.
+func (t *Trace) locate(p hcl.Pos) (Span, error) {
+	if p.Line == 0 {
+		if p.Byte < 0 || p.Byte > len(t.view.Text) {
+			return Span{}, fmt.Errorf("there is no byte %d", p.Byte)
+		}
+		return t.view.Span(p.Byte, p.Byte), nil
+	}
+	line, ok := t.view.line(p.Line)
+	switch {
+	case !ok:
+		return Span{}, fmt.Errorf("there is no line %d", p.Line)
+	case p.Column < 0:
+		return Span{}, fmt.Errorf("there is no column %d", p.Column)
+	case wholeLine(p):
+		return line.Trim(), nil
+	case p.Byte > line.Start && p.Byte <= line.End:
+		return t.view.Span(p.Byte, p.Byte), nil
+	}
+	// The last offset in the column is the end of the cluster before it, once
+	// offsets within a character are passed over.
+	n := sort.Search(line.Len()+1, func(i int) bool {
+		return t.view.Pos(t.runeStart(line.Start+i)).Column > p.Column
+	})
+	at := t.runeStart(line.Start + n - 1)
+	return t.view.Span(at, at), nil
+}
+
+func (t *Trace) runeStart(i int) int {
+	for i > 0 && i < len(t.view.Text) && t.view.Text[i]&0xc0 == 0x80 {
+		i--
+	}
+	return i
+}
+
+// trace returns the span that the bytes from start to end came from, cut to
+// the file that the first of them came from.
+func (t *Trace) trace(start, end int) Span {
+	if len(t.pieces) == 0 {
+		return t.whole
+	}
+	first := sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].at > start }) - 1
+	origin := t.pieces[first].slice(start, end)
+	for _, p := range t.pieces[first+1:] {
+		if p.at >= end {
+			break
+		}
+		if p.from.File == origin.File {
+			origin.End = max(origin.End, p.slice(p.at, end).End)
+		}
+	}
+	return origin
+}
+
+func (p piece) slice(start, end int) Span {
+	if !p.verbatim {
+		return p.from
+	}
+	return p.from.File.Span(p.from.Start+start-p.at, min(p.from.Start+end-p.at, p.from.End))
+}

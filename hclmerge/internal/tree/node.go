@@ -1,0 +1,96 @@
+// Package tree presents both syntaxes as one tree of items, and records changes
+// to it without losing sight of the text that they replace.
+package tree
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// A Form is what kind of item a node is.
+type Form uint8
+
+// The forms. JSON has only properties, until a rule or a schema says more.
+const (
+	Property Form = iota
+	Argument
+	Block
+)
+
+// A Node is an item of a body.
+type Node struct {
+	Form   Form
+	Name   string
+	Labels []string
+
+	Header source.Span // the name and labels; in JSON, the nearest key
+	Value  source.Span // the expression, or the body with its braces
+	Lines  source.Span // native only: the item with its comments and line end
+	Excess *skim.Error // native only: a limit that the item is past
+
+	Mode     expr.Mode   // how the engine reads the argument's strings in JSON
+	Computed source.Span // native text that takes the place of Value, if set
+	Body     *Body       // set once a block is opened; nil means unchanged
+}
+
+// File returns the file that the item is in.
+func (n *Node) File() *source.File { return n.Value.File }
+
+// JSON reports whether the item is written in JSON.
+func (n *Node) JSON() bool { return n.Value.File.JSON }
+
+// Span returns the item from its name to its end.
+func (n *Node) Span() source.Span { return n.File().Span(n.Header.Start, n.Value.End) }
+
+// Expr returns the value that the argument has in the view.
+func (n *Node) Expr() source.Span {
+	if n.Computed.File != nil {
+		return n.Computed
+	}
+	return n.Value
+}
+
+// Changed reports whether the item differs from its text.
+func (n *Node) Changed() bool {
+	return n.Computed.File != nil || n.Body != nil && n.Body.changed()
+}
+
+// Clone returns a copy that can be changed without changing n, which must not
+// have been opened.
+func (n *Node) Clone() *Node {
+	clone := *n
+	return &clone
+}
+
+// Shell returns a block with the header of n and nothing in it.
+func (n *Node) Shell() *Node {
+	shell := n.Clone()
+	shell.Body = &Body{Shell: true}
+	return shell
+}
+
+// String returns the header as diagnostics show it.
+func (n *Node) String() string {
+	if n.Form != Block || !expr.IsName(n.Name) {
+		return quote(n.Name)
+	}
+	words := []string{shorten(n.Name)}
+	for _, label := range n.Labels {
+		words = append(words, quote(label))
+	}
+	return strings.Join(words, " ")
+}
+
+func quote(name string) string { return strconv.Quote(shorten(name)) }
+
+func shorten(name string) string {
+	const most = 120
+	if len(name) > most {
+		return strings.ToValidUTF8(name[:most], "") + "..."
+	}
+	return name
+}

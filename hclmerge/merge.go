@@ -1,0 +1,80 @@
+// Package hclmerge merges Terraform override files into the files that they
+// override, as Terraform and OpenTofu do before anything else.
+//
+// A module's configuration files are either override files (override.tf,
+// *_override.tf, and their JSON and OpenTofu forms) or primaries. The block that
+// an override targets is its base. The view is the primaries with the overrides
+// merged in and the override files gone. What no primary claims goes to the end
+// of one primary, the home file.
+//
+// The package works on bytes and does no I/O. It edits rather than reformats:
+// all that an override does not replace stays byte for byte. It does not
+// validate a module, beyond what the merge would otherwise hide.
+//
+// [Merge] does a directory at once, and a [Module] one file at a time. Most
+// programs want package overlayfs instead, which serves the view as a file
+// system.
+package hclmerge
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// A Dialect is the engine whose rules the merge follows. The zero value means
+// that none was chosen: it merges as Terraform, and is an error in a directory
+// that has both override files and .tofu files.
+type Dialect int
+
+// The dialects.
+const (
+	Terraform Dialect = iota + 1
+	OpenTofu
+)
+
+// Options adjust a merge. The zero value is ready to use.
+type Options struct {
+	Dialect Dialect
+	// Schemas settle whether a name is an argument or a block, where the text
+	// does not. They may be nil.
+	Schemas *Schemas
+}
+
+// Merge returns the view of a directory, given the contents of its files by
+// name. Names with slashes are paths, and each directory merges by itself.
+//
+// There is always a view, even with errors: see docs/diagnostics.md for what it
+// then holds. Merge does not change its input, but a file that no override
+// touches is the same slice in both maps.
+func Merge(files map[string][]byte, opts Options) (map[string][]byte, hcl.Diagnostics) {
+	dirs := map[string]map[string]fs.FileMode{}
+	for name := range files {
+		dir, base := path.Split(name)
+		if dirs[dir] == nil {
+			dirs[dir] = map[string]fs.FileMode{}
+		}
+		dirs[dir][base] = 0
+	}
+	view := make(map[string][]byte, len(files))
+	var diags hcl.Diagnostics
+	for _, dir := range slices.Sorted(maps.Keys(dirs)) {
+		read := func(name string, _ int) ([]byte, error) { return files[dir+name], nil }
+		m := NewModule(dir, dirs[dir], read, opts)
+		if name := m.Added(); name != "" {
+			dirs[dir][name] = 0
+		}
+		for name := range dirs[dir] {
+			if f, _ := m.File(name); f != nil { // Only read can fail, and it does not.
+				view[dir+name] = f.Content
+			} else if !m.Hides(name) {
+				view[dir+name] = files[dir+name]
+			}
+		}
+		diags = append(diags, m.Diagnostics()...)
+	}
+	return view, diags
+}

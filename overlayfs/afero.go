@@ -1,0 +1,157 @@
+package overlayfs
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/spf13/afero"
+)
+
+var (
+	_ afero.Fs         = (*Afero)(nil)
+	_ afero.Lstater    = (*Afero)(nil)
+	_ afero.LinkReader = (*Afero)(nil)
+)
+
+// An Afero is the view of an [afero.Fs], for tools such as tflint that take one.
+// It shows the same as an [FS], but takes any path that its base takes, such as
+// "./x", "x/", "../x" and "/x", and follows [os.Chdir]. Every write fails with
+// [fs.ErrPermission]. It is safe for concurrent use if its base is.
+type Afero struct {
+	overlay *overlay // behind a pointer, as in FS
+	id      uint64
+
+	knowsLinks bool
+}
+
+// NewAfero returns the view of base. It does no I/O.
+func NewAfero(base afero.Fs, opts ...Option) *Afero {
+	o := newOverlay(aferoBase{base}, opts)
+	o.anchor = workingDirectory
+	_, knowsLinks := base.(afero.Lstater)
+	return &Afero{o, views.Add(1), knowsLinks}
+}
+
+// workingDirectory returns what a relative name is relative to just now.
+func workingDirectory(name string) string {
+	if filepath.IsAbs(name) {
+		return ""
+	}
+	dir, _ := os.Getwd() // If there is none, the base will refuse the name.
+	return dir
+}
+
+func slashed(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
+
+// Open opens a file or directory of the view for reading.
+func (a *Afero) Open(name string) (afero.File, error) {
+	f, err := a.overlay.open(slashed(name))
+	if err != nil {
+		return nil, pathError("open", name, err)
+	}
+	if dir, ok := f.(*openDir); ok {
+		dir.list = a.lister(slashed(name), dir)
+	}
+	return &aferoFile{f, name}, nil
+}
+
+// lister returns a function that lists an open directory, even if the working
+// directory has changed since it was opened.
+func (a *Afero) lister(name string, dir *openDir) func() ([]fs.DirEntry, error) {
+	from := workingDirectory(name)
+	return func() ([]fs.DirEntry, error) {
+		if workingDirectory(name) != from {
+			absolute := slashed(filepath.Join(from, name))
+			opened, _ := dir.Stat()
+			if found, _ := fs.Stat(a.overlay.base, absolute); os.SameFile(opened, found) {
+				return a.overlay.readDir(absolute)
+			}
+		}
+		return a.overlay.readDir(name)
+	}
+}
+
+// OpenFile is [Afero.Open] if flag asks only to read, and otherwise fails.
+func (a *Afero) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, error) {
+	if flag&(os.O_WRONLY|os.O_RDWR|os.O_APPEND|os.O_CREATE|os.O_TRUNC) != 0 {
+		return nil, readOnly("open", name)
+	}
+	return a.Open(name)
+}
+
+// Stat is like [FS.Stat].
+func (a *Afero) Stat(name string) (fs.FileInfo, error) { return a.overlay.stat(slashed(name)) }
+
+// LstatIfPossible is like [FS.Lstat], and reports whether the base knows links.
+func (a *Afero) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
+	info, err := a.overlay.lstat(slashed(name))
+	return info, a.knowsLinks, err
+}
+
+// ReadlinkIfPossible is like [FS.ReadLink].
+func (a *Afero) ReadlinkIfPossible(name string) (string, error) {
+	return a.overlay.readLink(slashed(name))
+}
+
+// Diagnostics is like [FS.Diagnostics]. The file names in them start with root.
+func (a *Afero) Diagnostics(root string) hcl.Diagnostics {
+	diags := a.overlay.diagnostics(slashed(root))
+	for _, d := range diags {
+		d.Subject.Filename = filepath.FromSlash(d.Subject.Filename)
+	}
+	return diags
+}
+
+// Validate is like [FS.Validate].
+func (a *Afero) Validate(root string) error { return errorsOf(a.Diagnostics(root)) }
+
+// Origin is like [FS.Origin]. The file name that it returns is clean, and is
+// relative if that of r is.
+func (a *Afero) Origin(r hcl.Range) (hcl.Range, error) {
+	r.Filename = slashed(r.Filename)
+	origin, err := a.overlay.origin(r)
+	origin.Filename = filepath.FromSlash(origin.Filename)
+	return origin, err
+}
+
+// Name returns the name of this kind of file system.
+func (a *Afero) Name() string { return "overlayfs" }
+
+// String returns a short text that differs from view to view.
+func (a *Afero) String() string { return fmt.Sprintf("overlayfs.Afero(%d)", a.id) }
+
+// GoString returns the same as [Afero.String].
+func (a *Afero) GoString() string { return a.String() }
+
+func readOnly(op, name string) error { return pathError(op, name, fs.ErrPermission) }
+
+// Create fails, as every write does.
+func (a *Afero) Create(name string) (afero.File, error) { return nil, readOnly("open", name) }
+
+// Mkdir fails, as every write does.
+func (a *Afero) Mkdir(name string, _ fs.FileMode) error { return readOnly("mkdir", name) }
+
+// MkdirAll fails, as every write does.
+func (a *Afero) MkdirAll(name string, _ fs.FileMode) error { return readOnly("mkdir", name) }
+
+// Remove fails, as every write does.
+func (a *Afero) Remove(name string) error { return readOnly("remove", name) }
+
+// RemoveAll fails, as every write does.
+func (a *Afero) RemoveAll(name string) error { return readOnly("remove", name) }
+
+// Rename fails, as every write does.
+func (a *Afero) Rename(name, _ string) error { return readOnly("rename", name) }
+
+// Chmod fails, as every write does.
+func (a *Afero) Chmod(name string, _ fs.FileMode) error { return readOnly("chmod", name) }
+
+// Chown fails, as every write does.
+func (a *Afero) Chown(name string, _, _ int) error { return readOnly("chown", name) }
+
+// Chtimes fails, as every write does.
+func (a *Afero) Chtimes(name string, _, _ time.Time) error { return readOnly("chtimes", name) }

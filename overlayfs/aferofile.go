@@ -1,0 +1,116 @@
+package overlayfs
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/spf13/afero"
+)
+
+var (
+	_ fs.ReadDirFS  = aferoBase{}
+	_ fs.StatFS     = aferoBase{}
+	_ fs.ReadLinkFS = aferoBase{}
+)
+
+// An aferoBase lets an overlay read an afero.Fs. Unlike afero.IOFS it takes any
+// path, and knows links.
+type aferoBase struct{ fs afero.Fs }
+
+func native(name string) string {
+	// On Windows, path.Dir takes the root's slash off "C:/main.tf".
+	if name = filepath.FromSlash(name); name == filepath.VolumeName(name) {
+		return name + string(filepath.Separator)
+	}
+	return name
+}
+
+func (b aferoBase) Open(name string) (fs.File, error)     { return b.fs.Open(native(name)) }
+func (b aferoBase) Stat(name string) (fs.FileInfo, error) { return b.fs.Stat(native(name)) }
+
+func (b aferoBase) ReadDir(name string) ([]fs.DirEntry, error) {
+	infos, err := afero.ReadDir(b.fs, native(name))
+	entries := make([]fs.DirEntry, len(infos))
+	for i, info := range infos {
+		entries[i] = fs.FileInfoToDirEntry(info)
+	}
+	return entries, err
+}
+
+func (b aferoBase) Lstat(name string) (fs.FileInfo, error) {
+	if links, ok := b.fs.(afero.Lstater); ok {
+		info, _, err := links.LstatIfPossible(native(name))
+		return info, err
+	}
+	return b.Stat(name)
+}
+
+func (b aferoBase) ReadLink(name string) (string, error) {
+	if links, ok := b.fs.(afero.LinkReader); ok {
+		return links.ReadlinkIfPossible(native(name))
+	}
+	return "", pathError("readlink", name, afero.ErrNoReadlink)
+}
+
+// An aferoFile is an open file of the view as a read-only afero.File.
+type aferoFile struct {
+	fs.File
+	name string
+}
+
+var errNotDirectory = errors.New("not a directory")
+
+func (f *aferoFile) Name() string { return f.name }
+
+func (f *aferoFile) ReadAt(p []byte, offset int64) (int, error) {
+	if r, ok := f.File.(io.ReaderAt); ok {
+		return r.ReadAt(p, offset)
+	}
+	return 0, pathError("read", f.name, fs.ErrInvalid)
+}
+
+func (f *aferoFile) Seek(offset int64, whence int) (int64, error) {
+	if s, ok := f.File.(io.Seeker); ok {
+		return s.Seek(offset, whence)
+	}
+	return 0, pathError("seek", f.name, fs.ErrInvalid)
+}
+
+func (f *aferoFile) Readdir(n int) ([]fs.FileInfo, error) {
+	entries, err := f.entries(n)
+	infos := make([]fs.FileInfo, 0, len(entries))
+	for _, e := range entries {
+		switch info, err := e.Info(); {
+		case errors.Is(err, fs.ErrNotExist): // It has gone since it was listed.
+		case err != nil:
+			return infos, err
+		default:
+			infos = append(infos, info)
+		}
+	}
+	return infos, err
+}
+
+func (f *aferoFile) Readdirnames(n int) ([]string, error) {
+	entries, err := f.entries(n)
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = e.Name()
+	}
+	return names, err
+}
+
+func (f *aferoFile) entries(n int) ([]fs.DirEntry, error) {
+	if dir, ok := f.File.(*openDir); ok {
+		return dir.ReadDir(n)
+	}
+	return nil, pathError("readdir", f.name, errNotDirectory)
+}
+
+func (f *aferoFile) Sync() error                        { return nil }
+func (f *aferoFile) Write([]byte) (int, error)          { return 0, readOnly("write", f.name) }
+func (f *aferoFile) WriteAt([]byte, int64) (int, error) { return 0, readOnly("write", f.name) }
+func (f *aferoFile) WriteString(string) (int, error)    { return 0, readOnly("write", f.name) }
+func (f *aferoFile) Truncate(int64) error               { return readOnly("truncate", f.name) }

@@ -1,0 +1,132 @@
+// Package overlayfs shows a tree of Terraform modules as Terraform sees it: with
+// override files merged into the files that they override, and then hidden.
+//
+//	view := overlayfs.New(os.DirFS("infra"))
+//
+// Give the view to any parser in place of the file system under it, the base.
+// Every directory is a module of its own. Nothing is read until it is asked
+// for, nothing is ever written, and a file that no override touches is served
+// byte for byte.
+//
+// Trouble with merging never fails an Open, because scanners tend to skip a file
+// that they cannot open and then report a clean scan. Ask [FS.Validate] or
+// [FS.Diagnostics] for it.
+//
+// The view is not a snapshot. A directory's overrides are fixed when it is first
+// touched, and a merged file when it is first read; other files are read from
+// the base each time. To see later changes, make a new view.
+package overlayfs
+
+import (
+	"fmt"
+	"io/fs"
+	"sync/atomic"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+var (
+	_ fs.ReadDirFS  = (*FS)(nil)
+	_ fs.ReadFileFS = (*FS)(nil)
+	_ fs.StatFS     = (*FS)(nil)
+	_ fs.ReadLinkFS = (*FS)(nil)
+)
+
+// An Option adjusts a view.
+type Option func(*hclmerge.Options)
+
+// WithDialect chooses whose rules the merge follows. Without it they are
+// Terraform's, and a directory with both override files and .tofu files is an
+// error.
+func WithDialect(d hclmerge.Dialect) Option {
+	return func(o *hclmerge.Options) { o.Dialect = d }
+}
+
+// WithSchemas gives provider schemas, which settle whether a name is an argument
+// or a block where the text does not. Without them the merge guesses, and warns.
+func WithSchemas(s *hclmerge.Schemas) Option {
+	return func(o *hclmerge.Options) { o.Schemas = s }
+}
+
+// An FS is the view of an [fs.FS]. It is safe for concurrent use if its base is.
+type FS struct {
+	// Trivy prints an FS hundreds of times to key its caches. Through fs.Sub it
+	// bypasses String, and then fmt stops at this second pointer.
+	overlay *overlay
+	id      uint64
+}
+
+var views atomic.Uint64
+
+// New returns the view of base. It does no I/O.
+func New(base fs.FS, opts ...Option) *FS {
+	return &FS{newOverlay(base, opts), views.Add(1)}
+}
+
+// checked calls do if name is a valid path.
+func checked[T any](op, name string, do func(string) (T, error)) (none T, err error) {
+	if !fs.ValidPath(name) {
+		return none, &fs.PathError{Op: op, Path: name, Err: fs.ErrInvalid}
+	}
+	return do(name)
+}
+
+// Open opens a file or directory of the view. A merged file is also an
+// [io.Seeker] and an [io.ReaderAt].
+func (f *FS) Open(name string) (fs.File, error) { return checked("open", name, f.overlay.open) }
+
+// ReadFile returns the contents of a file of the view.
+func (f *FS) ReadFile(name string) ([]byte, error) { return checked("open", name, f.overlay.readFile) }
+
+// ReadDir lists a directory of the view, in order of name. It reads the
+// directory's override files, and no primary until its Info is asked for.
+func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {
+	return checked("readdir", name, f.overlay.readDir)
+}
+
+// Stat describes a file of the view. A merged file has its true size, the newest
+// time of its sources, and only the permissions that all of them have.
+func (f *FS) Stat(name string) (fs.FileInfo, error) { return checked("stat", name, f.overlay.stat) }
+
+// Lstat is like Stat, but does not follow a link. A link to a file that is named
+// like a configuration file is always a regular file in the view, since it is
+// merged for the directory that holds the link.
+func (f *FS) Lstat(name string) (fs.FileInfo, error) { return checked("lstat", name, f.overlay.lstat) }
+
+// ReadLink returns the destination of a link in the view.
+func (f *FS) ReadLink(name string) (string, error) {
+	return checked("readlink", name, f.overlay.readLink)
+}
+
+// Diagnostics returns the trouble in the directory root and all below it, but
+// for hidden directories and those behind links. They are in order of directory,
+// file and place, and point at the files on disk. [hclmerge.CodeOf] names each.
+func (f *FS) Diagnostics(root string) hcl.Diagnostics {
+	if !fs.ValidPath(root) {
+		return hcl.Diagnostics{unlisted(root, errInvalidRoot)}
+	}
+	return f.overlay.diagnostics(root)
+}
+
+// Validate returns nil if [FS.Diagnostics] has no errors, and otherwise a
+// *multierror.Error in which each is an [*hcl.Diagnostic].
+func (f *FS) Validate(root string) error { return errorsOf(f.Diagnostics(root)) }
+
+// Origin returns the range on disk that a range of the view came from. Both file
+// names are paths in the base.
+//
+// A position may be a line without a column, and then so is its origin.
+// Generated text leads to the item that caused it, and a range whose ends come
+// from different files is cut to the file of its start. A range in a file that
+// no override touches is its own origin.
+func (f *FS) Origin(r hcl.Range) (hcl.Range, error) {
+	return checked("origin", r.Filename, func(string) (hcl.Range, error) { return f.overlay.origin(r) })
+}
+
+// String returns a short text that differs from view to view.
+func (f *FS) String() string { return fmt.Sprintf("overlayfs.FS(%d)", f.id) }
+
+// GoString returns the same as [FS.String].
+func (f *FS) GoString() string { return f.String() }

@@ -1,0 +1,215 @@
+package overlayfs
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// An overlay is the view behind both FS and Afero. Its names are clean and have
+// slashes, but may be absolute or start with "..": the two forms judge that.
+type overlay struct {
+	base fs.FS
+	opts hclmerge.Options
+	// anchor tells apart the directories that one name has at different times.
+	anchor func(dir string) string
+
+	mu   sync.RWMutex
+	dirs map[dirKey]func() *directory // each loads once, outside the lock
+}
+
+type dirKey struct{ anchor, name string }
+
+func newOverlay(base fs.FS, opts []Option) *overlay {
+	o := &overlay{base: base, anchor: func(string) string { return "" }, dirs: map[dirKey]func() *directory{}}
+	for _, opt := range opts {
+		if opt != nil {
+			opt(&o.opts)
+		}
+	}
+	return o
+}
+
+var errIrregular = errors.New("a configuration file must be a regular file")
+
+// pathError returns a new error each time, because fs.Sub edits the one it gets.
+func pathError(op, name string, err error) error {
+	if inner := new(fs.PathError); errors.As(err, &inner) {
+		err = inner.Err
+	}
+	return &fs.PathError{Op: op, Path: name, Err: err}
+}
+
+// holder returns the directory that holds a configuration file, nil for any
+// other name, and an error if the view hides it.
+func (o *overlay) holder(op, name string) (*directory, error) {
+	base := path.Base(name)
+	if !hclmerge.IsConfig(base) {
+		return nil, nil
+	}
+	d, err := o.directoryOf(name)
+	if err != nil {
+		return nil, pathError(op, name, err)
+	}
+	if d.module.Hides(base) {
+		return nil, pathError(op, name, fs.ErrNotExist)
+	}
+	return d, nil
+}
+
+// merged returns the view's own form of a file, or nil if the base's will do.
+// Every operation starts here.
+func (o *overlay) merged(op, name string) (*mergedFile, error) {
+	d, err := o.holder(op, name)
+	if d == nil {
+		return nil, err
+	}
+	base := path.Base(name)
+	if mode, odd := d.irregular[base]; odd {
+		if op == "open" && mode&fs.ModeSymlink == 0 {
+			return nil, pathError(op, name, errIrregular) // Opening a pipe would hang.
+		}
+		return nil, nil
+	}
+	f, err := d.module.File(base)
+	if err != nil {
+		return nil, pathError(op, name, err)
+	}
+	if f == nil {
+		return nil, nil
+	}
+	return &mergedFile{f, d.info(base, f)}, nil
+}
+
+func (o *overlay) open(name string) (fs.File, error) {
+	merged, err := o.merged("open", name)
+	if err != nil {
+		return nil, err
+	}
+	if merged != nil {
+		return &openFile{name: name, info: merged.info, content: bytes.NewReader(merged.Content)}, nil
+	}
+	f, err := o.base.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	info, err := f.Stat()
+	if err != nil {
+		_ = f.Close() // The first error is the one that matters.
+		return nil, pathError("open", name, err)
+	}
+	if info.IsDir() {
+		return &openDir{base: f, list: func() ([]fs.DirEntry, error) { return o.readDir(name) }}, nil
+	}
+	return f, nil
+}
+
+func (o *overlay) readFile(name string) ([]byte, error) {
+	merged, err := o.merged("open", name)
+	switch {
+	case err != nil:
+		return nil, err
+	case merged != nil:
+		return bytes.Clone(merged.Content), nil
+	}
+	return fs.ReadFile(o.base, name)
+}
+
+func (o *overlay) stat(name string) (fs.FileInfo, error) {
+	merged, err := o.merged("stat", name)
+	switch {
+	case merged != nil:
+		return merged.info, nil
+	case err != nil && !errors.Is(err, fs.ErrPermission): // One may stat what one may not read.
+		return nil, err
+	}
+	return fs.Stat(o.base, name)
+}
+
+func (o *overlay) lstat(name string) (fs.FileInfo, error) {
+	d, err := o.holder("lstat", name)
+	switch {
+	case err != nil:
+		return nil, err
+	case d != nil && d.irregular[path.Base(name)] == 0:
+		return o.stat(name)
+	}
+	return fs.Lstat(o.base, name)
+}
+
+func (o *overlay) readLink(name string) (string, error) {
+	d, err := o.holder("readlink", name)
+	switch {
+	case err != nil:
+		return "", err
+	case d != nil && d.irregular[path.Base(name)] == 0:
+		if _, err := o.stat(name); err != nil {
+			return "", pathError("readlink", name, err)
+		}
+		return "", pathError("readlink", name, fs.ErrInvalid)
+	}
+	return fs.ReadLink(o.base, name)
+}
+
+func (o *overlay) readDir(name string) ([]fs.DirEntry, error) {
+	if _, err := o.holder("readdir", name); err != nil {
+		return nil, err
+	}
+	listed, err := fs.ReadDir(o.base, name)
+	if err != nil {
+		return nil, err
+	}
+	d := o.directory(name, listed, nil)
+	entries := make([]fs.DirEntry, 0, len(listed))
+	for _, e := range listed {
+		switch base := e.Name(); {
+		case d.module.Hides(base):
+		case hclmerge.IsConfig(base) && !e.IsDir() && d.irregular[base] == 0, o.isOpaqueLink(name, e):
+			entries = append(entries, &fileEntry{o, name, base})
+		default:
+			entries = append(entries, e)
+		}
+	}
+	if added := d.module.Added(); added != "" {
+		i, found := slices.BinarySearchFunc(entries, added, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+		if !found {
+			entries = slices.Insert(entries, i, fs.DirEntry(&fileEntry{o, name, added}))
+		}
+	}
+	return entries, nil
+}
+
+// isOpaqueLink reports whether e is a link to a file in a base that cannot read
+// links. Lstat can only follow such a link, and the listing must agree with it.
+func (o *overlay) isOpaqueLink(dir string, e fs.DirEntry) bool {
+	if _, readsLinks := o.base.(fs.ReadLinkFS); readsLinks || e.Type()&fs.ModeSymlink == 0 || hclmerge.IsConfig(e.Name()) {
+		return false
+	}
+	return o.followedType(dir, e).IsRegular()
+}
+
+func (o *overlay) origin(r hcl.Range) (hcl.Range, error) {
+	merged, err := o.merged("origin", r.Filename)
+	if err != nil {
+		return hcl.Range{}, err
+	}
+	if merged == nil {
+		if _, err := fs.Stat(o.base, r.Filename); err != nil {
+			return hcl.Range{}, pathError("origin", r.Filename, err)
+		}
+		return r, nil
+	}
+	origin, err := merged.Origin(r)
+	if err != nil {
+		return hcl.Range{}, pathError("origin", r.Filename, err)
+	}
+	return origin, nil
+}
