@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
@@ -151,6 +152,9 @@ func (m *merger) put(body *tree.Body, g group, nodes, peers []*tree.Node, sc sco
 			inner.spelled = spelled
 		}
 		m.adopt(n, inner)
+		if item := sc.schema[g.name]; item.Kind == schema.Either && m.primary.JSON && !isDynamic(n) {
+			m.asElement(n, item.Body, nodes)
+		}
 	}
 	if len(nodes) > 0 {
 		if !sc.nested {

@@ -51,14 +51,7 @@ type Options struct {
 // then holds. Merge does not change its input, but a file that no override
 // touches is the same slice in both maps.
 func Merge(files map[string][]byte, opts Options) (map[string][]byte, hcl.Diagnostics) {
-	dirs := map[string]map[string]fs.FileMode{}
-	for name := range files {
-		dir, base := path.Split(name)
-		if dirs[dir] == nil {
-			dirs[dir] = map[string]fs.FileMode{}
-		}
-		dirs[dir][base] = 0
-	}
+	dirs := directoriesOf(files)
 	view := make(map[string][]byte, len(files))
 	var diags hcl.Diagnostics
 	for _, dir := range slices.Sorted(maps.Keys(dirs)) {
@@ -67,14 +60,36 @@ func Merge(files map[string][]byte, opts Options) (map[string][]byte, hcl.Diagno
 		if name := m.Added(); name != "" {
 			dirs[dir][name] = 0
 		}
-		for name := range dirs[dir] {
+		for name, mode := range dirs[dir] {
 			if f, _ := m.File(name); f != nil { // Only read can fail, and it does not.
 				view[dir+name] = f.Content
-			} else if !m.Hides(name) {
+			} else if mode.IsRegular() && !m.Hides(name) {
 				view[dir+name] = files[dir+name]
 			}
 		}
 		diags = append(diags, m.Diagnostics()...)
 	}
 	return view, diags
+}
+
+// directoriesOf returns the entries of each directory, by its path and a slash.
+func directoriesOf(files map[string][]byte) map[string]map[string]fs.FileMode {
+	dirs := map[string]map[string]fs.FileMode{}
+	for name := range files {
+		dir, base := path.Split(name)
+		if dirs[dir] == nil {
+			dirs[dir] = map[string]fs.FileMode{}
+		}
+		dirs[dir][base] = 0
+	}
+	for dir := range dirs {
+		for dir != "" {
+			var base string
+			dir, base = path.Split(dir[:len(dir)-1])
+			if _, isFile := dirs[dir][base]; dirs[dir] != nil && !isFile {
+				dirs[dir][base] = fs.ModeDir
+			}
+		}
+	}
+	return dirs
 }

@@ -67,7 +67,7 @@ func (r *Renderer) jsonProperty(b *branch, l expr.Layout) {
 // jsonBranch writes the value of a property.
 func (r *Renderer) jsonBranch(b *branch, l expr.Layout) {
 	switch {
-	case len(b.nodes) == 1:
+	case len(b.nodes) == 1 && !b.nodes[0].InList:
 		r.jsonItem(b.nodes[0], l)
 	case len(b.nodes) == 0 && len(b.index) == len(b.below):
 		r.jsonObject(b, b.cause, l)

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
@@ -114,6 +115,7 @@ func (r *Renderer) slots(block *tree.Node, body *tree.Body, outer expr.Layout, l
 
 	pos, slots := inside.Start, body.Slots
 	seam := false // the line before is not the one that the text has there
+	var above *tree.Node
 	for ; len(slots) > 0 && slots[0].Was != nil; slots = slots[1:] {
 		slot := slots[0]
 		gap := f.Span(pos, slot.Was.Lines.Start)
@@ -126,16 +128,20 @@ func (r *Renderer) slots(block *tree.Node, body *tree.Body, outer expr.Layout, l
 				r.endWaiver(slot.Was.Header)
 			}
 			kept(slot.Was, l)
+			above = slot.Was
 		} else {
 			r.keepBlockWaivers(slot.Was, l)
-			r.place(slot.Now, l, false)
+			above = cmp.Or(r.place(slot.Now, nil, l), above)
 		}
 		seam = !slot.Kept()
 	}
-	end := skim.LastLine(f.Span(pos, inside.End))
+	end := inside.End
+	if !oneLine(block) {
+		end = skim.LastLine(f.Span(pos, end))
+	}
 	between(f.Span(pos, end))
 	for _, slot := range slots {
-		r.place(slot.Now, l, true)
+		above = r.place(slot.Now, above, l)
 	}
 	return end
 }
@@ -153,24 +159,23 @@ func (r *Renderer) keepBlockWaivers(n *tree.Node, l expr.Layout) {
 	}
 }
 
-// place writes items from elsewhere. Blocks stand apart from what is above,
-// unless they fill a place that is already laid out.
-func (r *Renderer) place(nodes []*tree.Node, l expr.Layout, appended bool) {
-	for i, n := range nodes {
-		if (appended || i > 0) && (n.Form == tree.Block || r.afterBlock()) {
+// place writes items from elsewhere under the given one, if any, with a blank
+// line on each side of a block. It returns the item that is then the last.
+func (r *Renderer) place(nodes []*tree.Node, above *tree.Node, l expr.Layout) *tree.Node {
+	for _, n := range nodes {
+		if above != nil && (n.Form == tree.Block || above.Form == tree.Block) {
 			r.blankLine(n)
 		}
 		r.endWaiver(n.Header)
 		r.moved(n, l)
+		above = n
 	}
+	return above
 }
 
-// afterBlock reports whether the last line closes a block, or looks as if it did.
-func (r *Renderer) afterBlock() bool { return string(r.lastLine()) == "}" }
-
-// blankLine leaves one before n, unless it would follow another or a header.
+// blankLine leaves one before n, unless there is one.
 func (r *Renderer) blankLine(n *tree.Node) {
-	if last := r.lastLine(); len(last) > 0 && (!bytes.HasSuffix(last, []byte("{")) || bytes.ContainsAny(last, "#/")) {
+	if len(r.lastLine()) > 0 {
 		r.out.Write(r.layout.EOL, n.Header.Head(0))
 	}
 }
@@ -187,7 +192,7 @@ func (r *Renderer) generated(n *tree.Node, l expr.Layout) {
 		r.out.Write(strings.Join(header, " ")+" {", n.Header)
 		if nodes := n.Body.Nodes(); len(nodes) > 0 {
 			r.out.Join(l.EOL)
-			r.place(nodes, l.Deeper(), true)
+			r.place(nodes, nil, l.Deeper())
 			r.out.Write(l.Indent, n.Value.Tail(1))
 		}
 		r.out.Write("}", n.Value.Tail(1))

@@ -32,7 +32,7 @@ func (r *Renderer) jsonFile(changed, added []*tree.Node) {
 // patchBody writes one of the primary's own bodies as it is now.
 func (r *Renderer) patchBody(v source.Span, slots []*tree.Slot, l expr.Layout) {
 	var edits []*tree.Slot
-	var additions branch
+	additions := branch{cause: v}
 	for _, slot := range slots {
 		if slot.Was != nil && slot.Changed() {
 			edits = append(edits, slot)
@@ -51,6 +51,12 @@ func (r *Renderer) patch(v source.Span, edits []*tree.Slot, add *branch, l expr.
 	switch {
 	case empty && len(edits) == 0:
 		r.out.Copy(v)
+	case empty && edits[0].Was.Value == v:
+		if n := edits[0].Was; n.Form == tree.Block {
+			r.patchBody(v, n.Body.Slots, l)
+		} else {
+			r.jsonItem(n, l)
+		}
 	case skim.IsNull(v):
 		r.jsonBranch(add, l)
 	case len(add.nodes) > 0 && !skim.IsArray(v):
@@ -61,12 +67,6 @@ func (r *Renderer) patch(v source.Span, edits []*tree.Slot, add *branch, l expr.
 			r.jsonItem(n, l)
 		}
 		r.out.Join("]")
-	case len(edits) > 0 && edits[0].Was.Value == v:
-		if n := edits[0].Was; n.Form == tree.Block {
-			r.patchBody(v, n.Body.Slots, l)
-		} else {
-			r.jsonItem(n, l)
-		}
 	default:
 		r.patchMembers(v, edits, add, l)
 	}

@@ -35,6 +35,7 @@ type Node struct {
 	Mode     expr.Mode   // how the engine reads the argument's strings in JSON
 	Computed source.Span // native text that takes the place of Value, if set
 	Body     *Body       // set once a block is opened; nil means unchanged
+	InList   bool        // in JSON, the block must be in an array even if alone
 }
 
 // File returns the file that the item is in.
