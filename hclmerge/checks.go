@@ -2,27 +2,27 @@ package hclmerge
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
 // This file finds the faults that the merge would hide. The engines decode each
 // block before they merge it, so they refuse text that never reaches the view.
 
-// checkDisplaced reports the faults in items that leave the view.
+// checkDisplaced reports the faults in items that leave the view. Those from an
+// override were checked when they came.
 func (m *merger) checkDisplaced(nodes []*tree.Node, sc scope) {
-	m.lastArgument(slices.DeleteFunc(slices.Clone(nodes), func(n *tree.Node) bool { return n.File() != m.primary }))
+	nodes = slices.DeleteFunc(nodes, func(n *tree.Node) bool { return n.File() != m.primary })
+	m.reportRepeats(slices.DeleteFunc(slices.Clone(nodes), func(n *tree.Node) bool {
+		r, _ := sc.classify(n)
+		return n.Form != tree.Argument && !r.single
+	}))
 	for _, n := range nodes {
-		if n.File() != m.primary {
-			continue // It was checked when it came.
-		}
 		if !n.JSON() {
 			_, diags := hclsyntax.ParseConfig(append(n.Span().Bytes(), '\n'), "", hcl.InitialPos)
 			if d := firstError(diags, n.Span(), "An override replaces this text, but the engine still refuses it."); d != nil {
@@ -32,6 +32,24 @@ func (m *merger) checkDisplaced(nodes []*tree.Node, sc scope) {
 		}
 		r, _ := sc.classify(n)
 		m.checkValue(n, r)
+	}
+}
+
+// checkIgnored reports the faults in a top-level block that the engine decodes
+// and then ignores, by merging it into nothing.
+func (m *merger) checkIgnored(block *tree.Node, r *rule) {
+	trial := newMerger(m.overrides, &source.File{JSON: block.JSON()})
+	shell := block.Shell()
+	trial.fold(shell, block, scope{rule: r})
+	for _, d := range trial.diags {
+		if d.Severity == hcl.DiagError {
+			m.diags = append(m.diags, d)
+		}
+	}
+	for name, item := range r.items {
+		if item.required && now(shell, name) == nil {
+			m.report(invalidValue, block.Header, fmt.Sprintf("A %s block needs %q, even where it is ignored.", block.Name, name))
+		}
 	}
 }
 
@@ -65,71 +83,4 @@ func (m *merger) reportIncomplete(base, argument *tree.Node) {
 	m.report(incompleteBase, argument.Header, fmt.Sprintf(
 		"The engine checks %s (%s) before it applies overrides, and refuses it for want of %s. Set it in the base too.",
 		base, place(base.Header), argument))
-}
-
-// constant returns the value of an argument that must be a constant of type t.
-func (m *merger) constant(n *tree.Node, t cty.Type) (cty.Value, *expr.Error) {
-	value, err := m.eval.Evaluate(n.Expr(), n.Mode)
-	if err == nil {
-		value, err = m.eval.Convert(value, t, n.Value)
-	}
-	switch {
-	case err == nil && value.IsNull():
-		return value, &expr.Error{At: n.Value, Reason: fmt.Sprintf("%s must be a %s, and not null", n, t.FriendlyName())}
-	case err != nil && !err.Budget:
-		return value, &expr.Error{At: n.Value, Reason: fmt.Sprintf("%s must be a constant %s: %s", n, t.FriendlyName(), err)}
-	}
-	return value, err
-}
-
-// A check finds what is wrong with an argument's value.
-type check func(*merger, *tree.Node) *expr.Error
-
-func isConstant(t cty.Type) check {
-	return func(m *merger, n *tree.Node) *expr.Error {
-		_, err := m.constant(n, t)
-		return err
-	}
-}
-
-func isList(_ *merger, n *tree.Node) *expr.Error {
-	p, err := expr.Parse(n.Value, n.Mode)
-	if err != nil {
-		return err
-	}
-	if _, ok := p.Expression.(*hclsyntax.TupleConsExpr); !ok {
-		return &expr.Error{At: n.Value, Reason: fmt.Sprintf("%s must be a list of references in square brackets", n)}
-	}
-	return nil
-}
-
-const oneConstraint = `\s*(=|!=|>|<|>=|<=|~>)?\s*v?\d+(\.\d+)*[-+.~0-9A-Za-z]*\s*`
-
-var versionConstraint = regexp.MustCompile(`^` + oneConstraint + `(,` + oneConstraint + `)*$`)
-
-// isVersion lets through what is no constant string, which some places allow.
-func isVersion(m *merger, n *tree.Node) *expr.Error {
-	value, err := m.constant(n, cty.String)
-	if err != nil || versionConstraint.MatchString(value.AsString()) {
-		return nil
-	}
-	return &expr.Error{At: n.Value, Reason: fmt.Sprintf(`%s must be a version constraint, such as ">= 1.2.0, < 2.0.0"`, n)}
-}
-
-// isRequirement checks the version in an entry of required_providers.
-func isRequirement(m *merger, n *tree.Node) *expr.Error {
-	p, err := expr.Parse(n.Value, n.Mode)
-	if err != nil {
-		return err
-	}
-	entry, ok := p.Expression.(*hclsyntax.ObjectConsExpr)
-	if !ok {
-		return isVersion(m, n)
-	}
-	for _, item := range entry.Items {
-		if hcl.ExprAsKeyword(item.KeyExpr) == "version" {
-			return isVersion(m, &tree.Node{Name: "version", Value: p.Source(item.ValueExpr)})
-		}
-	}
-	return nil
 }

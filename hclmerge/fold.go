@@ -34,12 +34,10 @@ func (m *merger) fold(base, override *tree.Node, sc scope) {
 		}
 	}
 	m.reportRepeats(escapes)
+	m.checkRepetition(list, sc)
 
 	for name, r := range sc.rule.items {
-		if r == nil || !r.erasedIfAbsent {
-			continue
-		}
-		if _, given := list.index[meta(name)]; !given {
+		if r != nil && r.erasedIfAbsent && list.nodes(meta(name)) == nil {
 			body.Remove(meta(name), everything)
 		}
 	}

@@ -30,7 +30,8 @@ func (m *merger) takeUnclaimed(home *result, canAdd bool) (added []*tree.Node) {
 			continue
 		}
 		name := first.container.Name
-		if containers[name] == nil {
+		// A setting that is kept from every block may come twice.
+		if last := containers[name]; last == nil || len(last.Body.Group(first.name)) > 0 {
 			containers[name] = first.container.Shell()
 			added = append(added, containers[name])
 		}

@@ -103,6 +103,7 @@ func settingKey(container *tree.Node, group string) string {
 func (m *merger) indexBlock(block *tree.Node, r *rule) {
 	g := group{rule: r, nodes: []*tree.Node{block}}
 	if m.ignores(g, nil) {
+		m.checkIgnored(block, r)
 		return
 	}
 	var key, alias string

@@ -43,12 +43,35 @@ func settleRepetition(m *merger, b merged) {
 	}
 }
 
+// checkRepetition reports two ways to repeat in one override block, of which the
+// view may keep only one.
+func (m *merger) checkRepetition(override groupList, sc scope) {
+	ways := slices.Concat(override.nodes(meta("count")), override.nodes(meta("for_each")))
+	for _, lifecycle := range override.nodes(meta("lifecycle")) {
+		if len(ways) == 1 && m.opts.Dialect == OpenTofu {
+			ways = append(ways, slices.DeleteFunc(m.items(lifecycle, sc.within(lifecycle)), func(n *tree.Node) bool { return n.Name != "enabled" })...)
+		}
+	}
+	if last := len(ways) - 1; last > 0 && ways[0].Name != ways[last].Name {
+		m.report(invalidValue, ways[last].Header, fmt.Sprintf("One block cannot have both %s and %s. Remove one.", ways[0], ways[last]))
+	}
+}
+
 func (m *merger) reportRepeatedInCheck(data *tree.Node) {
 	for _, name := range []string{"count", "for_each"} {
 		if n := now(data, name); n != nil && n.File() != m.primary {
 			m.report(inexact, n.Header, fmt.Sprintf(
 				"The engine takes %s on a data block within a check only from an override, and would refuse the merged text. "+
 					"Move the data block to the top level.", n))
+		}
+	}
+}
+
+// checkAction reports what crashes Terraform, though the merge of it is plain.
+func checkAction(m *merger, b merged) {
+	for _, override := range b.overrides {
+		if !slices.ContainsFunc(m.items(override, b.scope), func(n *tree.Node) bool { return n.Name == "config" }) {
+			m.report(notOverridable, override.Header, "Terraform crashes on an override of an action that has no config block. Add one, even if it is empty.")
 		}
 	}
 }

@@ -11,6 +11,7 @@ type rule struct {
 	// What it is.
 	block  bool
 	labels int
+	single bool      // a block that may not repeat
 	mode   expr.Mode // how its strings read in JSON
 	check  check     // what the engine demands of its value, even if replaced
 

@@ -34,9 +34,10 @@ var (
 	escape         = &rule{block: true, transparent: true}
 	escapeOfInputs = &rule{block: true, transparent: true, others: template}
 
+	provider   = &rule{mode: expr.Bare, check: isReference}
 	dependsOn  = &rule{mode: expr.Bare, ignoredIf: ifEmptyList, refused: true}
 	assertion  = &rule{block: true, others: template, action: add, refused: true}
-	connection = &rule{block: true, others: template}
+	connection = &rule{block: true, single: true, others: template}
 
 	provisioner = &rule{block: true, labels: 1, others: template, items: rules{
 		"when":       bare,
@@ -60,8 +61,8 @@ func language(d Dialect) *rule {
 	lifecycle := &rule{block: true, action: merge, implied: true, others: template, items: rules{
 		"create_before_destroy": flag,
 		"prevent_destroy":       flag,
-		"ignore_changes":        {mode: expr.Bare, ignoredIf: ifEmptyOrAfterAll},
-		"replace_triggered_by":  {mode: expr.Bare, check: isList, ignoredIf: always},
+		"ignore_changes":        {mode: expr.Bare, check: isListOrAll, ignoredIf: ifEmptyOrAfterAll},
+		"replace_triggered_by":  {mode: expr.Bare, check: isResourceList, ignoredIf: always},
 		"precondition":          assertion,
 		"postcondition":         assertion,
 		"enabled":               differs(template, ignored),
@@ -70,7 +71,7 @@ func language(d Dialect) *rule {
 	resource := &rule{block: true, labels: 2, finish: steps{settleRepetition, checkSchema, checkConnection}, items: rules{
 		"count":       template,
 		"for_each":    template,
-		"provider":    bare,
+		"provider":    provider,
 		"depends_on":  dependsOn,
 		"lifecycle":   lifecycle,
 		"connection":  connection,
@@ -80,12 +81,12 @@ func language(d Dialect) *rule {
 	data := &rule{block: true, labels: 2, finish: steps{settleRepetition, checkSchema}, items: rules{
 		"count":      template,
 		"for_each":   template,
-		"provider":   bare,
+		"provider":   provider,
 		"depends_on": dependsOn,
 		"lifecycle":  lifecycle,
 		escapeName:   escape,
 	}}
-	removed := rules{"from": bare, "lifecycle": {block: true, others: literal}, "connection": connection, "provisioner": provisioner}
+	removed := rules{"from": {mode: expr.Bare, required: true}, "lifecycle": {block: true, others: literal}, "connection": connection, "provisioner": provisioner}
 
 	return &rule{items: rules{
 		"variable": {block: true, labels: 1, others: template, finish: steps{settleVariable, checkConst}, items: rules{
@@ -101,7 +102,7 @@ func language(d Dialect) *rule {
 		}},
 		"output": {block: true, labels: 1, others: template, items: rules{
 			"value":        {required: true},
-			"type":         bare,
+			"type":         {mode: expr.Bare, check: isType},
 			"description":  {mode: expr.Literal, check: text.check, ignoredIf: ifEmptyString},
 			"sensitive":    flag,
 			"ephemeral":    flag,
@@ -122,13 +123,18 @@ func language(d Dialect) *rule {
 			"lifecycle":                  lifecycle,
 			escapeName:                   escapeOfInputs,
 		}},
-		"resource":  resource,
-		"data":      data,
-		"ephemeral": differs(&rule{block: true, labels: 2, ignoredIf: always}, data),
-		"action": differs(&rule{block: true, labels: 2, others: template, finish: steps{settleRepetition}, items: rules{
+		"resource": resource,
+		"data":     data,
+		"ephemeral": differs(&rule{block: true, labels: 2, ignoredIf: always, items: rules{
+			"count":     template,
+			"for_each":  template,
+			"provider":  provider,
+			"lifecycle": {block: true, action: merge, implied: true, others: &rule{refused: true}},
+		}}, data),
+		"action": differs(&rule{block: true, labels: 2, others: template, finish: steps{settleRepetition, checkAction}, items: rules{
 			"count":    template,
 			"for_each": template,
-			"provider": bare,
+			"provider": provider,
 			"config":   {block: true, transparent: true, action: merge},
 		}}, nil),
 
@@ -139,7 +145,7 @@ func language(d Dialect) *rule {
 			"assert": assertion,
 		}},
 		"removed": differs(
-			&rule{block: true, ignoredIf: always},
+			&rule{block: true, ignoredIf: always, others: template, items: removed},
 			&rule{block: true, refused: true, others: template, items: removed}),
 
 		"provider": {block: true, labels: 1, aliased: true, finish: steps{checkSchema}, items: rules{
@@ -163,13 +169,13 @@ func settings(argument *rule) *rule {
 		"required_providers": {
 			block: true, action: merge, others: &rule{mode: expr.Requirement, check: isRequirement},
 		},
-		"backend": {block: true, labels: 1, others: argument, perFile: chooseBackend, byLabel: rules{
+		"backend": {block: true, labels: 1, single: true, others: argument, perFile: chooseBackend, byLabel: rules{
 			"remote":     backendWith("workspaces"),
 			"kubernetes": backendWith("exec"),
 			"oss":        backendWith("assume_role"),
 			"cos":        backendWith("assume_role"),
 		}},
-		"cloud":         {block: true, group: "backend", others: argument, perFile: chooseBackend, items: rules{"workspaces": nested}},
+		"cloud":         {block: true, group: "backend", single: true, others: argument, perFile: chooseBackend, items: rules{"workspaces": nested}},
 		"provider_meta": {block: true, labels: 1, others: literal, ignoredIf: always},
 		"experiments":   {mode: expr.Bare, action: add},
 		"language":      {mode: expr.Bare, action: add},
@@ -179,12 +185,11 @@ func settings(argument *rule) *rule {
 
 // encryption is OpenTofu's. Terraform refuses the block, merged or not.
 func encryption() *rule {
-	reference := &rule{mode: expr.BareOrTemplate}
 	fallback := &rule{block: true, others: template}
-	fallback.items = rules{"method": reference, "fallback": fallback}
+	fallback.items = rules{"method": bare, "fallback": fallback}
 	protected := rules{
 		"enforced": {mode: expr.Literal, ignoredIf: ifAlreadyTrue},
-		"method":   {mode: expr.BareOrTemplate, erasedIfAbsent: true},
+		"method":   {mode: expr.Bare, erasedIfAbsent: true},
 		"fallback": fallback,
 	}
 	use := &rule{block: true, action: merge, others: template, items: protected}
@@ -192,11 +197,12 @@ func encryption() *rule {
 	return &rule{block: true, action: merge, perFile: onlyOne, others: template, items: rules{
 		"key_provider": {block: true, labels: 2, keyed: true, action: merge, others: template, items: rules{
 			"encrypted_metadata_alias": {mode: expr.Literal, ignoredIf: always},
-			"chain":                    reference,
 		}},
-		"method": {block: true, labels: 2, keyed: true, action: merge, others: template, items: rules{"keys": reference}},
-		"state":  use,
-		"plan":   use,
+		"method": {block: true, labels: 2, keyed: true, action: merge, others: template, items: rules{
+			"keys": {mode: expr.BareOrTemplate},
+		}},
+		"state": use,
+		"plan":  use,
 		"remote_state_data_sources": {block: true, action: merge, others: template, items: rules{
 			"default":                  use,
 			"remote_state_data_source": {block: true, labels: 1, keyed: true, action: merge, others: template, items: protected},

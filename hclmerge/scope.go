@@ -163,6 +163,13 @@ type groupList struct {
 	index  map[string]int
 }
 
+func (l *groupList) nodes(group string) []*tree.Node {
+	if i, ok := l.index[group]; ok {
+		return l.groups[i].nodes
+	}
+	return nil
+}
+
 func (l *groupList) add(n *tree.Node, sc scope) *group {
 	r, name := sc.classify(n)
 	if r == dynamic {

@@ -1,8 +1,8 @@
 package expr
 
 import (
-	"fmt"
 	"errors"
+	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"

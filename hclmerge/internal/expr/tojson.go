@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -16,6 +17,9 @@ import (
 // exactly is an error, and is written as its text within "${}".
 func (e *Evaluator) ToJSON(out *source.Buffer, v source.Span, mode Mode, l Layout) []*Error {
 	p, err := Parse(v, mode)
+	if err == nil && !utf8.Valid(v.Bytes()) {
+		err = &Error{At: v, Reason: "this value is not UTF-8, and so cannot be written in JSON"}
+	}
 	if err != nil {
 		out.Write(interpolation(v), v)
 		return []*Error{err}

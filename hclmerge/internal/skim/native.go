@@ -2,6 +2,7 @@ package skim
 
 import (
 	"bytes"
+	"unicode/utf8"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -189,8 +190,15 @@ func (s *scanner) word() bool {
 	if c := s.peek(0); !wordByte[c] || c == '-' || isDigit(c) {
 		return false
 	}
-	for i < len(s.src) && wordByte[s.src[i]] {
-		i++
+	var bits byte
+	for ; i < len(s.src) && wordByte[s.src[i]]; i++ {
+		bits |= s.src[i]
+	}
+	// hcl lets a broken character take in the next byte, even a quote, and would
+	// then nest where we saw a string.
+	if bits >= utf8.RuneSelf && !utf8.Valid(s.src[s.pos:i]) {
+		s.fail(s.pos, "this text is not UTF-8, as the engines need")
+		return true
 	}
 	s.pos = i
 	return true

@@ -3,7 +3,7 @@
 // the limits that keep hcl from overflowing its stack or running for minutes.
 //
 // It gives no meaning to what it steps over, and accepts much that hcl refuses.
-// What hcl accepts, it finds at the same offsets.
+// What hcl accepts, it finds at the same offsets, unless a name is not UTF-8.
 package skim
 
 import (
