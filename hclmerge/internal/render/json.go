@@ -23,9 +23,11 @@ type branch struct {
 
 // grow adds items that belong together in one body.
 func (b *branch) grow(nodes []*tree.Node) {
-	// The order of provisioners matters, and of static blocks among dynamic
-	// ones, so then only neighbours can share a key.
-	ordered := slices.ContainsFunc(nodes, func(n *tree.Node) bool { return n.Key() != nodes[0].Key() })
+	// Order matters among provisioners, static and dynamic blocks, and repeated
+	// properties, so then only neighbours can share a key.
+	ordered := len(nodes) > 1 && slices.ContainsFunc(nodes, func(n *tree.Node) bool {
+		return n.Form != tree.Block || n.Key() != nodes[0].Key()
+	})
 	into := b
 	if ordered {
 		into = &branch{}
