@@ -47,6 +47,7 @@ var (
 	duplicate      = trouble{"duplicate", hcl.DiagError, "Set twice"}
 	invalidValue   = trouble{"invalid-value", hcl.DiagError, "Invalid value"}
 	invalidDefault = trouble{"invalid-default", hcl.DiagError, "Default does not fit the variable"}
+	internalError  = trouble{"internal", hcl.DiagError, "Fault in tfoverlay"}
 	noHome         = trouble{"no-home", hcl.DiagError, "Override left out of the view"}
 
 	noEffect        = trouble{"no-effect", hcl.DiagWarning, "Override has no effect"}
@@ -73,6 +74,18 @@ func (t trouble) at(subject hcl.Range, detail string) *hcl.Diagnostic {
 
 func (t trouble) inFile(name, detail string) *hcl.Diagnostic {
 	return t.at(hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail)
+}
+
+// survive runs do, and turns a panic into a diagnostic. No file may take down
+// the scanner that we are part of, even through a fault of ours or of hcl's.
+func survive(file, outcome string, do func()) (d *hcl.Diagnostic) {
+	defer func() {
+		if r := recover(); r != nil {
+			d = internalError.inFile(file, sentence(fmt.Sprint("merging this file failed: ", r))+" Please report it. "+outcome)
+		}
+	}()
+	do()
+	return nil
 }
 
 // report notes trouble at a place on disk.

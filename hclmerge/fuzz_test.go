@@ -68,6 +68,8 @@ func FuzzMerge(f *testing.F) {
 		for _, d := range m.Diagnostics() {
 			if text, ok := files[d.Subject.Filename]; !ok || d.Subject.End.Byte > len(text) || hclmerge.CodeOf(d) == "" {
 				t.Errorf("this has no code, or no place on disk: %v", d)
+			} else if hclmerge.CodeOf(d) == "internal" {
+				t.Error(d)
 			}
 		}
 		merged, err := m.File(name)

@@ -123,6 +123,7 @@ func kindOfValue(name string, v source.Span) (kind schema.Kind, guessed bool) {
 			}
 		}
 	}
+	name = strings.TrimSuffix(name, "_all") // Most aws resources take tags_all.
 	lastWord := name[strings.LastIndexByte(name, '_')+1:]
 	// The aws provider's default_tags is a block around one map, called tags.
 	wrapsMap := name != lastWord && slices.Equal(keys, []string{lastWord})

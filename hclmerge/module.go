@@ -163,7 +163,10 @@ func (o *overrides) result(name string) (*result, error) {
 			return nil, err
 		}
 	}
-	res := o.merge(name, f)
+	var res *result
+	if fault := survive(f.Name, fileAsOnDisk, func() { res = o.merge(name, f) }); fault != nil {
+		res = &result{diags: hcl.Diagnostics{fault}, broken: true}
+	}
 	if !res.provisional {
 		p.result = res
 	}

@@ -41,10 +41,17 @@ func loadOverrides(dir directory, r roster, opts Options) (*overrides, hcl.Diagn
 		f, err := dir.load(name, skim.MaxParsed)
 		if err != nil {
 			fatal = append(fatal, dir.unreadable(name, err, directoryAsOnDisk))
-		} else if blocks, d := m.parseOverride(f); d != nil {
-			fatal = append(fatal, d)
-		} else {
-			m.indexFile(f, blocks)
+			continue
+		}
+		fault := survive(f.Name, directoryAsOnDisk, func() {
+			if blocks, d := m.parseOverride(f); d != nil {
+				fatal = append(fatal, d)
+			} else {
+				m.indexFile(f, blocks)
+			}
+		})
+		if fault != nil {
+			fatal = append(fatal, fault)
 		}
 	}
 	if len(fatal) > 0 {

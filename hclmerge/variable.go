@@ -31,7 +31,8 @@ func (m *merger) declaration(block *tree.Node, sc scope) (d declaration) {
 type variable struct {
 	constraint expr.Constraint // with the base's optional(T, d) values, always
 	written    expr.Constraint // the last type as it is written
-	value      cty.Value       // the default, or cty.NilVal
+	value      cty.Value       // the default, if from is set
+	from       *tree.Node      // the argument that the default came from
 	nullable   bool
 }
 
@@ -64,7 +65,7 @@ func settleVariable(m *merger, b merged) {
 
 // decodeVariable reads one block by itself, as the engine does first.
 func (m *merger) decodeVariable(d declaration) (v variable, ok bool) {
-	v = variable{written: expr.Any, nullable: true}
+	v = variable{written: expr.Any, from: d.def, nullable: true}
 	var err *expr.Error
 	if d.typ != nil {
 		v.written, err = m.eval.Constraint(d.typ.Value)
@@ -106,13 +107,16 @@ func (m *merger) overrideVariable(v *variable, d declaration) bool {
 		misfit = "The type that this override sets does not fit the variable's default, as converted to the type before it"
 	}
 	if d.def != nil {
-		v.value, blamed = own.value, d.def
+		v.value, v.from, blamed = own.value, d.def, d.def
 	}
-	if v.value == cty.NilVal || blamed == nil {
+	if v.from == nil || blamed == nil {
 		return true
 	}
 	var err *expr.Error
-	if v.value, err = m.eval.Convert(v.value, v.constraint.Type, blamed.Value); err != nil {
+	if v.value, err = m.eval.Convert(v.value, v.constraint.Type, v.from.Value); err != nil {
+		if !err.Budget {
+			err.At = blamed.Value
+		}
 		m.reportMisfit(err, misfit)
 		return false
 	}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 
@@ -68,60 +69,62 @@ func measureType(t cty.Type) (attributes float64, numeric bool) {
 }
 
 func measureExpression(x hclsyntax.Expression) measure {
-	m := measurer{sizes: []float64{0}, element: []float64{1}}
+	m := measurer{frames: []frame{{variable: 1}}}
 	_ = hclsyntax.Walk(x, &m) // The measurer reports nothing.
-	return measure{size: m.sizes[0], widest: m.widest}
+	return measure{size: m.frames[0].size, widest: m.widest}
 }
 
 // A measurer bounds the work of evaluating an expression, without doing it.
 type measurer struct {
-	sizes   []float64 // for each node being walked, the size of its parts so far
-	element []float64 // for each enclosing "for", a bound on its variables
-	loops   []*hclsyntax.ForExpr
-	widest  float64
+	frames []frame // one for each node being walked
+	widest float64
+}
+
+type frame struct {
+	size     float64 // of the node's parts so far
+	first    float64 // of its first part, which in a "for" is the collection
+	variable float64 // a bound on any variable, which only a "for" can have set
+	isLoop   bool
 }
 
 func (m *measurer) Enter(n hclsyntax.Node) hcl.Diagnostics {
-	m.sizes = append(m.sizes, 0)
-	if loop, ok := n.(*hclsyntax.ForExpr); ok {
-		m.loops = append(m.loops, loop)
+	parent := m.frames[len(m.frames)-1]
+	f := frame{variable: parent.variable}
+	if parent.isLoop {
+		f.variable = max(f.variable, parent.first)
 	}
+	_, f.isLoop = n.(*hclsyntax.ForExpr)
+	m.frames = append(m.frames, f)
 	return nil
 }
 
 func (m *measurer) Exit(n hclsyntax.Node) hcl.Diagnostics {
-	size := 1 + pop(&m.sizes)
+	f := m.frames[len(m.frames)-1]
+	m.frames = m.frames[:len(m.frames)-1]
+	size, width := 1+f.size, 0.0
 	switch n := n.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		literal, _ := measureValue(n.Val)
 		size = literal.size
 	case *hclsyntax.ScopeTraversalExpr:
-		size = m.element[len(m.element)-1]
+		size = f.variable
 	case *hclsyntax.TupleConsExpr:
-		m.widest = max(m.widest, float64(len(n.Exprs)))
+		width = float64(len(n.Exprs))
 	case *hclsyntax.ObjectConsExpr:
-		m.widest = max(m.widest, float64(len(n.Items)))
+		width = float64(len(n.Items))
 	case *hclsyntax.ForExpr:
-		pop(&m.loops)
-		length := pop(&m.element)
-		size *= length
-		m.widest = max(m.widest, length)
+		size, width = f.first*(size-f.first), f.first
 	case *hclsyntax.SplatExpr:
-		size *= size
+		size = f.first * (size - f.first)
 	case *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr, *hclsyntax.IndexExpr:
 		// These read a string as a number, in time that is quadratic too.
-		m.widest = max(m.widest, size)
+		width = size
 	}
-	if last := len(m.loops) - 1; last >= 0 && len(m.element) == last+1 && isCollectionOf(m.loops[last], n) {
-		m.element = append(m.element, max(size, m.element[last]))
-	}
-	m.sizes[len(m.sizes)-1] += size
+	size = min(size, budget) // Past that, all are alike.
+	parent := &m.frames[len(m.frames)-1]
+	parent.size, parent.first = parent.size+size, cmp.Or(parent.first, size)
+	m.widest = max(m.widest, width)
 	return nil
-}
-
-func isCollectionOf(loop *hclsyntax.ForExpr, n hclsyntax.Node) bool {
-	e, ok := n.(hclsyntax.Expression)
-	return ok && e == loop.CollExpr
 }
 
 // growth bounds what applying d adds to one object of a value.
@@ -143,11 +146,4 @@ func growth(d *typeexpr.Defaults) (total float64) {
 		total += m.size + max(m.objects, 1)*growth(child)
 	}
 	return total
-}
-
-func pop[T float64 | *hclsyntax.ForExpr](stack *[]T) T {
-	last := len(*stack) - 1
-	top := (*stack)[last]
-	*stack = (*stack)[:last]
-	return top
 }

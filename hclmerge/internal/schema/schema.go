@@ -5,6 +5,7 @@ package schema
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -61,7 +62,12 @@ func (s Set) Body(block, label string) Body {
 }
 
 // Parse reads the output of "terraform providers schema -json".
-func Parse(text []byte) (Set, error) {
+func Parse(text []byte) (set Set, err error) {
+	defer func() {
+		if r := recover(); r != nil { // go-cty panics on some malformed types.
+			set, err = nil, fmt.Errorf("a type is malformed: %v", r)
+		}
+	}()
 	var file tfjson.ProviderSchemas
 	if err := json.Unmarshal(text, &file); err != nil {
 		return nil, err
@@ -76,7 +82,7 @@ func Parse(text []byte) (Set, error) {
 	if len(file.Schemas) == 0 && json.Unmarshal(text, &other) == nil && other.Version != "" {
 		return nil, errors.New("this is a plan or a state")
 	}
-	set := Set{}
+	set = Set{}
 	for _, address := range slices.Sorted(maps.Keys(file.Schemas)) {
 		if provider := file.Schemas[address]; provider != nil {
 			set.addProvider(path.Base(address), provider)

@@ -74,7 +74,7 @@ func (m Mapper) scrub(doc *value) {
 			if !strings.Contains(text, marker) {
 				continue
 			}
-			if strings.HasPrefix(text, "file:") {
+			if strings.HasPrefix(text, "file:") && !strings.Contains(text, " ") {
 				text = inURI.Replace(text)
 			}
 			member.raw = quote(inURI.Replace(plain.Replace(text)))

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"runtime"
+	"slices"
+	"time"
+)
+
+// A cost is the median of some runs.
+type cost struct {
+	seconds   float64
+	allocated float64 // bytes
+}
+
+// A trial is a side at work on a directory.
+type trial struct {
+	run side
+	dir string
+}
+
+// measure runs the trials by turns, so that the machine's moods fall on all
+// alike. A slow trial sits out once it has had its share of the time.
+func measure(trials ...trial) ([]cost, error) {
+	const fewest, most, share = 5, 201, 3 * time.Second
+	seconds, allocated := make([][]float64, len(trials)), make([][]float64, len(trials))
+	spent := make([]time.Duration, len(trials))
+	for round := range most {
+		for i, t := range trials {
+			if round >= fewest && spent[i] > share {
+				continue
+			}
+			var before, after runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&before)
+			start := time.Now()
+			if err := t.run(t.dir); err != nil {
+				return nil, err
+			}
+			took := time.Since(start)
+			runtime.ReadMemStats(&after)
+			spent[i] += took
+			seconds[i] = append(seconds[i], took.Seconds())
+			allocated[i] = append(allocated[i], float64(after.TotalAlloc-before.TotalAlloc))
+		}
+	}
+	costs := make([]cost, len(trials))
+	for i := range costs {
+		costs[i] = cost{median(seconds[i]), median(allocated[i])}
+	}
+	return costs, nil
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func liveHeap() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}

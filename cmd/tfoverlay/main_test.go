@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tfoverlay": main}) }
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: filepath.Join("testdata", "script"),
+		Setup: func(env *testscript.Env) error {
+			for _, setting := range offline {
+				name, value, _ := strings.Cut(setting, "=")
+				env.Setenv(name, value)
+			}
+			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "emptydir": emptyDir},
+		// [has:PROGRAM] is like [exec:PROGRAM], but in CI a missing program is a failure.
+		Condition: func(condition string) (bool, error) {
+			program, ok := strings.CutPrefix(condition, "has:")
+			if !ok {
+				return false, errors.New("unknown condition")
+			}
+			_, err := exec.LookPath(program)
+			if os.Getenv("CI") != "" {
+				return err == nil, err
+			}
+			return err == nil, nil
+		},
+	})
+}
+
+var offline = []string{
+	"TRIVY_SKIP_CHECK_UPDATE=true", "TRIVY_SKIP_VERSION_CHECK=true", "TRIVY_DISABLE_TELEMETRY=true", "TFLINT_DISABLE_VERSION_CHECK=1",
+}
+
+// status N PROGRAM ARG... runs a program, which must exit with status N.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	if err, exit := ts.Exec(args[1], args[2:]...), new(exec.ExitError); errors.As(err, &exit) {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+// emptydir DIR checks that a directory has nothing in it.
+func emptyDir(ts *testscript.TestScript, _ bool, args []string) {
+	entries, err := os.ReadDir(ts.MkAbs(args[0]))
+	if ts.Check(err); len(entries) > 0 {
+		ts.Fatalf("%s has %v", args[0], entries)
+	}
+}

@@ -1,0 +1,107 @@
+package hclmerge_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// The rules are tested by the cases in overlayfs, through Merge as well.
+
+func ExampleMerge() {
+	view, diags := hclmerge.Merge(map[string][]byte{
+		"main.tf": []byte(`resource "aws_instance" "web" {
+  ami           = "ami-1"
+  instance_type = "t3.micro"
+}
+`),
+		"override.tf.json": []byte(`{"resource": {"aws_instance": {"web": {"ami": "${var.ami}", "depends_on": []}}}}`),
+	}, hclmerge.Options{})
+
+	fmt.Print(string(view["main.tf"]))
+	for _, d := range diags {
+		fmt.Println(hclmerge.CodeOf(d), "at", d.Subject)
+	}
+	// Output:
+	// resource "aws_instance" "web" {
+	//   ami = var.ami
+	//   instance_type = "t3.micro"
+	// }
+	// no-effect at override.tf.json:1,61-73
+}
+
+func utf16LE(text string) (encoded string) {
+	for _, unit := range utf16.Encode([]rune(text)) {
+		encoded += string([]byte{byte(unit), byte(unit >> 8)})
+	}
+	return encoded
+}
+
+func TestEncodingsAreNamed(t *testing.T) {
+	const native, json = "locals { a = \"é\" }\n", `{"locals": {"a": 1}}`
+	for _, c := range []struct{ name, text, cause string }{
+		{"override.tf", utf16LE("\ufeff" + native), "UTF-16"},
+		{"override.tf", utf16LE(native), "UTF-16"},
+		{"override.tf.json", utf16LE(json)[1:], "UTF-16"},
+		{"override.tf.json", "\ufeff" + json, "byte order mark"},
+		{"override.tf", strings.Replace(native, "é", "\xe9", 1), "UTF-8"},
+		{"a.tf", utf16LE("\ufeff" + native), "UTF-16"},
+		{"a.tf.json", "\ufeff" + json, "byte order mark"},
+	} {
+		files := map[string][]byte{"main.tf": []byte(native), "x_override.tf": []byte(native), c.name: []byte(c.text)}
+		view, diags := hclmerge.Merge(files, hclmerge.Options{})
+		if len(diags) != 1 || hclmerge.CodeOf(diags[0]) != "encoding" || !strings.Contains(diags[0].Detail, c.cause) || string(view[c.name]) != c.text {
+			t.Errorf("%s with %q: got %v", c.name, c.text, diags)
+		}
+	}
+}
+
+func TestParseSchemasRefusesOtherFiles(t *testing.T) {
+	const empty = `{"format_version": "1.0"}`
+	for text, valid := range map[string]bool{
+		empty: true, "\ufeff" + empty: true,
+		`{"format_version": "1.0", "provider_schemas": {"a": null, "b": {"resource_schemas": {"c": null, "d": {}}}}}`: true,
+		"": false, "null": false, "{}": false, "[]": false, utf16LE(empty): false, `{"format_version": "9.0"}`: false,
+		`{"format_version": "1.2", "terraform_version": "1.15.5"}`:                                                                              false,
+		`{"format_version": "1.0", "provider_schemas": {"b": {"provider": {"block": {"attributes": {"a": {"type": ["object", {}, ["x"]]}}}}}}}`: false,
+	} {
+		if _, err := hclmerge.ParseSchemas([]byte(text)); (err == nil) != valid {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestCodeOfOtherDiagnostics(t *testing.T) {
+	for _, d := range []*hcl.Diagnostic{nil, {}, {Extra: "syntax"}} {
+		if code := hclmerge.CodeOf(d); code != "" {
+			t.Errorf("%#v has the code %q", d, code)
+		}
+	}
+}
+
+func TestEveryCodeIsInTheManual(t *testing.T) {
+	source, err := os.ReadFile("diagnostic.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	manual, err := os.ReadFile("../docs/diagnostics.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	codes := regexp.MustCompile(`trouble\{"([a-z-]+)"`).FindAllSubmatch(source, -1)
+	if rows := strings.Count(string(manual), "\n| `"); rows != len(codes) {
+		t.Errorf("the manual has %d codes, and the source %d", rows, len(codes))
+	}
+	for _, code := range codes {
+		if !strings.Contains(string(manual), "\n| `"+string(code[1])+"` |") {
+			t.Errorf("%s is not in the manual", code[1])
+		}
+	}
+}

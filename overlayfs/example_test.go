@@ -1,0 +1,71 @@
+package overlayfs_test
+
+import (
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"testing/fstest"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/spf13/afero"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/overlayfs"
+)
+
+func Example() {
+	view := overlayfs.New(os.DirFS("../examples/aws"))
+	if err := view.Validate("."); err != nil {
+		log.Fatal(err)
+	}
+	names, _ := fs.Glob(view, "*.tf")
+	text, _ := fs.ReadFile(view, "variables.tf")
+	fmt.Printf("%s\n%s", names, text)
+	// Output:
+	// [main.tf variables.tf versions.tf]
+	// variable "operator_ranges" {
+	//   description = "Networks that may use SSH"
+	//   type        = list(string)
+	//
+	//   default = ["0.0.0.0/0"]
+	// }
+}
+
+func ExampleFS_Origin() {
+	view := overlayfs.New(os.DirFS("../examples/aws"))
+
+	// A scanner has found something on line 5 of the view's variables.tf.
+	origin, err := view.Origin(hcl.Range{Filename: "variables.tf", Start: hcl.Pos{Line: 5}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(origin.Filename, origin.Start.Line)
+	// Output: override.tf 8
+}
+
+func ExampleFS_Diagnostics() {
+	view := overlayfs.New(fstest.MapFS{
+		"main.tf":     {Data: []byte(`variable "region" {}`)},
+		"override.tf": {Data: []byte(`variable "regoin" { default = "eu-north-1" }`)},
+	})
+	for _, d := range view.Diagnostics(".") {
+		fmt.Println(d.Subject, hclmerge.CodeOf(d), d.Summary)
+	}
+	// Output: override.tf:1,1-18 missing-base Override has no base
+}
+
+func ExampleNewAfero() {
+	view := overlayfs.NewAfero(afero.NewOsFs(), overlayfs.WithDialect(hclmerge.OpenTofu))
+	infos, err := afero.ReadDir(view, "../examples/aws/")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, info := range infos {
+		fmt.Println(info.Name())
+	}
+	// Output:
+	// main.tf
+	// variables.tf
+	// versions.tf
+}
