@@ -19,28 +19,26 @@ type trial struct {
 }
 
 // measure runs the trials by turns, so that the machine's moods fall on all
-// alike. A slow trial sits out once it has had its share of the time.
+// alike. In its turn, a quick trial runs as often as it can.
 func measure(trials ...trial) ([]cost, error) {
-	const fewest, most, share = 5, 201, 3 * time.Second
+	const rounds, turn = 11, 150 * time.Millisecond
 	seconds, allocated := make([][]float64, len(trials)), make([][]float64, len(trials))
-	spent := make([]time.Duration, len(trials))
-	for round := range most {
+	for range rounds {
 		for i, t := range trials {
-			if round >= fewest && spent[i] > share {
-				continue
+			for spent := time.Duration(0); spent < turn; {
+				var before, after runtime.MemStats
+				runtime.GC()
+				runtime.ReadMemStats(&before)
+				start := time.Now()
+				if err := t.run(t.dir); err != nil {
+					return nil, err
+				}
+				took := time.Since(start)
+				runtime.ReadMemStats(&after)
+				spent += took
+				seconds[i] = append(seconds[i], took.Seconds())
+				allocated[i] = append(allocated[i], float64(after.TotalAlloc-before.TotalAlloc))
 			}
-			var before, after runtime.MemStats
-			runtime.GC()
-			runtime.ReadMemStats(&before)
-			start := time.Now()
-			if err := t.run(t.dir); err != nil {
-				return nil, err
-			}
-			took := time.Since(start)
-			runtime.ReadMemStats(&after)
-			spent[i] += took
-			seconds[i] = append(seconds[i], took.Seconds())
-			allocated[i] = append(allocated[i], float64(after.TotalAlloc-before.TotalAlloc))
 		}
 	}
 	costs := make([]cost, len(trials))

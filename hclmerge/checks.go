@@ -24,15 +24,23 @@ func (m *merger) checkDisplaced(nodes []*tree.Node, sc scope) {
 	}))
 	for _, n := range nodes {
 		if !n.JSON() {
-			_, diags := hclsyntax.ParseConfig(append(n.Span().Bytes(), '\n'), "", hcl.InitialPos)
-			if d := firstError(diags, n.Span(), "An override replaces this text, but the engine still refuses it."); d != nil {
-				m.diags = append(m.diags, d)
-				continue
-			}
+			m.displaced = append(m.displaced, n.Span())
 		}
 		r, _ := sc.classify(n)
 		m.checkValue(n, r)
 	}
+}
+
+// checkDisplacedSyntax has hcl parse native items that have left the view. That
+// is slow and changes no text, so it waits until diagnostics are asked for.
+func checkDisplacedSyntax(items []source.Span) (found hcl.Diagnostics) {
+	for _, item := range items {
+		_, diags := hclsyntax.ParseConfig(append(item.Bytes(), '\n'), "", hcl.InitialPos)
+		if d := firstError(diags, item, "An override replaces this text, but the engine still refuses it."); d != nil {
+			found = append(found, d)
+		}
+	}
+	return found
 }
 
 // checkIgnored reports the faults in a top-level block that the engine decodes

@@ -76,7 +76,7 @@ func FuzzMerge(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if merged == nil {
+		if merged == nil || merged.Sources == nil {
 			return
 		}
 		if _, diags := parse(name, primary); !diags.HasErrors() {

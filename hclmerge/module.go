@@ -1,7 +1,6 @@
 package hclmerge
 
 import (
-	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -65,10 +64,12 @@ func (m *Module) Added() string {
 	return m.home
 }
 
-// A File is a primary with overrides merged into it.
+// A File is a primary as the view has it.
 type File struct {
-	Content []byte   // shared between callers, so not to be changed
-	Sources []string // the entries of the directory that it was made from
+	Content []byte
+	// Sources names the entries that were merged to make Content, which callers
+	// then share and must not change. It is nil if no override touches the file.
+	Sources []string
 
 	trace *source.Trace
 }
@@ -80,17 +81,17 @@ type File struct {
 // from different files is cut to the file of its start.
 func (f *File) Origin(r hcl.Range) (hcl.Range, error) {
 	if f.trace == nil {
-		return hcl.Range{}, errors.New("the file did not come from a Module")
+		return r, nil
 	}
 	return f.trace.Origin(r)
 }
 
-// File returns the merged form of an entry, or nil if the view has it as it is
-// on disk, or not at all.
+// File returns an entry with its overrides merged in. The first call for a
+// primary reads it, and for the home file may read the other primaries. The only
+// error is one from reading the entry itself, and then the next call tries again.
 //
-// The first call for a primary reads it, and for the home file may read the
-// other primaries. The only error is one from reading the entry itself, and
-// then the next call tries again.
+// The bytes of an untouched file are not kept. The call that had to read them
+// hands them over, and otherwise File returns nil, as for any other entry.
 func (m *Module) File(name string) (*File, error) {
 	if m.overrides == nil || m.primaries[name] == nil {
 		return nil, nil
@@ -114,10 +115,13 @@ func (m *Module) Diagnostics() hcl.Diagnostics {
 	diags := slices.Clone(m.diags)
 	if m.overrides != nil {
 		for _, name := range m.order {
-			if res, err := m.result(name); err != nil {
+			res, err := m.result(name)
+			if err != nil {
 				diags = append(diags, m.dir.unreadable(name, err, fileAsOnDisk))
-			} else {
-				diags = append(diags, res.diags...)
+				continue
+			}
+			if diags = append(diags, res.diags...); res.late != nil {
+				diags = append(diags, res.late()...)
 			}
 		}
 		m.mu.Lock()
@@ -138,6 +142,7 @@ type result struct {
 	file   *File // nil if untouched
 	claims []*target
 	diags  hcl.Diagnostics
+	late   func() hcl.Diagnostics // more, which are costly to find; may be nil
 	broken bool
 	// provisional is set on a home file that was merged while another primary
 	// could not be read. Such a result is not kept.
@@ -169,6 +174,11 @@ func (o *overrides) result(name string) (*result, error) {
 	}
 	if !res.provisional {
 		p.result = res
+	}
+	if res.file == nil && len(f.Text) <= skim.MaxPrimary {
+		once := *res
+		once.file = &File{Content: f.Text}
+		return &once, nil
 	}
 	return res, nil
 }

@@ -3,6 +3,7 @@ package hclmerge
 import (
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -20,11 +21,12 @@ type merger struct {
 	language *rule
 	primary  *source.File // nil while indexing
 
-	eval    expr.Evaluator
-	claims  []*target
-	omit    map[source.Span]int // as for render.Renderer
-	diags   hcl.Diagnostics
-	failure *skim.Error // the first reason that the primary cannot be merged
+	eval      expr.Evaluator
+	claims    []*target
+	omit      map[source.Span]int // as for render.Renderer
+	diags     hcl.Diagnostics
+	displaced []source.Span // native items of the primary that have left the view
+	failure   *skim.Error   // the first reason that the primary cannot be merged
 }
 
 func newMerger(o *overrides, primary *source.File) *merger {
@@ -69,6 +71,14 @@ func (o *overrides) merge(name string, f *source.File) *result {
 		}
 	}
 	res.diags = m.diags
+	if displaced := m.displaced; len(displaced) > 0 {
+		res.late = sync.OnceValue(func() (diags hcl.Diagnostics) {
+			if fault := survive(f.Name, "", func() { diags = checkDisplacedSyntax(displaced) }); fault != nil {
+				return hcl.Diagnostics{fault}
+			}
+			return diags
+		})
+	}
 	return res
 }
 
@@ -166,7 +176,7 @@ func (m *merger) withinLimits(block *tree.Node) bool {
 	if block.JSON() {
 		return !m.fail(skim.CheckJSON(block.Value, mayBeBare))
 	}
-	return !m.fail(block.Excess)
+	return !m.fail(skim.Check(block.Span()))
 }
 
 // mergeBlock folds layers into a top-level block.

@@ -112,6 +112,7 @@ func TestWhatIsReadWhen(t *testing.T) {
 		{"a merged file is kept", read("a.tf"), nil},
 		{"the home file needs the primaries not yet read", read("main.tf"), []string{"b.tf", "main.tf"}},
 		{"an untouched file is not kept", read("b.tf"), []string{"b.tf"}},
+		{"nor is it read twice at first", func() error { _, err := overlayfs.New(spy).ReadFile("b.tf"); return err }, []string{".", "b.tf", "override.tf"}},
 		{"with no overrides, a primary is read once", read("plain/main.tf"), []string{"plain", "plain/main.tf"}},
 	} {
 		must(t, step.do())

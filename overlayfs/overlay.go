@@ -65,28 +65,34 @@ func (o *overlay) holder(op, name string) (*directory, error) {
 	return d, nil
 }
 
-// merged returns the view's own form of a file, or nil if the base's will do.
-// Every operation starts here.
-func (o *overlay) merged(op, name string) (*mergedFile, error) {
+// primary returns what the module of its directory makes of a file, or nil if
+// that is nothing.
+func (o *overlay) primary(op, name string) (*hclmerge.File, *directory, error) {
 	d, err := o.holder(op, name)
 	if d == nil {
-		return nil, err
+		return nil, nil, err
 	}
 	base := path.Base(name)
 	if mode, odd := d.irregular[base]; odd {
 		if op == "open" && mode&fs.ModeSymlink == 0 {
-			return nil, pathError(op, name, errIrregular) // Opening a pipe would hang.
+			return nil, d, pathError(op, name, errIrregular) // Opening a pipe would hang.
 		}
-		return nil, nil
+		return nil, d, nil
 	}
 	f, err := d.module.File(base)
 	if err != nil {
-		return nil, pathError(op, name, err)
+		return nil, d, pathError(op, name, err)
 	}
-	if f == nil {
-		return nil, nil
+	return f, d, nil
+}
+
+// merged returns the view's own form of a file, or nil if the base's will do.
+func (o *overlay) merged(op, name string) (*mergedFile, error) {
+	f, d, err := o.primary(op, name)
+	if f == nil || f.Sources == nil {
+		return nil, err
 	}
-	return &mergedFile{f, d.info(base, f)}, nil
+	return &mergedFile{f, d.info(path.Base(name), f)}, nil
 }
 
 func (o *overlay) open(name string) (fs.File, error) {
@@ -113,14 +119,16 @@ func (o *overlay) open(name string) (fs.File, error) {
 }
 
 func (o *overlay) readFile(name string) ([]byte, error) {
-	merged, err := o.merged("open", name)
-	switch {
+	switch f, _, err := o.primary("open", name); {
 	case err != nil:
 		return nil, err
-	case merged != nil:
-		return bytes.Clone(merged.Content), nil
+	case f == nil:
+		return fs.ReadFile(o.base, name)
+	case f.Sources == nil:
+		return f.Content, nil
+	default:
+		return bytes.Clone(f.Content), nil
 	}
-	return fs.ReadFile(o.base, name)
 }
 
 func (o *overlay) stat(name string) (fs.FileInfo, error) {

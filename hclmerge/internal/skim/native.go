@@ -17,9 +17,7 @@ type Item struct {
 	Value   int           // the start of the expression, or the opening brace
 	End     int
 	Stop    int // after its trailing comment and line end
-
-	Block  bool
-	Excess *Error // a limit that hcl needs and the item is past
+	Block   bool
 }
 
 // Items calls visit with each item of body, which is a whole file or the text
@@ -27,10 +25,8 @@ type Item struct {
 // than it must to find their ends. The Item is reused from call to call.
 func Items(body source.Span, visit func(*Item)) *Error {
 	s := newScanner(body)
-	s.items(func(it *Item) {
-		it.Excess, s.excess, s.work = s.excess, nil, 0
-		visit(it)
-	})
+	s.rough = true
+	s.items(visit)
 	return s.err
 }
 
@@ -130,9 +126,55 @@ func (s *scanner) block(it *Item) {
 		s.spaces()
 	}
 	it.Block, it.Value = true, s.pos
-	s.pos++
-	s.nested(it.Value, '}', true)
+	if s.pos++; s.rough {
+		s.matchBrace(it.Value)
+	} else {
+		s.nested(it.Value, '}', true)
+	}
 	it.End = s.pos
+}
+
+// matchBrace steps from just inside a brace to just past its closer. Nearly all
+// of a primary goes through here, so it looks only at what can hide a brace.
+func (s *scanner) matchBrace(opener int) {
+	for open := 1; open > 0; {
+		switch s.skipTo(&structural); s.peek(0) {
+		case '{':
+			s.pos, open = s.pos+1, open+1
+		case '}':
+			s.pos, open = s.pos+1, open-1
+		case '"':
+			s.quoted()
+		case '#', '/':
+			if !s.comment() {
+				s.pos++
+			}
+		case '<':
+			start := s.pos
+			if marker := s.heredocMarker(); marker != nil {
+				s.heredoc(start, marker)
+			} else {
+				s.pos++
+			}
+		default:
+			s.fail(opener, `this is never closed by a "}"`)
+			return
+		}
+	}
+}
+
+var structural = [256]bool{'{': true, '}': true, '"': true, '#': true, '/': true, '<': true}
+
+// skipTo steps up to the next byte that is in a set, or to the end.
+func (s *scanner) skipTo(set *[256]bool) {
+	rest := s.src[s.pos:]
+	for i, c := range rest {
+		if set[c] {
+			s.pos += i
+			return
+		}
+	}
+	s.pos += len(rest)
 }
 
 // spaces steps over spaces and comments up to a line end, and reports whether
@@ -186,13 +228,13 @@ func (s *scanner) comment() bool {
 
 // word steps over an identifier, if one starts here.
 func (s *scanner) word() bool {
-	i := s.pos
+	src, i := s.src, s.pos
 	if c := s.peek(0); !wordByte[c] || c == '-' || isDigit(c) {
 		return false
 	}
 	var bits byte
-	for ; i < len(s.src) && wordByte[s.src[i]]; i++ {
-		bits |= s.src[i]
+	for ; i < len(src) && wordByte[src[i]]; i++ {
+		bits |= src[i]
 	}
 	// hcl lets a broken character take in the next byte, even a quote, and would
 	// then nest where we saw a string.

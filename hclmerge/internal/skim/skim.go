@@ -52,6 +52,7 @@ type scanner struct {
 	src  []byte // the file, up to the end of the part being skimmed
 	pos  int
 
+	rough bool // find the ends of blocks, and do not measure them
 	depth int
 	work  int // the sum of the squares of each template's pieces
 

@@ -76,6 +76,9 @@ func FuzzItems(f *testing.F) {
 		}
 		file, diags := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
 		if body, ok := file.Body.(*hclsyntax.Body); ok && !diags.HasErrors() {
+			if err := Check(span(text)); err != nil {
+				t.Fatalf("hcl accepts this, but at byte %d: %v", err.At.Start, err)
+			}
 			if diff := cmp.Diff(parsed(body), skimmed(t, span(text))); diff != "" {
 				t.Errorf("(-hcl +skimmer):\n%s", diff)
 			}

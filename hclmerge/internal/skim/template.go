@@ -42,6 +42,7 @@ func (s *scanner) quoted() int {
 			s.sign(&t)
 		default:
 			s.pos++
+			s.skipTo(&templateByte)
 		}
 	}
 	s.fail(t.start, "this string is not closed on its line")
@@ -98,9 +99,13 @@ func (s *scanner) templateLine(t *template) {
 			s.sign(t)
 		default:
 			s.pos++
+			s.skipTo(&templateByte)
 		}
 	}
 }
+
+// templateByte has the bytes that can mean something in a template.
+var templateByte = [256]bool{'"': true, '\\': true, '$': true, '%': true, '\n': true}
 
 // sign steps over a $ or %, and the escape or the sequence that it starts.
 func (s *scanner) sign(t *template) {

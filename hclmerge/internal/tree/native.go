@@ -51,7 +51,6 @@ func Select(body source.Span, wanted func(key []byte) bool) (nodes []*Node, err 
 			Header: f.Span(it.Start, it.NameEnd),
 			Value:  f.Span(it.Value, it.End),
 			Lines:  f.Span(it.Lead, it.Stop),
-			Excess: it.Excess,
 		}
 		if it.Block {
 			n.Form = Block

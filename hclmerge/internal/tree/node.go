@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
@@ -30,7 +29,6 @@ type Node struct {
 	Header source.Span // the name and labels; in JSON, the nearest key
 	Value  source.Span // the expression, or the body with its braces
 	Lines  source.Span // native only: the item with its comments and line end
-	Excess *skim.Error // native only: a limit that the item is past
 
 	Mode     expr.Mode   // how the engine reads the argument's strings in JSON
 	Computed source.Span // native text that takes the place of Value, if set
