@@ -64,6 +64,10 @@ func (x *index) target(key string, r *rule) *target {
 
 func (m *merger) indexFile(f *source.File, blocks []*tree.Node) {
 	m.reportFileWaiver(f)
+	if cr := bytes.IndexByte(f.All().Trim().Bytes(), '\r'); len(blocks) == 0 && !f.JSON && cr >= 0 && bytes.IndexByte(f.Text, '\n') < 0 {
+		m.report(noEffect, f.All().Trim().Head(cr), "The engines do not take a CR alone for a line end, so this comment runs on to the end of the file. "+
+			"Save the file with LF or CRLF.")
+	}
 	var wholeFile []*target
 	for _, block := range blocks {
 		r := m.language.items[block.Name]

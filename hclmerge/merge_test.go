@@ -52,6 +52,7 @@ func TestEncodingsAreNamed(t *testing.T) {
 		{"override.tf.json", utf16LE(json)[1:], "UTF-16"},
 		{"override.tf.json", "\ufeff" + json, "byte order mark"},
 		{"override.tf", strings.Replace(native, "é", "\xe9", 1), "UTF-8"},
+		{"override.tf", "locals {\r}\r", "CR alone"},
 		{"a.tf", utf16LE("\ufeff" + native), "UTF-16"},
 		{"a.tf.json", "\ufeff" + json, "byte order mark"},
 	} {
@@ -60,6 +61,13 @@ func TestEncodingsAreNamed(t *testing.T) {
 		if len(diags) != 1 || hclmerge.CodeOf(diags[0]) != "encoding" || !strings.Contains(diags[0].Detail, c.cause) || string(view[c.name]) != c.text {
 			t.Errorf("%s with %q: got %v", c.name, c.text, diags)
 		}
+	}
+}
+
+func TestACommentThatSwallowsTheFile(t *testing.T) {
+	_, diags := hclmerge.Merge(map[string][]byte{"override.tf": []byte("# Old line ends.\rprovider \"p\" {}\r")}, hclmerge.Options{})
+	if len(diags) != 1 || hclmerge.CodeOf(diags[0]) != "no-effect" || !strings.Contains(diags[0].Detail, "CR alone") {
+		t.Errorf("got %v", diags)
 	}
 }
 

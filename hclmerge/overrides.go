@@ -132,8 +132,7 @@ func checkSyntax(f *source.File) *hcl.Diagnostic {
 	}
 	// hcl explains a syntax error in the words that the engines use, but past
 	// the error the text is unmeasured, so it may have only a little.
-	const harmless = 2048
-	if err != nil && (err.Limit || len(f.Text) > harmless || f.All().Trim().Len() == 0) {
+	if err != nil && (err.Limit || len(f.Text) > skim.Harmless || f.All().Trim().Len() == 0) {
 		return skimDiagnostic(err, directoryAsOnDisk)
 	}
 	var diags hcl.Diagnostics
@@ -159,8 +158,11 @@ func firstError(diags hcl.Diagnostics, text source.Span, outcome string) *hcl.Di
 		if d.Subject != nil {
 			at = text.File.Span(min(text.Start+d.Subject.Start.Byte, text.End), min(text.Start+d.Subject.End.Byte, text.End))
 		}
-		if at.End = max(at.Start, at.End); !utf8.Valid(at.Bytes()) {
+		switch at.End = max(at.Start, at.End); {
+		case !utf8.Valid(at.Bytes()):
 			return badEncoding.at(at.Range(), "This text is not UTF-8, as the engines need. Save the file as UTF-8. "+outcome)
+		case !text.File.JSON && string(at.Bytes()) == "\r":
+			return badEncoding.at(at.Range(), "The engines do not take a CR alone for a line end. Save the file with LF or CRLF. "+outcome)
 		}
 		return badSyntax.at(at.Range(), sentence(d.Summary+": "+d.Detail)+" "+outcome)
 	}

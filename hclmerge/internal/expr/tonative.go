@@ -151,10 +151,8 @@ func standsAlone(e source.Span) bool {
 // template returns the native string for a template. If unwrap is set, a lone
 // interpolation becomes the expression in it, as people write it.
 func template(text source.Span, unwrap bool) (string, *Error) {
-	// Text that the skimmer cannot follow may still be a template to hcl, and
-	// this little of it can do no harm.
-	const harmless = 2048
-	if err := skim.CheckTemplate(text); err != nil && (err.Limit || text.Len() > harmless) {
+	// Text that the skimmer cannot follow may still be a template to hcl.
+	if err := skim.CheckTemplate(text); err != nil && (err.Limit || text.Len() > skim.Harmless) {
 		return "", &Error{At: text, Reason: "in this template, " + err.Reason}
 	}
 	parsed, diags := hclsyntax.ParseTemplate(text.Bytes(), "", hcl.InitialPos)

@@ -23,6 +23,9 @@ const (
 	MaxPieces  = 10_000   // pieces of one template
 	MaxNumber  = 1_000    // characters of a number, and its exponent
 
+	// Harmless is so few bytes that hcl may parse them unmeasured.
+	Harmless = 2048
+
 	// hcl's time for a template grows with the square of its pieces, so many
 	// that are each within MaxPieces could still take an hour.
 	maxTemplateWork = 4 * MaxPieces * MaxPieces
