@@ -15,9 +15,9 @@ import (
 
 // Diff returns the differences between two trees, or "" if there are none.
 //
-// Configuration files are compared by structure. Layout, comments, the order of
-// arguments and the order of blocks of different kinds do not count; the order
-// of nested blocks of one type does. Other files, and those that do not parse,
+// Configuration files are compared by structure. Layout, comments, and the order
+// of arguments and top-level blocks do not count; the order of nested blocks of
+// one type does. Other files, and those that do not parse,
 // are compared byte for byte. A file that cannot be read is a difference.
 //
 // The text is for people, and may change. Diff parses with hcl and no limits, so

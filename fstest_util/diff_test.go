@@ -34,7 +34,7 @@ func TestDiff(t *testing.T) {
 		{"layout in expressions", "a.tf", "x = [1,2]\ny = {a=1,b=f(c)}", "y = {\n  b = f(\nc)\n  \"a\" = 1 # c\n}\nx = [\n1,\n2,\n]\n", true},
 		{"indentation of a flush heredoc", "a.tf", "x = <<-A\n  ${a}\n  A\n", "x = <<-B\n      ${a}\nB\n", true},
 		{"indentation of a plain heredoc", "a.tf", "x = <<A\n  a\nA\n", "x = <<A\na\nA\n", false},
-		{"order of top-level blocks", "a.tf", "r a {}\nr b {}", "r b {}\nr a {}", true},
+		{"order of top-level blocks", "a.tf", "r a {}\nr { x = 1 }\nr {}", "r {}\nr { x = 1 }\nr a {}", true},
 		{"order of nested blocks of one type", "a.tf", "r {\np a {}\np b {}\n}", "r {\np b {}\np a {}\n}", false},
 		{"an argument against a block", "a.tf", "x = {}", "x {}", false},
 		{"a string against a number", "a.tf", "x = 1", `x = "1"`, false},

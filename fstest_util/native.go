@@ -29,13 +29,13 @@ func bodyOutline(body *hclsyntax.Body, top bool) []string {
 		for _, label := range block.Labels {
 			header += " " + strconv.Quote(label)
 		}
-		key := block.Type
+		key, lines := block.Type, enclose(header+" {", bodyOutline(block.Body, false), "}")
 		if top {
-			key = header
+			key = strings.Join(lines, "\n")
 		} else if block.Type == "dynamic" && len(block.Labels) == 1 {
 			key = block.Labels[0]
 		}
-		entries = append(entries, entry{key, enclose(header+" {", bodyOutline(block.Body, false), "}")})
+		entries = append(entries, entry{key, lines})
 	}
 	return flatten(entries)
 }

@@ -81,7 +81,8 @@ func (m *merger) lastArgument(nodes []*tree.Node) []*tree.Node {
 }
 
 func (m *merger) reportRepeats(nodes []*tree.Node) {
-	for i := 1; i < len(nodes); i++ {
+	const most = 10
+	for i := 1; i < min(len(nodes), most+1); i++ {
 		m.report(duplicate, nodes[i].Header, fmt.Sprintf(
 			"%s is already set at %s, and the engine allows it only once there. Remove one.", nodes[i], place(nodes[0].Header)))
 	}

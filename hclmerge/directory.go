@@ -52,7 +52,7 @@ func (d directory) unreadable(name string, err error, outcome string) *hcl.Diagn
 func unusable(f *source.File, what string, limit int, outcome string) *hcl.Diagnostic {
 	switch {
 	case len(f.Text) > limit:
-		return pastLimit.inFile(f.Name, sentence(skim.Size(f.All(), what, limit).Reason)+" "+outcome)
+		return pastLimit.inFile(f.Name, sentence(skim.Size(f.All(), len(f.Text), what, limit).Reason)+" "+outcome)
 	case isUTF16(f.Text):
 		return badEncoding.inFile(f.Name, "This file is in UTF-16 or UTF-32, which the engines refuse. Save it as UTF-8. "+outcome)
 	case f.JSON && bytes.HasPrefix(f.Text, []byte(source.BOM)):

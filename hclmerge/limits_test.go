@@ -97,6 +97,7 @@ func TestPastTheBudget(t *testing.T) {
 		{"loops", nest("[for a in [0,1,2,3,4,5,6,7,8,9] : ", "1", "]", 8), "-", budget},
 		{"doubling", nest("[for a in ", "[1]", " : [a, a, a, a]]", 20), "-", budget},
 		{"wide", wide, wide, budget},
+		{"long", `"` + repeat("x", 2<<20) + `"`, `"` + repeat("x", 2<<20) + `"`, budget},
 		{"string to number", `["1e100000000"]`, `["1e100000000"]`, digits},
 		{"string in a sum", `["x${"1e${100000000}" + 0}"]`, "-", digits},
 		{"product", "[" + repeat("1e1000 * ", 10) + "1]", "-", digits},
@@ -123,6 +124,20 @@ func TestOnlyTargetedBlocksAreMeasured(t *testing.T) {
 	}, hclmerge.Options{})
 	if got := strings.TrimPrefix(string(view["main.tf"]), heavy); len(diags) > 0 || got != "locals {\n  a = 2\n}\n" {
 		t.Errorf("got %.100q, %v", got, diags)
+	}
+}
+
+func TestHugeContainersAndManyBases(t *testing.T) {
+	for limit, files := range map[string]map[string][]byte{
+		"4 MiB": {"main.tf": []byte("locals {\n" + repeat("a=1\n", 4<<20) + "}"), "override.tf": []byte("locals { a = 2 }")},
+		"64 MiB": {
+			"main.tf":     []byte(repeat("resource r a {}\n", 20_000)),
+			"override.tf": []byte(`resource r a { x = "` + repeat("x", 200_000) + `" }`),
+		},
+	} {
+		if _, diags := hclmerge.Merge(files, hclmerge.Options{}); len(diags) != 2 || !strings.Contains(diags[0].Detail, limit) {
+			t.Errorf("want the limit of %s, got %v", limit, diags)
+		}
 	}
 }
 

@@ -72,7 +72,7 @@ func (m *merger) parseOverride(f *source.File) ([]*tree.Node, *hcl.Diagnostic) {
 	if d := checkSyntax(f); d != nil {
 		return nil, d
 	}
-	items, err := topLevel(f, nil)
+	items, err := tree.TopLevel(f, nil)
 	if err != nil {
 		return nil, skimDiagnostic(err, directoryAsOnDisk)
 	}
@@ -101,19 +101,6 @@ func (m *merger) parseOverride(f *source.File) ([]*tree.Node, *hcl.Diagnostic) {
 		return nil, unknownBlock.at(n.Header.Range(), problem+" "+directoryAsOnDisk)
 	}
 	return blocks, nil
-}
-
-// topLevel returns the top-level items of a file. In native syntax it passes
-// over those that are not wanted.
-func topLevel(f *source.File, wanted func(key []byte) bool) ([]*tree.Node, *skim.Error) {
-	if !f.JSON {
-		return tree.Select(f.All(), wanted)
-	}
-	root, err := skim.Root(f)
-	if err != nil {
-		return nil, err
-	}
-	return (&tree.Node{Value: root}).Items()
 }
 
 // checkSyntax has hcl parse a whole override file, once the skimmer has found

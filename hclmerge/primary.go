@@ -1,6 +1,7 @@
 package hclmerge
 
 import (
+	"bytes"
 	"path"
 	"slices"
 	"sync"
@@ -22,6 +23,7 @@ type merger struct {
 	primary  *source.File // nil while indexing
 
 	eval      expr.Evaluator
+	brought   int // bytes of the overrides that are claimed
 	claims    []*target
 	omit      map[source.Span]int // as for render.Renderer
 	diags     hcl.Diagnostics
@@ -87,7 +89,7 @@ func takesBlocks(f *source.File) bool {
 	if !f.JSON {
 		return true
 	}
-	_, err := topLevel(f, nil)
+	_, err := tree.TopLevel(f, func([]byte) bool { return false })
 	return err == nil
 }
 
@@ -127,7 +129,7 @@ func (m *merger) mergeBases() (changed []*tree.Node) {
 			// A base whose alias is invalid matches nothing, and is the
 			// consumer's to report.
 			key, _, err := m.blockKey(block, r)
-			if t := m.byKey[key]; t != nil && m.claim(t, block) {
+			if t := m.byKey[key]; t != nil && m.claim(block, t) {
 				m.mergeBlock(block, t.layers)
 			} else if err != nil && err.Budget {
 				m.reportValue(err)
@@ -145,14 +147,14 @@ func (m *merger) mergeBases() (changed []*tree.Node) {
 
 // candidates returns the top-level blocks that are, or may hold, a base.
 func (m *merger) candidates() (blocks []*tree.Node) {
-	items, err := topLevel(m.primary, m.wanted)
+	items, err := tree.TopLevel(m.primary, m.wanted)
 	if m.fail(err) {
 		return nil
 	}
 	for _, n := range items {
 		switch r := m.language.items[n.Name]; {
 		case r == nil:
-		case n.JSON() && m.wanted([]byte(n.Name)):
+		case n.JSON():
 			found, err := n.Blocks(r.labels, m.wanted)
 			m.fail(err)
 			blocks = append(blocks, m.withoutVacant(found)...)
@@ -163,14 +165,20 @@ func (m *merger) candidates() (blocks []*tree.Node) {
 	return blocks
 }
 
-// claim notes that block holds the base of t, if it is within the limits.
-func (m *merger) claim(t *target, block *tree.Node) bool {
-	m.claims = append(m.claims, t)
-	return m.withinLimits(block)
-}
-
-func (m *merger) withinLimits(block *tree.Node) bool {
-	if m.fail(skim.Size(block.Span(), "block, which an override targets,", skim.MaxParsed)) {
+// claim notes that block holds the bases of targets, and reports whether it is
+// within the limits.
+func (m *merger) claim(block *tree.Node, targets ...*target) bool {
+	m.claims = append(m.claims, targets...)
+	for _, t := range targets {
+		for _, l := range t.layers {
+			for _, n := range l.nodes {
+				m.brought += n.Span().Len()
+			}
+		}
+	}
+	// Many copies of one base would each take a copy of its overrides.
+	if m.fail(skim.Size(block.Span(), block.Span().Len(), "block, which an override targets,", skim.MaxParsed)) ||
+		m.fail(skim.Size(block.Span(), m.brought, "file's share of the overrides", skim.MaxPrimary)) {
 		return false
 	}
 	if block.JSON() {
@@ -194,14 +202,18 @@ func (m *merger) mergeBlock(base *tree.Node, layers []layer) {
 
 // mergeContainer merges the targets that a locals or terraform block holds.
 func (m *merger) mergeContainer(block *tree.Node, r *rule) {
-	sc, first := scope{rule: r}, len(m.claims)
-	for _, g := range m.groups(block, sc) {
-		if t := m.byKey[settingKey(block, g.name)]; t != nil {
-			m.claims = append(m.claims, t)
+	var targets []*target
+	seen := map[*target]bool{}
+	_, err := block.Select(func(key []byte) bool {
+		name, _, _ := bytes.Cut(key, []byte(tree.Separator))
+		_, group := scope{rule: r}.classify(&tree.Node{Name: string(name)})
+		if t := m.byKey[settingKey(block, group)]; t != nil && !seen[t] {
+			targets, seen[t] = append(targets, t), true
 		}
-	}
-	if len(m.claims) > first && m.withinLimits(block) {
-		for _, t := range m.claims[first:] {
+		return false // The block is not yet known to be within the limits.
+	})
+	if !m.fail(err) && len(targets) > 0 && m.claim(block, targets...) {
+		for _, t := range targets {
 			m.mergeSetting(block, t)
 		}
 		m.reportBaseWaivers(block)
@@ -217,8 +229,11 @@ func (m *merger) mergeSetting(container *tree.Node, t *target) {
 // mergeCheck merges the data blocks in a check, which share their names with
 // those at the top level.
 func (m *merger) mergeCheck(check *tree.Node, r *rule) {
+	if m.fail(skim.Size(check.Span(), check.Span().Len(), "check block", skim.MaxParsed)) {
+		return
+	}
 	for _, data := range m.open(check, scope{rule: r}).Group(meta("data")) {
-		if t := m.byKey[data.Key()]; t != nil && len(data.Labels) == 2 && m.claim(t, check) {
+		if t := m.byKey[data.Key()]; t != nil && len(data.Labels) == 2 && m.claim(check, t) {
 			m.mergeBlock(data, t.layers)
 			m.reportRepeatedInCheck(data)
 		}

@@ -53,25 +53,27 @@ func (a *Afero) Open(name string) (afero.File, error) {
 	if err != nil {
 		return nil, pathError("open", name, err)
 	}
+	file := &aferoFile{File: f, name: name}
 	if dir, ok := f.(*openDir); ok {
-		dir.list = a.lister(slashed(name), dir)
+		file.where = a.tracker(slashed(name), dir)
+		dir.list = func() ([]fs.DirEntry, error) { return a.overlay.readDir(file.where()) }
 	}
-	return &aferoFile{f, name}, nil
+	return file, nil
 }
 
-// lister returns a function that lists an open directory, even if the working
+// tracker returns a function that names an open directory, even if the working
 // directory has changed since it was opened.
-func (a *Afero) lister(name string, dir *openDir) func() ([]fs.DirEntry, error) {
+func (a *Afero) tracker(name string, dir *openDir) func() string {
 	from := workingDirectory(name)
-	return func() ([]fs.DirEntry, error) {
+	return func() string {
 		if workingDirectory(name) != from {
 			absolute := slashed(filepath.Join(from, name))
 			opened, _ := dir.Stat()
 			if found, _ := fs.Stat(a.overlay.base, absolute); os.SameFile(opened, found) {
-				return a.overlay.readDir(absolute)
+				return absolute
 			}
 		}
-		return a.overlay.readDir(name)
+		return name
 	}
 }
 

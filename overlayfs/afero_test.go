@@ -80,6 +80,23 @@ func TestAferoFollowsChdir(t *testing.T) {
 	must(t, first.Close())
 }
 
+func TestAferoPagesAcrossChdir(t *testing.T) {
+	root := twoModules(t)
+	t.Chdir(filepath.Join(root, "y"))
+	dir, err := overlayfs.NewAfero(afero.NewOsFs()).Open(".")
+	must(t, err)
+	_, err = dir.Readdir(1)
+	must(t, err)
+	t.Chdir(root)
+	if rest, err := dir.Readdir(-1); len(rest) != 1 || rest[0].Size() != int64(len(local("a", "y"))) {
+		t.Errorf("the second page is %v, %v", rest, err)
+	}
+	must(t, dir.Close())
+	if _, err := dir.Readdir(-1); !errors.Is(err, fs.ErrClosed) {
+		t.Errorf("Readdir after Close gives %v", err)
+	}
+}
+
 func TestAferoRefusesEveryWrite(t *testing.T) {
 	dir := onDisk(t, sample)
 	t.Chdir(dir)

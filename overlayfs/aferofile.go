@@ -57,7 +57,8 @@ func (b aferoBase) ReadLink(name string) (string, error) {
 // An aferoFile is an open file of the view as a read-only afero.File.
 type aferoFile struct {
 	fs.File
-	name string
+	name  string
+	where func() string // the present name of a directory; nil for a file
 }
 
 var errNotDirectory = errors.New("not a directory")
@@ -103,10 +104,18 @@ func (f *aferoFile) Readdirnames(n int) ([]string, error) {
 }
 
 func (f *aferoFile) entries(n int) ([]fs.DirEntry, error) {
-	if dir, ok := f.File.(*openDir); ok {
-		return dir.ReadDir(n)
+	dir, ok := f.File.(*openDir)
+	if !ok {
+		return nil, pathError("readdir", f.name, errNotDirectory)
 	}
-	return nil, pathError("readdir", f.name, errNotDirectory)
+	entries, err := dir.ReadDir(n)
+	where := f.where()
+	for _, e := range entries {
+		if lazy, ok := e.(*fileEntry); ok {
+			lazy.dir = where
+		}
+	}
+	return entries, err
 }
 
 func (f *aferoFile) Sync() error                        { return nil }

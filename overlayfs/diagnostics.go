@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/go-multierror"
 	"github.com/hashicorp/hcl/v2"
@@ -36,6 +37,9 @@ func (o *overlay) diagnostics(root string) hcl.Diagnostics {
 func unlisted(dir string, err error) *hcl.Diagnostic {
 	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
 		err = pathErr.Err
+	}
+	if !utf8.ValidString(dir) {
+		err = errors.New("its name is not UTF-8")
 	}
 	return &hcl.Diagnostic{
 		Severity: hcl.DiagError,

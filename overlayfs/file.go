@@ -95,9 +95,13 @@ type openDir struct {
 	rest []fs.DirEntry
 }
 
+func (d *openDir) Close() error {
+	d.list, d.rest = func() ([]fs.DirEntry, error) { return nil, fs.ErrClosed }, nil
+	return d.base.Close()
+}
+
 func (d *openDir) Stat() (fs.FileInfo, error) { return d.base.Stat() }
 func (d *openDir) Read(p []byte) (int, error) { return d.base.Read(p) }
-func (d *openDir) Close() error               { return d.base.Close() }
 
 func (d *openDir) ReadDir(n int) ([]fs.DirEntry, error) {
 	if d.list != nil {

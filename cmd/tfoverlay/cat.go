@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -38,7 +39,9 @@ func cat(opts *options, files []string, origin bool) error {
 		if info, err := os.Stat(file); err == nil && info.IsDir() {
 			return fmt.Errorf("%s is a directory, not a file", file)
 		}
-		dir, name := filepath.Dir(file), filepath.Base(file)
+		// Cleaning the path would misread a ".." that follows a link.
+		dir, name := filepath.Split(file)
+		dir = cmp.Or(dir, ".")
 		view, seen := views[dir]
 		var err error
 		if !seen {

@@ -71,15 +71,15 @@ func (e *execution) run(command []string) (err error) {
 
 	// Both are set before the tree exists, so that no signal can strand it. A
 	// closed pipe becomes an error of the write.
-	signals := make(chan os.Signal, len(interrupts))
-	signal.Notify(signals, interrupts...)
+	signals := make(chan os.Signal, len(interrupts()))
+	signal.Notify(signals, interrupts()...)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
 	defer stop()
 
 	temp, err := os.MkdirTemp("", "tfoverlay-")
 	if err != nil {
-		return err
+		return about("cannot make a temporary directory in "+os.TempDir(), err)
 	}
 	defer func() {
 		if failure := export.Remove(temp); failure != nil {
@@ -122,7 +122,7 @@ func (e *execution) plan(cwd string, command []string) (job *export.Job, here st
 	if err != nil {
 		return nil, "", err
 	}
-	job = &export.Job{View: view}
+	job = &export.Job{View: view, Lenient: true}
 	if job.Root, err = export.RealPath(root); err != nil {
 		return nil, "", about(root, err)
 	}
@@ -149,7 +149,7 @@ func (e *execution) plan(cwd string, command []string) (job *export.Job, here st
 func diagnosticsFrom(job *export.Job) (diags hcl.Diagnostics) {
 	seen := map[string]bool{}
 	for _, dir := range job.Reached() {
-		for _, d := range job.View.Diagnostics(dir) {
+		for _, d := range append(job.View.Diagnostics(dir), installedTrouble(job, dir)...) {
 			if key := d.Error(); !seen[key] && job.Wrote(path.Dir(d.Subject.Filename)) {
 				seen[key], diags = true, append(diags, d)
 			}

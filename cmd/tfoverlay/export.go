@@ -8,15 +8,24 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// interrupts are the signals after which we clean up before we go.
-var interrupts = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
+// interrupts returns the signals after which we clean up before we go.
+func interrupts() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT}
+	if !signal.Ignored(syscall.SIGHUP) { // To catch it would undo nohup.
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
+}
 
 func newExport(opts *options) *cobra.Command {
 	return &cobra.Command{
@@ -33,6 +42,9 @@ real one. It ends with the whole tree or none of it.`,
 }
 
 func exportTo(opts *options, dir, out string) error {
+	if out == "" {
+		return errors.New("OUT is an empty string: name a new or empty directory")
+	}
 	view, err := opts.viewOf(dir)
 	if err != nil {
 		return err
@@ -50,6 +62,9 @@ func exportTo(opts *options, dir, out string) error {
 	}
 	switch info, err := os.Stat(target); {
 	case errors.Is(err, fs.ErrNotExist):
+		if _, err := os.Lstat(target); err == nil {
+			return fmt.Errorf("%s is a broken link: name a new or empty directory", out)
+		}
 	case err == nil && !info.IsDir():
 		return fmt.Errorf("%s is a file, not a directory: name a new or empty directory", out)
 	default:
@@ -60,7 +75,7 @@ func exportTo(opts *options, dir, out string) error {
 		}
 	}
 
-	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
 	defer stop()
 	job := &export.Job{View: view, Root: root}
 	err = export.Atomically(target, func(stage string) error { return runJob(ctx, job, stage) })
@@ -68,7 +83,19 @@ func exportTo(opts *options, dir, out string) error {
 		return fmt.Errorf("nothing was exported: %w", err)
 	}
 	warnOfGaps(job, dir, "To include it, export a directory that holds both, as exec does with --root.")
-	return opts.report(under(dir, view.Diagnostics(".")))
+	return opts.report(under(dir, append(view.Diagnostics("."), installedTrouble(job, ".")...)))
+}
+
+// installedTrouble returns the errors in the modules that are installed at or
+// below dir, which Diagnostics passes over but a scanner reads. Their authors'
+// orphans and warnings are nothing that the user can mend.
+func installedTrouble(job *export.Job, dir string) (diags hcl.Diagnostics) {
+	for _, modules := range job.Installed(dir) {
+		diags = append(diags, job.View.Diagnostics(modules)...)
+	}
+	return slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool {
+		return d.Severity != hcl.DiagError || hclmerge.CodeOf(d) == "missing-base"
+	})
 }
 
 func runJob(ctx context.Context, job *export.Job, out string) error {

@@ -22,7 +22,7 @@ var Any = Constraint{Type: cty.DynamicPseudoType}
 
 // Constraint reads the value of a variable's type argument.
 func (e *Evaluator) Constraint(v source.Span) (c Constraint, err *Error) {
-	p, err := Parse(v, Bare)
+	p, err := parseToEvaluate(v, Bare)
 	if err != nil {
 		return Any, err
 	}

@@ -19,6 +19,7 @@ import (
 const (
 	budget   = 200_000_000 // a few seconds
 	perValue = 100         // the least that one value costs
+	longest  = 1 << 20     // bytes of text
 )
 
 // An Evaluator works out constant values until its budget is spent. The zero
@@ -27,11 +28,24 @@ type Evaluator struct{ spent float64 }
 
 // Evaluate returns the value of v, which may refer to nothing.
 func (e *Evaluator) Evaluate(v source.Span, mode Mode) (cty.Value, *Error) {
-	p, err := Parse(v, mode)
+	p, err := parseToEvaluate(v, mode)
 	if err != nil {
 		return cty.NilVal, err
 	}
 	return e.value(p.Expression, v)
+}
+
+// parseToEvaluate refuses text that would take a gigabyte to parse, only to be
+// found past the budget.
+func parseToEvaluate(v source.Span, mode Mode) (Parsed, *Error) {
+	if v.Len() > longest {
+		return Parsed{}, pastBudget(v)
+	}
+	return Parse(v, mode)
+}
+
+func pastBudget(at source.Span) *Error {
+	return &Error{At: at, Reason: "working out this value would pass the limit on evaluation", Budget: true}
 }
 
 func (e *Evaluator) value(x hclsyntax.Expression, at source.Span) (value cty.Value, err *Error) {
@@ -76,7 +90,7 @@ func (e *Evaluator) Convert(value cty.Value, t cty.Type, at source.Span) (conver
 func (e *Evaluator) spend(m measure, at source.Span) *Error {
 	work := m.size * max(m.widest, perValue)
 	if e.spent+work > budget {
-		return &Error{At: at, Reason: "working out this value would pass the limit on evaluation", Budget: true}
+		return pastBudget(at)
 	}
 	e.spent += work
 	return nil

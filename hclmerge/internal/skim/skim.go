@@ -41,9 +41,10 @@ type Error struct {
 // Error returns the reason.
 func (e *Error) Error() string { return e.Reason }
 
-// Size returns an error if s is longer than limit, a whole number of MiB.
-func Size(s source.Span, what string, limit int) *Error {
-	if s.Len() <= limit {
+// Size returns an error at the start of s if size is past limit, which is a whole
+// number of MiB.
+func Size(s source.Span, size int, what string, limit int) *Error {
+	if size <= limit {
 		return nil
 	}
 	return &Error{s.Head(0), fmt.Sprintf("this %s is larger than the limit of %d MiB", what, limit>>20), true}

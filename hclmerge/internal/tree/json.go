@@ -11,9 +11,9 @@ import (
 // CommentKey is the property that holds a comment in a JSON body.
 const CommentKey = "//"
 
-func properties(body source.Span) (nodes []*Node, err *skim.Error) {
+func properties(body source.Span, wanted func(key []byte) bool) (nodes []*Node, err *skim.Error) {
 	err = eachProperty(body, func(m skim.Member) *skim.Error {
-		if name := skim.Unquote(m.Key); name != CommentKey {
+		if name := skim.Unquote(m.Key); name != CommentKey && (wanted == nil || wanted([]byte(name))) {
 			nodes = append(nodes, &Node{Name: name, Header: m.Key, Value: m.Value})
 		}
 		return nil

@@ -12,11 +12,27 @@ import (
 
 // Items returns new nodes for the items in the text of a block. In JSON they
 // are properties, less the "//" comments.
-func (n *Node) Items() ([]*Node, *skim.Error) {
+func (n *Node) Items() ([]*Node, *skim.Error) { return n.Select(nil) }
+
+// Select is like Items, but passes over those whose Key is not wanted, which
+// then cost no memory.
+func (n *Node) Select(wanted func(key []byte) bool) ([]*Node, *skim.Error) {
 	if n.JSON() {
-		return properties(n.Value)
+		return properties(n.Value, wanted)
 	}
-	return Select(n.Inside(), nil)
+	return nativeItems(n.Inside(), wanted)
+}
+
+// TopLevel is like Select for a whole file. If wanted is nil, all are.
+func TopLevel(f *source.File, wanted func(key []byte) bool) ([]*Node, *skim.Error) {
+	if !f.JSON {
+		return nativeItems(f.All(), wanted)
+	}
+	root, err := skim.Root(f)
+	if err != nil {
+		return nil, err
+	}
+	return properties(root, wanted)
 }
 
 // Inside returns the lines between the braces of a native block: all but the
@@ -29,9 +45,7 @@ func (n *Node) Inside() source.Span {
 	return inside
 }
 
-// Select returns nodes for the items of a native body whose Key is wanted, or
-// all of them if wanted is nil. The others cost no memory.
-func Select(body source.Span, wanted func(key []byte) bool) (nodes []*Node, err *skim.Error) {
+func nativeItems(body source.Span, wanted func(key []byte) bool) (nodes []*Node, err *skim.Error) {
 	var key []byte
 	err = skim.Items(body, func(it *skim.Item) {
 		f := body.File

@@ -15,9 +15,16 @@ type failing struct{ fs.FS }
 
 func (f failing) Open(name string) (fs.File, error) {
 	if name == "z.tf" {
-		return nil, fs.ErrPermission
+		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrPermission}
 	}
 	return f.FS.Open(name)
+}
+
+func TestLenientJobLeavesGaps(t *testing.T) {
+	job := &Job{View: overlayfs.New(failing{fstest.MapFS{"a.tf": {}, "caf\xe9": {}, "z.tf": {}}}), Lenient: true}
+	if err := job.Run(t.Context(), t.TempDir()); err != nil || !job.Wrote("a.tf") || len(job.Gaps) != 2 {
+		t.Errorf("got %v, with the gaps %+v", err, job.Gaps)
+	}
 }
 
 func TestAllOrNothing(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
@@ -25,7 +26,9 @@ type Job struct {
 	// Ignored directories are left out, but for what a module may need of them.
 	Ignored map[string]bool
 	// Needed paths are written even if they are in an ignored directory.
-	Needed   []string
+	Needed []string
+	// Lenient makes what cannot be read a Gap, and not a failure.
+	Lenient  bool
 	Progress func() // is called for each file, if set
 
 	// Gaps is what Run could not write as it is.
@@ -33,6 +36,7 @@ type Job struct {
 
 	out     string
 	queue   []string            // paths that must be there in the end
+	links   []link              // to directories, which are written last
 	written map[string]bool     // files, links, and directories that were made
 	whole   map[string]bool     // directories that were walked in full
 	uses    map[string][]string // the local modules that each directory calls
@@ -44,31 +48,37 @@ type Gap struct {
 	Outside      bool // a larger root would hold it
 }
 
-// A share is how much of a directory is written.
-type share int
-
-const (
-	everything share = iota
-	modulesAndVariables
-	onlyVariables
-)
-
 // Run writes the view to the directory out, which it makes if need be.
 func (j *Job) Run(ctx context.Context, out string) error {
 	j.out, j.queue = out, slices.Clone(j.Needed)
 	j.written, j.whole, j.uses = map[string]bool{}, map[string]bool{}, map[string][]string{}
 	err := j.directory(ctx, ".", everything)
-	for i := 0; err == nil && i < len(j.queue); i++ {
-		name, inside := j.resolve(j.queue[i])
-		if !inside || omitted(name) {
-			continue
-		}
-		// A path that a module only seems to name need not exist.
-		if info, missing := j.View.Lstat(name); missing == nil {
-			err = j.entry(ctx, name, info.Mode().Type(), everything)
+	for err == nil && len(j.queue)+len(j.links) > 0 {
+		if len(j.queue) > 0 {
+			err = j.need(ctx, shift(&j.queue))
+		} else {
+			err = j.directoryLink(ctx, shift(&j.links))
 		}
 	}
 	return err
+}
+
+func shift[T string | link](queue *[]T) T {
+	first := (*queue)[0]
+	*queue = (*queue)[1:]
+	return first
+}
+
+// need writes a path that was named, if there is such a thing.
+func (j *Job) need(ctx context.Context, name string) error {
+	name, inside := j.resolve(name)
+	if !inside || omitted(name) {
+		return nil
+	}
+	if info, err := j.View.Lstat(name); err == nil {
+		return j.entry(ctx, name, info.Mode().Type(), everything)
+	}
+	return nil
 }
 
 // Wrote reports whether the export has an entry of the given name.
@@ -97,6 +107,9 @@ func (j *Job) entry(ctx context.Context, name string, mode fs.FileMode, s share)
 	switch {
 	case ctx.Err() != nil:
 		return errors.New("interrupted")
+	case !utf8.ValidString(name):
+		j.gap(Gap{Name: name, Reason: "this name is not UTF-8, and it is left out"})
+		return nil
 	case mode.IsDir():
 		return j.directory(ctx, name, s)
 	case j.written[name]:
@@ -108,6 +121,15 @@ func (j *Job) entry(ctx context.Context, name string, mode fs.FileMode, s share)
 	}
 	j.gap(Gap{Name: name, Reason: "this is not a regular file, and is left out"})
 	return nil
+}
+
+// unreadable returns err, unless the job is lenient.
+func (j *Job) unreadable(name string, err error) error {
+	if pathErr := new(fs.PathError); j.Lenient && name != "." && errors.As(err, &pathErr) {
+		j.gap(Gap{Name: name, Reason: fmt.Sprintf("this cannot be read (%v), and is left out", pathErr.Err)})
+		return nil
+	}
+	return err
 }
 
 func (j *Job) gap(g Gap) {
@@ -122,43 +144,22 @@ func (j *Job) directory(ctx context.Context, dir string, s share) error {
 		return nil
 	}
 	entries, err := j.View.ReadDir(dir)
-	if s == everything {
-		if j.whole[dir] = true; err == nil {
-			err = j.makeDirectory(dir)
-		}
-		if err != nil {
-			return err
-		}
+	switch {
+	case err != nil && s == everything:
+		return j.unreadable(dir, err)
+	case s == everything:
+		j.whole[dir], err = true, j.makeDirectory(dir)
+	default:
+		err = nil // In an ignored tree we are only looking.
 	}
-	isModule := s == modulesAndVariables && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return hclmerge.IsConfig(e.Name()) })
+	files := s == everything || s == modulesAndVariables && slices.ContainsFunc(entries, isConfig)
 	for _, e := range entries {
-		name, inner := path.Join(dir, e.Name()), s
-		switch {
-		case omitted(name):
-			continue
-		case !e.IsDir():
-			if s != everything && !isModule && !isVariableFile(name) {
-				continue
-			}
-		case e.Name() == ".terraform" && (s == everything || isModule):
-			inner = everything
-		case s == everything && !j.Ignored[name]:
-		case e.Name() == "node_modules":
-			continue
-		case strings.HasPrefix(e.Name(), "."): // Caches hold stale copies of modules.
-			inner = onlyVariables
-		default:
-			inner = max(s, modulesAndVariables)
-		}
-		if err := j.entry(ctx, name, e.Type(), inner); err != nil {
-			return err
+		name := path.Join(dir, e.Name())
+		if inner := j.shareOf(name, e, s, files); err == nil && inner != nothing {
+			err = j.entry(ctx, name, e.Type(), inner)
 		}
 	}
-	return nil
-}
-
-func isVariableFile(name string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars")
+	return err
 }
 
 func (j *Job) makeDirectory(dir string) error {
@@ -184,7 +185,7 @@ func (j *Job) file(ctx context.Context, name string) (err error) {
 	}
 	from, err := j.View.Open(name)
 	if err != nil {
-		return err
+		return j.unreadable(name, err)
 	}
 	defer func() { err = errors.Join(err, from.Close()) }()
 	info, err := from.Stat()
@@ -218,38 +219,4 @@ func (j *Job) file(ctx context.Context, name string) (err error) {
 		return nil
 	}
 	return errors.Join(err, ctx.Err())
-}
-
-// link writes a link to a file as a real file, since Trivy skips linked ones. A
-// link to a directory stays a link: a copy would be scanned twice, and its
-// "../" would lead elsewhere.
-func (j *Job) link(ctx context.Context, name string) error {
-	resolved, err := filepath.EvalSymlinks(j.onDisk(name))
-	var info fs.FileInfo
-	if err == nil {
-		info, err = os.Stat(resolved)
-	}
-	target, inside := Within(j.Root, resolved)
-	switch {
-	case err != nil || !info.IsDir() && !info.Mode().IsRegular():
-		j.gap(Gap{Name: name, Reason: "this link leads to no file or directory, and is left out"})
-		return nil
-	case !inside && info.IsDir():
-		j.gap(Gap{name, fmt.Sprintf("this link leads out of the root, to %s, and is left out", resolved), true})
-		return nil
-	case !inside:
-		j.gap(Gap{name, fmt.Sprintf("this link leads out of the root, to %s, and only that one file is copied", resolved), true})
-		return j.file(ctx, name)
-	case !info.IsDir():
-		return j.file(ctx, name)
-	}
-	if err := j.makeDirectory(path.Dir(name)); err != nil {
-		return err
-	}
-	relative, err := filepath.Rel(filepath.Dir(j.onDisk(name)), resolved)
-	if err != nil {
-		return err
-	}
-	j.written[name], j.queue = true, append(j.queue, target)
-	return os.Symlink(relative, j.inCopy(name))
 }

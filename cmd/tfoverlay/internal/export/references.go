@@ -74,7 +74,7 @@ func (j *Job) Reached() []string {
 	callers := slices.Sorted(maps.Keys(j.uses))
 	for i := 0; i < len(dirs); i++ {
 		for _, caller := range callers {
-			if dirs[i] == "." || strings.HasPrefix(caller+"/", dirs[i]+"/") {
+			if under(dirs[i], caller) {
 				for _, name := range j.uses[caller] {
 					add(name)
 				}
@@ -82,4 +82,15 @@ func (j *Job) Reached() []string {
 		}
 	}
 	return dirs
+}
+
+// Installed returns, once Run is done, the .terraform/modules at or below dir.
+func (j *Job) Installed(dir string) (found []string) {
+	for name := range j.whole {
+		if strings.HasSuffix("/"+name, "/.terraform/modules") && under(dir, name) {
+			found = append(found, name)
+		}
+	}
+	slices.Sort(found)
+	return found
 }

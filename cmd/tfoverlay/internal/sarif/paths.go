@@ -1,6 +1,7 @@
 package sarif
 
 import (
+	"iter"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -19,28 +20,48 @@ func baseOf(artifact, run *value) (base string) {
 	return base
 }
 
-// find returns the file of the view that a URI names. Tools differ in whether
-// they escape a path, and in what they write before the export's own name:
-// tflint a path from where it ran, and Checkov the same without its "../".
+// find returns the file of the view that a URI names, under a base that may be "".
 func (m Mapper) find(uri, base string) (string, bool) {
-	marker := filepath.Base(filepath.Dir(m.Copy)) + "/" + filepath.Base(m.Copy) + "/"
+	// Tools differ in whether they escape a path.
 	for _, p := range []string{unescape(uri), uri} {
-		absolute := path.IsAbs(p) || strings.HasPrefix(p, "file:")
-		if base != "" && !absolute {
-			p = path.Join(unescape(base), p)
-		}
-		_, name, inCopy := strings.Cut(filepath.ToSlash(p), marker)
-		if !inCopy && (absolute || base != "") {
-			continue
-		}
-		if name = path.Clean(name); !inCopy {
-			name = path.Join(m.Dir, p)
-		}
-		if _, err := m.View.Stat(name); err == nil {
-			return name, true
+		for name := range m.readings(filepath.ToSlash(p), unescape(base)) {
+			if _, err := m.View.Stat(name); err == nil {
+				return name, true
+			}
 		}
 	}
 	return "", false
+}
+
+// readings yields what a tool may mean by the path p, the likeliest first.
+func (m Mapper) readings(p, base string) iter.Seq[string] {
+	// Before the export's own name, tflint writes a path from where it ran, and
+	// Checkov the same without its "../".
+	marker := filepath.Base(filepath.Dir(m.Copy)) + "/" + filepath.Base(m.Copy) + "/"
+	return func(yield func(string) bool) {
+		if _, name, inCopy := strings.Cut(p, marker); inCopy {
+			yield(path.Clean(name))
+			return
+		}
+		dir, inCopy := m.Dir, true
+		if base != "" {
+			_, dir, inCopy = strings.Cut(base, marker)
+		}
+		if !inCopy {
+			return
+		}
+		// Told to scan one file, Trivy makes that file the base.
+		relative := !path.IsAbs(p) && !strings.HasPrefix(p, "file:")
+		if relative && (!yield(path.Join(dir, p)) || path.Base(dir) == p && !yield(path.Clean(dir))) {
+			return
+		}
+		// Trivy puts an installed module's source before its path.
+		for strings.Contains(p, "/.terraform/modules/") {
+			if _, p, _ = strings.Cut(p, "/"); !yield(path.Join(dir, p)) {
+				return
+			}
+		}
+	}
 }
 
 func unescape(uri string) string {
@@ -52,10 +73,10 @@ func unescape(uri string) string {
 
 func escape(p string) string { return (&url.URL{Path: p}).EscapedPath() }
 
-// rename returns uri with another last element, escaped unless uri shows that
-// the tool does not escape.
-func rename(uri, name string) string {
-	if !strings.Contains(uri, " ") {
+// rename returns uri with another last element, escaped unless the tool is one
+// that does not escape.
+func rename(uri, name string, run *value) string {
+	if !strings.Contains(uri, " ") && run.get("tool").get("driver").get("name").text() != "tflint" {
 		name = strings.ReplaceAll(escape(name), ":", "%3A")
 	}
 	return uri[:strings.LastIndexAny(uri, `/\`)+1] + name

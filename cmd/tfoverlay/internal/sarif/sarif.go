@@ -7,7 +7,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"os"
 	"path"
+	"path/filepath"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -27,7 +29,7 @@ type Mapper struct {
 func (m Mapper) Map(log []byte) ([]byte, error) {
 	log = bytes.TrimPrefix(log, []byte("\ufeff"))
 	if len(bytes.TrimSpace(log)) == 0 {
-		return nil, errors.New("there is none")
+		return nil, errors.New("there is none; have the command write its report to standard output")
 	}
 	if err := json.Unmarshal(log, new(json.RawMessage)); err != nil {
 		return nil, err
@@ -38,16 +40,31 @@ func (m Mapper) Map(log []byte) ([]byte, error) {
 		return nil, errors.New(`it has no "runs"`)
 	}
 	for _, run := range runs.members {
+		// Trivy repeats a location's path as its message.
+		var echoes []*value
 		run.walk(func(v *value) {
-			if v.get("artifactLocation") != nil && v.get("region") != nil {
+			if uri := uriOf(v); uri != nil && uri.text() == v.get("message").get("text").text() {
+				echoes = append(echoes, v)
+			}
+			if v.get("artifactLocation") != nil {
 				m.relocate(v, run.value)
 			}
 		})
+		for _, location := range echoes {
+			location.get("message").set("text", uriOf(location).raw)
+		}
 	}
 	m.scrub(doc)
 	var out bytes.Buffer
 	err := json.Indent(&out, doc.appendTo(nil), "", "  ")
 	return append(out.Bytes(), '\n'), err
+}
+
+func uriOf(location *value) *value {
+	if uri := location.get("physicalLocation").get("artifactLocation").get("uri"); uri.text() != "" {
+		return uri
+	}
+	return nil
 }
 
 // relocate moves a physical location to its origin.
@@ -62,7 +79,15 @@ func (m Mapper) relocate(location, run *value) {
 	if !ok {
 		return
 	}
-	file, ok := m.moveRegion(location.get("region"), name)
+	region := location.get("region")
+	if region == nil {
+		if _, err := os.Lstat(filepath.Join(m.Root, filepath.FromSlash(name))); err == nil {
+			return
+		}
+		// A home file that only the view has stands for its first origin.
+		region = parse([]byte(`{"startLine": 1}`))
+	}
+	file, ok := m.moveRegion(region, name)
 	if !ok {
 		return
 	}
@@ -73,7 +98,7 @@ func (m Mapper) relocate(location, run *value) {
 	}
 	if file != name {
 		// An origin is always in the same directory, but is another artifact.
-		artifact.set("uri", quote(rename(uri, path.Base(file))))
+		artifact.set("uri", quote(rename(uri, path.Base(file), run)))
 		if id := named.get("uriBaseId"); id != nil {
 			artifact.set("uriBaseId", id.raw)
 		}

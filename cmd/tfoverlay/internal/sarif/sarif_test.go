@@ -13,8 +13,11 @@ import (
 func TestMap(t *testing.T) {
 	m := Mapper{
 		View: overlayfs.New(fstest.MapFS{
-			"env/main.tf":          {Data: []byte("locals {\n  a = 1\n  b = 1\n}\n")},
-			"env/#x y_override.tf": {Data: []byte("\n\nlocals {\n    a = [\n  2]\n}\n")},
+			"env/main.tf":                          {Data: []byte("locals {\n  a = 1\n  b = 1\n}\n")},
+			"env/#x y_override.tf":                 {Data: []byte("\n\nlocals {\n    a = [\n  2]\n}\n")},
+			"env/new/é_override.tf":                {},
+			"env/.terraform/modules/m/main.tf":     {Data: []byte("locals {\n  a = 1\n}\n")},
+			"env/.terraform/modules/m/override.tf": {Data: []byte("locals { a = 2 }")},
 		}),
 		Root: filepath.FromSlash("/home/my repo"), Copy: filepath.FromSlash("/tmp/tfoverlay-1/my repo"), Dir: "env",
 	}
@@ -51,6 +54,23 @@ func TestMap(t *testing.T) {
 				`"l":{"artifactLocation":{"index":0},"region":{"startLine":2}}}`,
 			`{"originalUriBaseIds":{"B":{"uri":"file:///home/my%20repo/"}},"artifacts":[{"location":{"uri":"env/main.tf","uriBaseId":"B"}}],` +
 				`"l":{"artifactLocation":{"uri":"env/` + override + `","uriBaseId":"B"},"region":{"startLine":4}}}`,
+		},
+		{
+			"an installed module, with its source before its path and the path as the message",
+			`{"physicalLocation":{"artifactLocation":{"uri":"acme/m/aws/.terraform/modules/m/main.tf"},"region":{"startLine":2}},` +
+				`"message":{"text":"acme/m/aws/.terraform/modules/m/main.tf"}}`,
+			`{"physicalLocation":{"artifactLocation":{"uri":"acme/m/aws/.terraform/modules/m/override.tf"},"region":{"startLine":1}},` +
+				`"message":{"text":"acme/m/aws/.terraform/modules/m/override.tf"}}`,
+		},
+		{
+			"a base that is the file itself",
+			`{"originalUriBaseIds":{"B":{"uri":"file:///tmp/tfoverlay-1/my repo/env/main.tf/"}},"l":{"artifactLocation":{"uri":"main.tf","uriBaseId":"B"},"region":{"startLine":4}}}`,
+			`{"originalUriBaseIds":{"B":{"uri":"file:///home/my repo/env/main.tf/"}},"l":{"artifactLocation":{"uri":"main.tf","uriBaseId":"B"},"region":{"startLine":3}}}`,
+		},
+		{
+			"all of a file that only the view has, from a tool that does not escape",
+			`{"tool":{"driver":{"name":"tflint"}},"l":{"artifactLocation":{"uri":"new/main.tf"}}}`,
+			`{"tool":{"driver":{"name":"tflint"}},"l":{"artifactLocation":{"uri":"new/é_override.tf"}}}`,
 		},
 		{
 			"a file or a line that the view does not have",
