@@ -66,7 +66,9 @@ func (m *merger) apply(base *tree.Node, g group, sc scope) {
 	case add:
 		m.put(body, g, m.writable(g.nodes, invalidValue), nil, sc)
 	case merge:
-		m.reportRepeats(g.nodes)
+		if g.rule.single {
+			m.reportRepeats(g.nodes)
+		}
 		for _, n := range g.nodes {
 			m.mergeNested(body, g, n, sc)
 		}
@@ -85,7 +87,7 @@ func (m *merger) mergeNested(body *tree.Body, g group, n *tree.Node, sc scope) {
 	case g.rule.implied:
 		shell := n.Shell()
 		if m.fold(shell, n, sc.within(n)); len(shell.Body.Nodes()) > 0 {
-			m.reportBlockInJSON(n)
+			m.reportBlockInJSON(n, false)
 			body.Put(g.name, shell)
 		}
 	default:
@@ -131,19 +133,15 @@ func (m *merger) replace(base *tree.Node, g group, sc scope) {
 		}
 		sc = sc.within(g.escape)
 	}
-	m.put(destination, g, nodes, peers, sc)
+	m.put(destination, g, nodes, &spelling{nodes: peers}, sc)
 }
 
-// put adds nodes from an override to a body. Peers are the items they replace.
-func (m *merger) put(body *tree.Body, g group, nodes, peers []*tree.Node, sc scope) {
-	var spelled map[string][]*tree.Node
+// put adds nodes from an override to a body. Spelled is what they replace.
+func (m *merger) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spelling, sc scope) {
 	for _, n := range nodes {
 		m.checkValue(n, g.rule)
 		if n.Form != tree.Block || n.JSON() == m.primary.JSON {
 			continue
-		}
-		if spelled == nil {
-			spelled = spellings(peers)
 		}
 		inner := sc.within(n)
 		if inner.nested = true; !inner.rule.transparent {
@@ -156,7 +154,7 @@ func (m *merger) put(body *tree.Body, g group, nodes, peers []*tree.Node, sc sco
 	}
 	if len(nodes) > 0 {
 		if !sc.nested {
-			m.reportBlockInJSON(nodes[0])
+			m.reportBlockInJSON(nodes[0], g.rule == providerItem && sc.schema == nil && len(spelled.peers()) > 0)
 		}
 		body.Put(g.name, nodes...)
 	}
@@ -170,8 +168,8 @@ func (m *merger) adopt(block *tree.Node, sc scope) {
 	}
 	block.Body = &tree.Body{Shell: true}
 	for _, g := range m.groups(block, sc) {
-		peers := sc.spelled[g.name]
-		m.put(block.Body, g, m.writable(m.settle(g, peers, sc), invalidValue), peers, sc)
+		spelled := sc.spelled.of(g.name)
+		m.put(block.Body, g, m.writable(m.settle(g, spelled.peers(), sc), invalidValue), spelled, sc)
 	}
 }
 
@@ -213,10 +211,16 @@ func (m *merger) engine() string {
 	return "Terraform"
 }
 
-func (m *merger) reportBlockInJSON(n *tree.Node) {
-	if n.Form == tree.Block && !n.JSON() && m.primary.JSON {
-		m.report(blockInJSON, n.Header, fmt.Sprintf(
-			"The %s block is merged into %s, but Trivy sees no nested block in a JSON file. To have it scanned, write the base in native syntax.",
-			n, m.primary.Name))
+// reportBlockInJSON warns if n is a native block bound for JSON. Unsure says that
+// it replaces a property of which no schema tells.
+func (m *merger) reportBlockInJSON(n *tree.Node, unsure bool) {
+	if n.Form != tree.Block || n.JSON() || !m.primary.JSON {
+		return
 	}
+	detail := fmt.Sprintf("The %s block is merged into %s, but Trivy sees no nested block in a JSON file. "+
+		"To have it scanned, write the base in native syntax.", n, m.primary.Name)
+	if unsure {
+		detail += " If the provider also takes this name as an argument, as with aws ingress, the engine keeps the base's instead. " + useSchemas
+	}
+	m.report(blockInJSON, n.Header, detail)
 }

@@ -21,16 +21,24 @@ func (m *merger) reconcile(old, incoming []*tree.Node, want schema.Kind) (kept [
 	if len(old) == 0 || len(incoming) == 0 {
 		return incoming, everything
 	}
+	first := incoming[0]
+	isProperty := func(n *tree.Node) bool { return n.JSON() && !isDynamic(n) }
+	if want == schema.Unknown && !slices.ContainsFunc(old, func(n *tree.Node) bool { return !isProperty(n) }) {
+		if isProperty(first) {
+			return incoming, everything // One property replaces another, whatever it is.
+		}
+		if kind, _ := kindOfValue(first.Name, old[0].Value); m.primary.JSON && first.Form == tree.Argument && kind == schema.Block {
+			// One property cannot keep both. The user knows that it is an
+			// argument, unless this is an attempt to remove blocks.
+			if m.isBlank(first) {
+				m.reportGuess(first, schema.Block)
+				return nil, nil
+			}
+			m.reportGuess(first, schema.Argument)
+		}
+	}
 	has := func(nodes []*tree.Node, form tree.Form) bool {
 		return slices.ContainsFunc(nodes, func(n *tree.Node) bool { return formOf(n, want) == form })
-	}
-	first := incoming[0]
-	if want == schema.Unknown && !first.JSON() && old[0].JSON() && m.primary.JSON && !isDynamic(old[0]) && m.isBlank(first) {
-		// One property cannot keep both, and the base's blocks must not vanish.
-		if kind, _ := kindOfValue(first.Name, old[0].Value); kind == schema.Block {
-			m.reportGuess(first, kind)
-			return nil, nil
-		}
 	}
 	clash := has(old, tree.Argument) && has(incoming, tree.Block) || has(old, tree.Block) && has(incoming, tree.Argument)
 	if !clash {
@@ -40,7 +48,8 @@ func (m *merger) reconcile(old, incoming []*tree.Node, want schema.Kind) (kept [
 		m.report(mixedKinds, first.Header, fmt.Sprintf(
 			"%s is an argument on one side and a block on the other (%s). The engine keeps the form that the provider wants, "+
 				"even if that is the base's, so the view has both. Write both in one form. %s", first, place(old[0].Header), useSchemas))
-		return incoming, func(n *tree.Node) bool { return has(incoming, formOf(n, want)) || formOf(n, want) == tree.Property }
+		comes := map[tree.Form]bool{tree.Argument: has(incoming, tree.Argument), tree.Block: has(incoming, tree.Block), tree.Property: true}
+		return incoming, func(n *tree.Node) bool { return comes[formOf(n, want)] }
 	}
 	wanted, why := tree.Argument, "the provider takes an argument of this name, which wins over blocks"
 	if want == schema.Block {
@@ -63,10 +72,14 @@ func formOf(n *tree.Node, want schema.Kind) tree.Form {
 		return n.Form
 	case want == schema.Block:
 		return tree.Block
-	case want != schema.Unknown, !n.Vacant() && len(objectsIn(n.Value)) == 0:
+	case want != schema.Unknown:
+		return tree.Argument
+	case n.Vacant():
+		return tree.Property
+	case n.Form == tree.Property && len(objectsIn(n.Value)) == 0:
 		return tree.Argument
 	}
-	return tree.Property
+	return n.Form
 }
 
 // isBlank reports whether n is an argument that is null or [].

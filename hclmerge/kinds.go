@@ -77,16 +77,8 @@ func kindOf(g group, peers []*tree.Node, sc scope) (item schema.Item, guessed bo
 	if slices.ContainsFunc(values, func(v source.Span) bool { return len(objectsIn(v)) == 0 }) {
 		return schema.Item{Kind: schema.Argument}, false
 	}
-	for _, n := range slices.Concat(peers, g.nodes) {
-		switch {
-		case isDynamic(n):
-			return schema.Item{Kind: schema.Block}, false
-		case n.JSON():
-		case n.Form == tree.Block:
-			return schema.Item{Kind: schema.Block, Labels: len(n.Labels)}, false
-		default:
-			return schema.Item{Kind: schema.Argument}, false
-		}
+	if item := spelledKind(peers, g.nodes); item.Kind != schema.Unknown {
+		return item, false
 	}
 	if len(values) > 0 && len(g.nodes) > 1 {
 		return schema.Item{Kind: schema.Block}, false // An argument cannot repeat.
@@ -102,6 +94,25 @@ func kindOf(g group, peers []*tree.Node, sc scope) (item schema.Item, guessed bo
 	}
 	item.Kind, guessed = kindOfValue(g.name, values[0])
 	return item, guessed
+}
+
+// spelledKind returns the kind that some items show by their syntax. If they show
+// both it is Block, since a null or [] then removes nothing.
+func spelledKind(lists ...[]*tree.Node) (item schema.Item) {
+	for _, nodes := range lists {
+		for _, n := range nodes {
+			switch {
+			case isDynamic(n):
+				return schema.Item{Kind: schema.Block}
+			case n.JSON():
+			case n.Form == tree.Block:
+				return schema.Item{Kind: schema.Block, Labels: len(n.Labels)}
+			default:
+				item.Kind = schema.Argument
+			}
+		}
+	}
+	return item
 }
 
 func kindOfValue(name string, v source.Span) (kind schema.Kind, guessed bool) {
@@ -150,28 +161,53 @@ func objectsIn(v source.Span) (objects []source.Span) {
 	return objects
 }
 
-// spellings returns the items of some native blocks by name, looking through
-// dynamic blocks to their content.
-func spellings(blocks []*tree.Node) map[string][]*tree.Node {
-	spelled := map[string][]*tree.Node{}
-	for i := 0; i < len(blocks); i++ {
-		block := blocks[i]
-		if block.JSON() || block.Form != tree.Block {
-			continue
-		}
-		items, _ := block.Items() // What was skimmed before an error will do.
-		for _, n := range items {
-			switch {
-			case isDynamic(block):
-				if n.Name == "content" {
-					blocks = append(slices.Clip(blocks), n)
-				}
-			case isDynamic(n):
-				spelled[n.Labels[0]] = append(spelled[n.Labels[0]], n)
-			default:
-				spelled[n.Name] = append(spelled[n.Name], n)
-			}
+// A spelling is the items of one name that an override replaces. They, and the
+// items within them, show which names are blocks. It may be nil.
+type spelling struct {
+	nodes []*tree.Node
+	inner map[string]*spelling // worked out on first use
+}
+
+func (s *spelling) peers() []*tree.Node {
+	if s == nil {
+		return nil
+	}
+	return s.nodes
+}
+
+// of returns the spelling of a name within these blocks.
+func (s *spelling) of(name string) *spelling {
+	if s == nil {
+		return nil
+	}
+	if s.inner == nil {
+		s.inner = map[string]*spelling{}
+		for _, block := range s.nodes {
+			s.learn(block)
 		}
 	}
-	return spelled
+	return s.inner[name]
+}
+
+func (s *spelling) learn(block *tree.Node) {
+	if block.JSON() || block.Form != tree.Block {
+		return
+	}
+	items, _ := block.Items() // What was skimmed before an error will do.
+	for _, n := range items {
+		name := n.Name
+		switch {
+		case isDynamic(block):
+			if name == "content" {
+				s.learn(n)
+			}
+			continue
+		case isDynamic(n):
+			name = n.Labels[0]
+		}
+		if s.inner[name] == nil {
+			s.inner[name] = &spelling{}
+		}
+		s.inner[name].nodes = append(s.inner[name].nodes, n)
+	}
 }

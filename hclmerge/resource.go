@@ -116,14 +116,15 @@ func (b merged) baseHas(name string) bool {
 // it holds a connection against a destroy provisioner only within one block.
 func checkConnection(m *merger, b merged) {
 	connection := now(b.base, "connection")
-	if connection == nil {
+	provisioners := b.base.Body.Group(meta("provisioner"))
+	if connection == nil || len(provisioners) == 0 || !slices.ContainsFunc(m.items(connection, b.scope.within(connection)), refersBeyondSelf) {
 		return
 	}
-	for _, p := range b.base.Body.Group(meta("provisioner")) {
+	for _, p := range provisioners {
 		onDestroy := slices.ContainsFunc(m.items(p, scope{rule: provisioner}), func(n *tree.Node) bool {
 			return n.Name == "when" && n.Form == tree.Argument && keyword(n) == "destroy"
 		})
-		if onDestroy && !b.together(p, connection) && slices.ContainsFunc(m.items(connection, b.scope.within(connection)), refersBeyondSelf) {
+		if onDestroy && !b.together(p, connection) {
 			m.report(inexact, p.Header, fmt.Sprintf(
 				"This provisioner runs on destroy, and the connection (%s) refers to more than self. The engine allows that across files, "+
 					"but would refuse the merged text. Have the connection refer only to self.", place(connection.Header)))

@@ -58,7 +58,7 @@ func language(d Dialect) *rule {
 	ignored := &rule{ignoredIf: always}
 	deprecated := differs(&rule{mode: expr.Literal, check: text.check, ignoredIf: always}, text)
 
-	lifecycle := &rule{block: true, action: merge, implied: true, others: template, items: rules{
+	lifecycle := &rule{block: true, single: true, action: merge, implied: true, others: template, items: rules{
 		"create_before_destroy": flag,
 		"prevent_destroy":       flag,
 		"ignore_changes":        {mode: expr.Bare, check: isListOrAll, ignoredIf: ifEmptyOrAfterAll},
@@ -129,13 +129,13 @@ func language(d Dialect) *rule {
 			"count":     template,
 			"for_each":  template,
 			"provider":  provider,
-			"lifecycle": {block: true, action: merge, implied: true, others: &rule{refused: true}},
+			"lifecycle": {block: true, single: true, action: merge, implied: true, others: &rule{refused: true}},
 		}}, data),
 		"action": differs(&rule{block: true, labels: 2, others: template, finish: steps{settleRepetition, checkAction}, items: rules{
 			"count":    template,
 			"for_each": template,
 			"provider": provider,
-			"config":   {block: true, transparent: true, action: merge},
+			"config":   {block: true, single: true, transparent: true, action: merge},
 		}}, nil),
 
 		"moved":  {block: true, refused: true, others: bare},
@@ -192,20 +192,20 @@ func encryption() *rule {
 		"method":   {mode: expr.Bare, erasedIfAbsent: true},
 		"fallback": fallback,
 	}
-	use := &rule{block: true, action: merge, others: template, items: protected}
+	use := &rule{block: true, single: true, action: merge, others: template, items: protected}
 
 	return &rule{block: true, action: merge, perFile: onlyOne, others: template, items: rules{
-		"key_provider": {block: true, labels: 2, keyed: true, action: merge, others: template, items: rules{
+		"key_provider": {block: true, labels: 2, keyed: true, single: true, action: merge, others: template, items: rules{
 			"encrypted_metadata_alias": {mode: expr.Literal, ignoredIf: always},
 		}},
-		"method": {block: true, labels: 2, keyed: true, action: merge, others: template, items: rules{
+		"method": {block: true, labels: 2, keyed: true, single: true, action: merge, others: template, items: rules{
 			"keys": {mode: expr.BareOrTemplate},
 		}},
 		"state": use,
 		"plan":  use,
-		"remote_state_data_sources": {block: true, action: merge, others: template, items: rules{
+		"remote_state_data_sources": {block: true, single: true, action: merge, others: template, items: rules{
 			"default":                  use,
-			"remote_state_data_source": {block: true, labels: 1, keyed: true, action: merge, others: template, items: protected},
+			"remote_state_data_source": {block: true, labels: 1, keyed: true, single: true, action: merge, others: template, items: protected},
 		}},
 	}}
 }

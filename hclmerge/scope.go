@@ -10,12 +10,10 @@ import (
 
 // A scope is all that is known about the names in one block.
 type scope struct {
-	rule   *rule
-	schema schema.Body // nil if there is none
-	// spelled holds the items of the blocks that this one replaces, by group.
-	// They show which names are blocks.
-	spelled map[string][]*tree.Node
-	nested  bool // the block is within one that an override brings whole
+	rule    *rule
+	schema  schema.Body // nil if there is none
+	spelled *spelling   // of the blocks that this one replaces
+	nested  bool        // the block is within one that an override brings whole
 }
 
 // scopeOf returns the scope within a top-level block.

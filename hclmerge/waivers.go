@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/render"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
@@ -15,7 +16,13 @@ import (
 // blockWaivers returns the waivers that cover a block as a whole.
 func blockWaivers(block *tree.Node) (found []source.Span) {
 	if block.JSON() {
-		return nil
+		// Checkov reads "//": {"checkov": {"skip": ...}}, as CDKTF writes it.
+		for m := range skim.Members(block.Value) {
+			if string(m.Key.Bytes()) == `"//"` && skim.IsObject(m.Value) && bytes.Contains(m.Value.Bytes(), []byte(`"checkov"`)) {
+				found = append(found, m.Key)
+			}
+		}
+		return found
 	}
 	inside := block.Inside()
 	for _, w := range render.Waivers(block.Lines) {
@@ -64,6 +71,14 @@ func (m *merger) reportBaseWaivers(base *tree.Node) {
 	}
 	for _, w := range blockWaivers(base) {
 		m.reportWidened(w)
+	}
+	if !base.JSON() && base.File() == m.primary && base.Lines.Start > 0 {
+		// One that trails the line above covers this block as well.
+		end := base.Lines.Start - 1
+		above := m.primary.Span(bytes.LastIndexByte(m.primary.Text[:end], '\n')+1, end).Trim()
+		if render.ReachOf(above.Bytes()) == render.NextLine {
+			m.reportWidened(above)
+		}
 	}
 }
 

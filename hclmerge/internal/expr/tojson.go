@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -67,7 +68,11 @@ func (w *jsonWriter) value(e hclsyntax.Expression, v source.Span, mode Mode, l L
 			w.out.Write(interpolation(v), v)
 		}
 	case Bare:
-		w.out.Write(QuoteJSON(string(v.Bytes())), v)
+		text := v.Bytes()
+		if reference, ok := e.(*hclsyntax.ScopeTraversalExpr); ok {
+			text = hclwrite.TokensForTraversal(reference.Traversal).Bytes() // JSON does not take the old a.0 for a[0].
+		}
+		w.out.Write(QuoteJSON(string(text)), v)
 	case Literal, Requirement:
 		w.constant(v, l)
 	}
