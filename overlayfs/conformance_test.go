@@ -24,7 +24,11 @@ var programs = map[string]string{"terraform": "terraform", "opentofu": "tofu", "
 func need(t *testing.T, program, provider string) {
 	t.Helper()
 	_, err := exec.LookPath(program)
-	if mirror := os.Getenv("TFOVERLAY_MIRROR"); err == nil {
+	if err == nil {
+		// Without a mirror in their settings, the engines would go online.
+		settings, _ := os.ReadFile(os.Getenv("TF_CLI_CONFIG_FILE"))
+		_, mirror, _ := strings.Cut(string(settings), `filesystem_mirror { path = "`)
+		mirror, _, _ = strings.Cut(mirror, `"`)
 		_, err = os.Stat(filepath.Join(mirror, "registry.terraform.io", "hashicorp", provider))
 	}
 	if err != nil && os.Getenv("CI") != "" {
