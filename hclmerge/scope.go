@@ -75,6 +75,7 @@ func isDynamic(n *tree.Node) bool {
 func (m *merger) items(block *tree.Node, sc scope) (nodes []*tree.Node) {
 	found, err := block.Items()
 	m.fail(err)
+	nodes = make([]*tree.Node, 0, len(found))
 	for _, n := range found {
 		r, _ := sc.classify(n)
 		n.Mode = r.mode
@@ -121,11 +122,10 @@ func (m *merger) reportVacant(n *tree.Node) {
 // open returns the body of a block, ready to be changed.
 func (m *merger) open(block *tree.Node, sc scope) *tree.Body {
 	if block.Body == nil {
-		block.Body = &tree.Body{}
-		for _, n := range m.items(block, sc) {
+		block.Body = tree.NewBody(m.items(block, sc), func(n *tree.Node) string {
 			_, group := sc.classify(n)
-			block.Body.Keep(group, n)
-		}
+			return group
+		})
 	}
 	return block.Body
 }

@@ -85,11 +85,8 @@ func (r *Renderer) moved(n *tree.Node, l expr.Layout) {
 func (r *Renderer) reflowBody(n *tree.Node, l expr.Layout) {
 	f, body := n.File(), n.Body
 	if body == nil {
-		body = &tree.Body{}
 		items, _ := n.Items() // hcl has accepted the file.
-		for _, item := range items {
-			body.Slots = append(body.Slots, &tree.Slot{Was: item, Now: []*tree.Node{item}})
-		}
+		body = tree.NewBody(items, func(*tree.Node) string { return "" })
 	}
 	r.out.Copy(n.Value.Head(1))
 	r.endLine(f.Span(n.Value.Start+1, n.Inside().Start))

@@ -31,8 +31,22 @@ func (s *Slot) Changed() bool {
 
 func (b *Body) changed() bool { return b.Shell || slices.ContainsFunc(b.Slots, (*Slot).Changed) }
 
-// Keep adds the next item of the block's own text.
-func (b *Body) Keep(group string, n *Node) { b.add(group, &Slot{Was: n, Now: []*Node{n}}) }
+// NewBody returns a body that holds a block's own items, unchanged.
+func NewBody(items []*Node, groupOf func(*Node) string) *Body {
+	// A block may have thousands of items, so they share their allocations.
+	slots, own := make([]Slot, len(items)), make([]*Slot, len(items))
+	b := &Body{Slots: own, groups: make(map[string][]*Slot, len(items))}
+	for i, n := range items {
+		slots[i] = Slot{Was: n, Now: items[i : i+1 : i+1]}
+		own[i] = &slots[i]
+		if group := groupOf(n); b.groups[group] == nil {
+			b.groups[group] = own[i : i+1 : i+1]
+		} else {
+			b.groups[group] = append(b.groups[group], own[i])
+		}
+	}
+	return b
+}
 
 // Put adds nodes to a group: where it has lost an item, or else at the end.
 func (b *Body) Put(group string, nodes ...*Node) {
@@ -42,10 +56,7 @@ func (b *Body) Put(group string, nodes ...*Node) {
 			return
 		}
 	}
-	b.add(group, &Slot{Now: nodes})
-}
-
-func (b *Body) add(group string, slot *Slot) {
+	slot := &Slot{Now: nodes}
 	if b.groups == nil {
 		b.groups = map[string][]*Slot{}
 	}
