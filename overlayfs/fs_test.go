@@ -118,12 +118,12 @@ func TestEveryKindOfBase(t *testing.T) {
 
 func TestLinkedPrimariesMergeWhereTheLinkIs(t *testing.T) {
 	dir := onDisk(t, map[string]string{
-		"main.tf": local("a", "base"), "override.tf": local("a", "top"), "shared.txt": local("a", "linked"),
+		"main.tf": local("a", "base"), "override.tf": local("a", "top"), "common.txt": local("a", "linked"),
 		"v4/override.tf": local("a", "v4"),
 	})
 	for name, target := range map[string]string{
-		"v4/main.tf": "../main.tf", "v5/main.tf": "../main.tf", "v5/notes": "../shared.txt",
-		"v6/main.tf": "../main.tf", "v6/override.tf": "../shared.txt",
+		"v4/main.tf": "../main.tf", "v5/main.tf": "../main.tf", "v5/notes": "../common.txt",
+		"v6/main.tf": "../main.tf", "v6/override.tf": "../common.txt",
 	} {
 		symlink(t, target, filepath.Join(dir, name))
 	}
@@ -133,11 +133,11 @@ func TestLinkedPrimariesMergeWhereTheLinkIs(t *testing.T) {
 		must(t, os.CopyFS(out, overlayfs.New(base)))
 		wantContents(t, os.DirFS(out), map[string]string{
 			"main.tf": local("a", "top"), "v4/main.tf": local("a", "v4"), "v5/main.tf": local("a", "base"),
-			"v6/main.tf": local("a", "linked"), "shared.txt": local("a", "linked"), "v5/notes": local("a", "linked"),
+			"v6/main.tf": local("a", "linked"), "common.txt": local("a", "linked"), "v5/notes": local("a", "linked"),
 		})
 	}
 	view := overlayfs.New(os.DirFS(dir))
-	if target, err := view.ReadLink("v5/notes"); target != "../shared.txt" {
+	if target, err := view.ReadLink("v5/notes"); target != "../common.txt" {
 		t.Errorf("another link reads as %q, %v", target, err)
 	}
 	if _, err := view.ReadLink("v5/main.tf"); !errors.Is(err, fs.ErrInvalid) {
