@@ -22,7 +22,6 @@ func (m *merger) reconcile(old, incoming []*tree.Node, want schema.Kind) (kept [
 		return incoming, everything
 	}
 	first := incoming[0]
-	isProperty := func(n *tree.Node) bool { return n.JSON() && !isDynamic(n) }
 	if want == schema.Unknown && !slices.ContainsFunc(old, func(n *tree.Node) bool { return !isProperty(n) }) {
 		if isProperty(first) {
 			return incoming, everything // One property replaces another, whatever it is.
@@ -64,11 +63,15 @@ func (m *merger) reconcile(old, incoming []*tree.Node, want schema.Kind) (kept [
 	}), everything
 }
 
+// isProperty reports whether the text of n leaves its form open, as JSON does
+// for all but a dynamic block.
+func isProperty(n *tree.Node) bool { return n.JSON() && !isDynamic(n) }
+
 // formOf returns the form that the engine sees, or Property for JSON that could
 // be either.
 func formOf(n *tree.Node, want schema.Kind) tree.Form {
 	switch {
-	case !n.JSON() || isDynamic(n):
+	case !isProperty(n):
 		return n.Form
 	case want == schema.Block:
 		return tree.Block

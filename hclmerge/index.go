@@ -64,9 +64,8 @@ func (x *index) target(key string, r *rule) *target {
 
 func (m *merger) indexFile(f *source.File, blocks []*tree.Node) {
 	m.reportFileWaiver(f)
-	if cr := bytes.IndexByte(f.All().Trim().Bytes(), '\r'); len(blocks) == 0 && !f.JSON && cr >= 0 && bytes.IndexByte(f.Text, '\n') < 0 {
-		m.report(noEffect, f.All().Trim().Head(cr), "The engines do not take a CR alone for a line end, so this comment runs on to the end of the file. "+
-			"Save the file with LF or CRLF.")
+	if len(blocks) == 0 && !f.JSON {
+		m.reportEndlessComment(f)
 	}
 	var wholeFile []*target
 	for _, block := range blocks {
@@ -97,6 +96,16 @@ func (m *merger) indexFile(f *source.File, blocks []*tree.Node) {
 	for _, t := range wholeFile {
 		last := &t.layers[len(t.layers)-1]
 		last.nodes = t.rule.perFile(m, last.nodes)
+	}
+}
+
+// reportEndlessComment warns if a native file has no blocks because its lines
+// end in CR alone.
+func (m *merger) reportEndlessComment(f *source.File) {
+	comment := f.All().Trim()
+	if cr := bytes.IndexByte(comment.Bytes(), '\r'); cr >= 0 && bytes.IndexByte(f.Text, '\n') < 0 {
+		m.report(noEffect, comment.Head(cr), "The engines do not take a CR alone for a line end, so this comment runs on to the end of the file. "+
+			"Save the file with LF or CRLF.")
 	}
 }
 

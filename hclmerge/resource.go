@@ -134,10 +134,14 @@ func checkConnection(m *merger, b merged) {
 }
 
 func refersBeyondSelf(n *tree.Node) bool {
-	if n.Form != tree.Argument || shape(n) == nil {
+	if n.Form != tree.Argument {
 		return false
 	}
-	for _, reference := range shape(n).Variables() {
+	e := shape(n)
+	if e == nil {
+		return false
+	}
+	for _, reference := range e.Variables() {
 		if !slices.Contains([]string{"self", "count", "each", "path", "terraform", "tofu"}, reference.RootName()) {
 			return true
 		}

@@ -35,16 +35,13 @@ func (o *overlay) diagnostics(root string) hcl.Diagnostics {
 }
 
 func unlisted(dir string, err error) *hcl.Diagnostic {
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
-		err = pathErr.Err
-	}
 	if !utf8.ValidString(dir) {
 		err = errors.New("its name is not UTF-8")
 	}
 	return &hcl.Diagnostic{
 		Severity: hcl.DiagError,
 		Summary:  "Unreadable directory",
-		Detail:   fmt.Sprintf("This directory cannot be listed: %v. No override file in it is merged.", err),
+		Detail:   fmt.Sprintf("This directory cannot be listed: %v. No override file in it is merged.", cause(err)),
 		Subject:  &hcl.Range{Filename: dir, Start: hcl.InitialPos, End: hcl.InitialPos},
 		Extra:    hclmerge.Code("unreadable"),
 	}

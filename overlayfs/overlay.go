@@ -42,10 +42,15 @@ var errIrregular = errors.New("a configuration file must be a regular file")
 
 // pathError returns a new error each time, because fs.Sub edits the one it gets.
 func pathError(op, name string, err error) error {
+	return &fs.PathError{Op: op, Path: name, Err: cause(err)}
+}
+
+// cause returns err without the operation and the path that it may name.
+func cause(err error) error {
 	if inner := new(fs.PathError); errors.As(err, &inner) {
-		err = inner.Err
+		return inner.Err
 	}
-	return &fs.PathError{Op: op, Path: name, Err: err}
+	return err
 }
 
 // holder returns the directory that holds a configuration file, nil for any

@@ -71,10 +71,11 @@ func (e *execution) run(command []string) (err error) {
 
 	// Both are set before the tree exists, so that no signal can strand it. A
 	// closed pipe becomes an error of the write.
-	signals := make(chan os.Signal, len(interrupts()))
-	signal.Notify(signals, interrupts()...)
+	caught := interrupts()
+	signals := make(chan os.Signal, len(caught))
+	signal.Notify(signals, caught...)
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
+	ctx, stop := signal.NotifyContext(context.Background(), caught...)
 	defer stop()
 
 	temp, err := os.MkdirTemp("", "tfoverlay-")

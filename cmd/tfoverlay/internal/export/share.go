@@ -7,7 +7,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// A share is how much of a directory is written. Each is less than the last.
+// A share is how much of a directory is written.
 type share int
 
 const (
