@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/eval"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/render"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -21,7 +21,7 @@ type merger struct {
 	language *rule
 	primary  *source.File // nil while indexing
 
-	eval      expr.Evaluator
+	eval      eval.Evaluator
 	brought   int // bytes of the overrides that are claimed
 	claims    []*target
 	omit      map[source.Span]int // as for render.Renderer

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/eval"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
@@ -29,8 +30,8 @@ func (m *merger) declaration(block *tree.Node, sc scope) (d declaration) {
 
 // A variable is what the engine holds of one after some of its blocks.
 type variable struct {
-	constraint expr.Constraint // with the base's optional(T, d) values, always
-	written    expr.Constraint // the last type as it is written
+	constraint eval.Constraint // with the base's optional(T, d) values, always
+	written    eval.Constraint // the last type as it is written
 	value      cty.Value       // the default, if from is set
 	from       *tree.Node      // the argument that the default came from
 	nullable   bool
@@ -65,7 +66,7 @@ func settleVariable(m *merger, b merged) {
 
 // decodeVariable reads one block by itself, as the engine does first.
 func (m *merger) decodeVariable(d declaration) (v variable, ok bool) {
-	v = variable{written: expr.Any, from: d.def, nullable: true}
+	v = variable{written: eval.Any, from: d.def, nullable: true}
 	var err *expr.Error
 	if d.typ != nil {
 		v.written, err = m.eval.Constraint(d.typ.Value)
@@ -144,7 +145,7 @@ func (m *merger) checkNullable(v variable, blamed *tree.Node) bool {
 
 // settleType gives an override's type the optional(T, d) values of the base,
 // since the engine never replaces those. It returns the type in the view.
-func (m *merger) settleType(typ *tree.Node, v variable) expr.Constraint {
+func (m *merger) settleType(typ *tree.Node, v variable) eval.Constraint {
 	graft := m.eval.Graft(v.written, v.constraint.Defaults, typ.Value)
 	shown := v.written
 	if graft.Text.File != nil {
@@ -167,7 +168,7 @@ func (m *merger) settleType(typ *tree.Node, v variable) expr.Constraint {
 
 // settleDefault rewrites def if, under the type shown, it would give another
 // value than the engine has.
-func (m *merger) settleDefault(def *tree.Node, v variable, shown expr.Constraint) {
+func (m *merger) settleDefault(def *tree.Node, v variable, shown eval.Constraint) {
 	want, err := m.eval.Fit(v.value, v.constraint, def.Value)
 	if err != nil && !err.Budget {
 		// Only one of the base's optional values can fail here.

@@ -1,5 +1,5 @@
-// Package expr reads the values of arguments, evaluates them within a budget,
-// and writes them in the other syntax without changing what they mean.
+// Package expr parses the values of arguments, and writes them in the other
+// syntax without changing what they mean.
 package expr
 
 import (
@@ -51,7 +51,8 @@ type Error struct {
 // Error returns the reason.
 func (e *Error) Error() string { return e.Reason }
 
-func fromDiagnostics(at source.Span, diags hcl.Diagnostics) *Error {
+// FirstError returns the first of hcl's errors as one at the given place, or nil.
+func FirstError(at source.Span, diags hcl.Diagnostics) *Error {
 	for _, d := range diags {
 		if d.Severity == hcl.DiagError {
 			return &Error{At: at, Reason: d.Summary + ": " + d.Detail}
@@ -88,7 +89,7 @@ func Parse(v source.Span, mode Mode) (Parsed, *Error) {
 		return Parsed{}, &Error{At: v, Reason: err.Reason, Budget: err.Limit}
 	}
 	e, diags := hclsyntax.ParseExpression(line.Bytes(), "", hcl.InitialPos)
-	if err := fromDiagnostics(v, diags); err != nil {
+	if err := FirstError(v, diags); err != nil {
 		return Parsed{}, err
 	}
 	return Parsed{e, text}, nil

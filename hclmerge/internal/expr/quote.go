@@ -48,8 +48,8 @@ func escape(text string, beforeSequence bool) string {
 	return b.String()
 }
 
-// nativeKey returns an object key whose value is text.
-func nativeKey(text string) string {
+// QuoteKey returns an object key whose value is text.
+func QuoteKey(text string) string {
 	switch text {
 	case "for", "null", "true", "false":
 	default:

@@ -14,9 +14,12 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
+// A Simplifier turns a constant expression, such as 1 + 1, into a literal.
+type Simplifier func(source.Span) (source.Span, *Error)
+
 // ToJSON writes a native expression as a JSON value. What cannot be written
 // exactly is an error, and is written as its text within "${}".
-func (e *Evaluator) ToJSON(out *source.Buffer, v source.Span, mode Mode, l Layout) []*Error {
+func ToJSON(out *source.Buffer, v source.Span, mode Mode, l Layout, simplify Simplifier) []*Error {
 	p, err := Parse(v, mode)
 	if err == nil && !utf8.Valid(v.Bytes()) {
 		err = &Error{At: v, Reason: "this value is not UTF-8, and so cannot be written in JSON"}
@@ -25,16 +28,16 @@ func (e *Evaluator) ToJSON(out *source.Buffer, v source.Span, mode Mode, l Layou
 		out.Write(interpolation(v), v)
 		return []*Error{err}
 	}
-	w := jsonWriter{Evaluator: e, out: out, Parsed: p}
+	w := jsonWriter{simplify: simplify, out: out, Parsed: p}
 	w.value(p.Expression, v, mode, l)
 	return w.errs
 }
 
 type jsonWriter struct {
-	*Evaluator
 	Parsed
-	out  *source.Buffer
-	errs []*Error
+	simplify Simplifier
+	out      *source.Buffer
+	errs     []*Error
 }
 
 // value writes e, whose text is v.
@@ -114,17 +117,13 @@ func (w *jsonWriter) key(e hclsyntax.Expression, mode Mode) (string, bool) {
 
 // constant writes the value of v, for an argument whose JSON cannot compute.
 func (w *jsonWriter) constant(v source.Span, l Layout) {
-	value, err := w.Evaluate(v, Literal)
-	var text source.Span
-	if err == nil {
-		text, err = Format(value, v)
-	}
+	text, err := w.simplify(v)
 	if err != nil {
 		w.errs = append(w.errs, err)
 		w.out.Write(interpolation(v), v)
 		return
 	}
-	w.errs = append(w.errs, w.ToJSON(w.out, text, Literal, l)...)
+	w.errs = append(w.errs, ToJSON(w.out, text, Literal, l, w.simplify)...)
 }
 
 // scalar returns the JSON for e if it is a plain literal.

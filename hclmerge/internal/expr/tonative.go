@@ -93,7 +93,7 @@ func (w *nativeWriter) string(v source.Span, mode Mode, isKey bool) string {
 	text := source.Computed(skim.Unquote(v), v)
 	literal := Quote
 	if isKey {
-		literal = nativeKey
+		literal = QuoteKey
 	}
 	switch mode {
 	case Literal, Requirement:
@@ -156,7 +156,7 @@ func template(text source.Span, unwrap bool) (string, *Error) {
 		return "", &Error{At: text, Reason: "in this template, " + err.Reason}
 	}
 	parsed, diags := hclsyntax.ParseTemplate(text.Bytes(), "", hcl.InitialPos)
-	if err := fromDiagnostics(text, diags); err != nil {
+	if err := FirstError(text, diags); err != nil {
 		return "", err
 	}
 	parts := templateParts(text.Bytes())
@@ -198,14 +198,16 @@ func templateParts(text []byte) []templatePart {
 	for _, token := range tokens {
 		switch token.Type {
 		case hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				opener = token
 				if bytes.HasSuffix(token.Bytes, []byte("~")) {
 					literal = literal[:last+len(bytes.TrimRightFunc(literal[last:], unicode.IsSpace))]
 				}
 			}
 		case hclsyntax.TokenTemplateSeqEnd:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				inner := text[opener.Range.End.Byte:token.Range.Start.Byte]
 				parts = append(parts, templatePart{string(literal), string(opener.Bytes[:2]) + string(inner) + "}"})
 				literal, last, stripNext = nil, 0, token.Bytes[0] == '~'

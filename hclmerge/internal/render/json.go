@@ -111,7 +111,7 @@ func (r *Renderer) jsonItem(n *tree.Node, l expr.Layout) {
 		}
 		r.jsonObject(&body, n.Span(), l)
 	default:
-		r.Errors = append(r.Errors, r.Evaluator.ToJSON(r.out, n.Expr(), n.Mode, l)...)
+		r.Errors = append(r.Errors, expr.ToJSON(r.out, n.Expr(), n.Mode, l, r.Evaluator.Literal)...)
 	}
 }
 

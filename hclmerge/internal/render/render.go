@@ -5,6 +5,7 @@ package render
 import (
 	"bytes"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/eval"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
@@ -13,7 +14,7 @@ import (
 // A Renderer writes the view of one primary.
 type Renderer struct {
 	Primary   *source.File
-	Evaluator *expr.Evaluator
+	Evaluator *eval.Evaluator
 	// Omit holds the comments that must not come along from override files, as
 	// a map from the empty span at the start of each to its end.
 	Omit map[source.Span]int

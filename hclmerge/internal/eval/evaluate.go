@@ -1,4 +1,6 @@
-package expr
+// Package eval works out constant values and converts them between types. It
+// counts the work first, and refuses what would pass a budget.
+package eval
 
 import (
 	"errors"
@@ -10,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -27,7 +30,7 @@ const (
 type Evaluator struct{ spent float64 }
 
 // Evaluate returns the value of v, which may refer to nothing.
-func (e *Evaluator) Evaluate(v source.Span, mode Mode) (cty.Value, *Error) {
+func (e *Evaluator) Evaluate(v source.Span, mode expr.Mode) (cty.Value, *expr.Error) {
 	p, err := parseToEvaluate(v, mode)
 	if err != nil {
 		return cty.NilVal, err
@@ -37,18 +40,18 @@ func (e *Evaluator) Evaluate(v source.Span, mode Mode) (cty.Value, *Error) {
 
 // parseToEvaluate refuses text that would take a gigabyte to parse, only to be
 // found past the budget.
-func parseToEvaluate(v source.Span, mode Mode) (Parsed, *Error) {
+func parseToEvaluate(v source.Span, mode expr.Mode) (expr.Parsed, *expr.Error) {
 	if v.Len() > longest {
-		return Parsed{}, pastBudget(v)
+		return expr.Parsed{}, pastBudget(v)
 	}
-	return Parse(v, mode)
+	return expr.Parse(v, mode)
 }
 
-func pastBudget(at source.Span) *Error {
-	return &Error{At: at, Reason: "working out this value would pass the limit on evaluation", Budget: true}
+func pastBudget(at source.Span) *expr.Error {
+	return &expr.Error{At: at, Reason: "working out this value would pass the limit on evaluation", Budget: true}
 }
 
-func (e *Evaluator) value(x hclsyntax.Expression, at source.Span) (value cty.Value, err *Error) {
+func (e *Evaluator) value(x hclsyntax.Expression, at source.Span) (value cty.Value, err *expr.Error) {
 	if err := e.spend(measureExpression(x), at); err != nil {
 		return cty.NilVal, err
 	}
@@ -58,17 +61,17 @@ func (e *Evaluator) value(x hclsyntax.Expression, at source.Span) (value cty.Val
 	if *overflowed {
 		return cty.NilVal, hugeNumberError(at)
 	}
-	if err := fromDiagnostics(at, diags); err != nil {
+	if err := expr.FirstError(at, diags); err != nil {
 		return cty.NilVal, err
 	}
 	if !value.IsWhollyKnown() {
-		return cty.NilVal, &Error{At: at, Reason: "this value is not a constant"}
+		return cty.NilVal, &expr.Error{At: at, Reason: "this value is not a constant"}
 	}
 	return value, nil
 }
 
 // Convert converts value, which was written at the given place, to t.
-func (e *Evaluator) Convert(value cty.Value, t cty.Type, at source.Span) (converted cty.Value, err *Error) {
+func (e *Evaluator) Convert(value cty.Value, t cty.Type, at source.Span) (converted cty.Value, err *expr.Error) {
 	defer recoverAs(&err, at)
 	size, numeric := measureType(t)
 	m, hugeNumber := measureValue(value)
@@ -82,12 +85,12 @@ func (e *Evaluator) Convert(value cty.Value, t cty.Type, at source.Span) (conver
 	}
 	converted, failure := convert.Convert(value, t)
 	if failure != nil {
-		return cty.NilVal, &Error{At: at, Reason: failure.Error()}
+		return cty.NilVal, &expr.Error{At: at, Reason: failure.Error()}
 	}
 	return converted, nil
 }
 
-func (e *Evaluator) spend(m measure, at source.Span) *Error {
+func (e *Evaluator) spend(m measure, at source.Span) *expr.Error {
 	work := m.size * max(m.widest, perValue)
 	if e.spent+work > budget {
 		return pastBudget(at)
@@ -98,14 +101,14 @@ func (e *Evaluator) spend(m measure, at source.Span) *Error {
 
 // recoverAs turns a panic into an error. go-cty panics on some conversions of
 // mixed collections, and the engines crash on them too.
-func recoverAs(err **Error, at source.Span) {
+func recoverAs(err **expr.Error, at source.Span) {
 	if r := recover(); r != nil {
-		*err = &Error{At: at, Reason: fmt.Sprintf("go-cty cannot work out this value (%v)", r), Budget: true}
+		*err = &expr.Error{At: at, Reason: fmt.Sprintf("go-cty cannot work out this value (%v)", r), Budget: true}
 	}
 }
 
-func hugeNumberError(at source.Span) *Error {
-	return &Error{At: at, Budget: true, Reason: fmt.Sprintf(
+func hugeNumberError(at source.Span) *expr.Error {
+	return &expr.Error{At: at, Budget: true, Reason: fmt.Sprintf(
 		"this would give a number past the limit of %d characters, or of %[1]d in its exponent", skim.MaxNumber)}
 }
 
@@ -123,7 +126,8 @@ func guardArithmetic(x hclsyntax.Expression) *bool {
 			Type:   function.StaticReturnType(cty.Number),
 			Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 				for _, arg := range args {
-					if *overflowed = *overflowed || exponent(arg) > skim.MaxNumber; *overflowed {
+					if *overflowed || exponent(arg) > skim.MaxNumber {
+						*overflowed = true
 						return cty.NilVal, errors.ErrUnsupported
 					}
 				}

@@ -1,4 +1,4 @@
-package expr
+package eval
 
 import (
 	"encoding/json"
@@ -10,6 +10,7 @@ import (
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -33,15 +34,15 @@ func FuzzConvert(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if len(text) <= 300 {
-			fromJSON(t, text, Template, context)
-			fromJSON(t, text, Literal, nil)
-			fromNative(t, text, Template, context)
-			fromNative(t, text, Literal, nil)
+			fromJSON(t, text, expr.Template, context)
+			fromJSON(t, text, expr.Literal, nil)
+			fromNative(t, text, expr.Template, context)
+			fromNative(t, text, expr.Literal, nil)
 		}
 	})
 }
 
-func fromJSON(t *testing.T, text string, mode Mode, ctx *hcl.EvalContext) {
+func fromJSON(t *testing.T, text string, mode expr.Mode, ctx *hcl.EvalContext) {
 	t.Helper()
 	quoted, _ := json.Marshal(text)
 	f := &source.File{Text: []byte(`{` + string(quoted) + `: [` + string(quoted) + `, ` + string(quoted) + `]}`), JSON: true}
@@ -49,7 +50,7 @@ func fromJSON(t *testing.T, text string, mode Mode, ctx *hcl.EvalContext) {
 		return
 	}
 	out := source.NewBuffer(0)
-	errs := ToNative(out, f.All(), mode, Layout{EOL: "\n"})
+	errs := expr.ToNative(out, f.All(), mode, expr.Layout{EOL: "\n"})
 	native, diags := hclsyntax.ParseExpression(out.Bytes(), "", hcl.InitialPos)
 	if diags.HasErrors() {
 		t.Fatalf("%s became %s: %v", f.Text, out.Bytes(), diags)
@@ -59,7 +60,7 @@ func fromJSON(t *testing.T, text string, mode Mode, ctx *hcl.EvalContext) {
 	}
 }
 
-func fromNative(t *testing.T, text string, mode Mode, ctx *hcl.EvalContext) {
+func fromNative(t *testing.T, text string, mode expr.Mode, ctx *hcl.EvalContext) {
 	t.Helper()
 	f := &source.File{Text: []byte("a = " + text + "\n")}
 	if skim.Check(f.All()) != nil {
@@ -77,7 +78,7 @@ func fromNative(t *testing.T, text string, mode Mode, ctx *hcl.EvalContext) {
 		}
 	})
 	out := source.NewBuffer(0)
-	errs := new(Evaluator).ToJSON(out, value, mode, Layout{EOL: "\n"})
+	errs := expr.ToJSON(out, value, mode, expr.Layout{EOL: "\n"}, new(Evaluator).Literal)
 	converted, diags := hcljson.ParseExpression(out.Bytes(), "")
 	if diags.HasErrors() {
 		t.Fatalf("%s became %s: %v", text, out.Bytes(), diags)
@@ -92,7 +93,7 @@ func cheap(e hclsyntax.Expression) bool {
 	return m.size*max(m.widest, 1) < 1e5
 }
 
-func compare(t *testing.T, original, converted hcl.Expression, ctx *hcl.EvalContext, errs []*Error, out *source.Buffer) {
+func compare(t *testing.T, original, converted hcl.Expression, ctx *hcl.EvalContext, errs []*expr.Error, out *source.Buffer) {
 	t.Helper()
 	want, diags := original.Value(ctx)
 	if diags.HasErrors() {

@@ -1,4 +1,4 @@
-package expr
+package eval
 
 import (
 	"strconv"
@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
@@ -33,7 +34,7 @@ func (e *Evaluator) Graft(c Constraint, from *typeexpr.Defaults, cause source.Sp
 type grafter struct {
 	*Evaluator
 	Graft
-	parsed Parsed
+	parsed expr.Parsed
 	cause  source.Span
 	out    strings.Builder
 	copied int // how much of the old text is behind us
@@ -98,10 +99,11 @@ func (g *grafter) attribute(x hclsyntax.Expression, name string, t cty.Type, own
 		return
 	}
 	g.Stripped = g.Stripped || has
-	if literal = ", " + literal; !wanted {
-		literal = ""
+	secondArgument := ""
+	if wanted {
+		secondArgument = ", " + literal
 	}
-	g.replace(call.Args[0].Range().End.Byte, call.CloseParenRange.Start.Byte, literal)
+	g.replace(call.Args[0].Range().End.Byte, call.CloseParenRange.Start.Byte, secondArgument)
 }
 
 // literal returns value converted to t, and text for it; or no text if it does

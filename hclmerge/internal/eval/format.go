@@ -1,4 +1,4 @@
-package expr
+package eval
 
 import (
 	"strconv"
@@ -6,16 +6,27 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
+
+// Literal returns the value of v, which may refer to nothing, as a literal. It
+// is an [expr.Simplifier].
+func (e *Evaluator) Literal(v source.Span) (source.Span, *expr.Error) {
+	value, err := e.Evaluate(v, expr.Literal)
+	if err != nil {
+		return source.Span{}, err
+	}
+	return Format(value, v)
+}
 
 // Format returns a known value as a native literal on one line, with cause as
 // its origin. Literals do not tell a list or set from a tuple, a map from an
 // object, or one null from another.
-func Format(v cty.Value, cause source.Span) (source.Span, *Error) {
+func Format(v cty.Value, cause source.Span) (source.Span, *expr.Error) {
 	var b strings.Builder
 	if !format(&b, v) {
-		return source.Span{}, &Error{At: cause, Reason: "this value holds an infinite number, which no literal can", Budget: true}
+		return source.Span{}, &expr.Error{At: cause, Reason: "this value holds an infinite number, which no literal can", Budget: true}
 	}
 	return source.Computed(b.String(), cause), nil
 }
@@ -25,7 +36,7 @@ func format(b *strings.Builder, v cty.Value) bool {
 	case v.IsNull():
 		b.WriteString("null")
 	case t == cty.String:
-		b.WriteString(Quote(v.AsString()))
+		b.WriteString(expr.Quote(v.AsString()))
 	case t == cty.Bool:
 		b.WriteString(strconv.FormatBool(v.True()))
 	case t == cty.Number:
@@ -58,7 +69,7 @@ func formatCollection(b *strings.Builder, v cty.Value) bool {
 		b.WriteString(separator)
 		separator = ", "
 		if keyed {
-			b.WriteString(nativeKey(key.AsString()) + " = ")
+			b.WriteString(expr.QuoteKey(key.AsString()) + " = ")
 		}
 		if !format(b, element) {
 			return false
