@@ -46,7 +46,7 @@ func checkDisplacedSyntax(items []source.Span) (found hcl.Diagnostics) {
 // checkIgnored reports the faults in a top-level block that the engine decodes
 // and then ignores, by merging it into nothing.
 func (m *merger) checkIgnored(block *tree.Node, r *rule) {
-	trial := newMerger(m.overrides, &source.File{JSON: block.JSON()})
+	trial := newMerger(m.overrides, &source.File{Syntax: block.File().Syntax})
 	shell := block.Shell()
 	trial.fold(shell, block, scope{rule: r})
 	for _, d := range trial.diags {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -38,7 +39,7 @@ func (d directory) load(name string, limit int) (*source.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &source.File{Name: d.path(name), Text: text, JSON: isJSON(name)}, nil
+	return &source.File{Name: d.path(name), Text: text, Syntax: modfile.SyntaxOf(name), Override: modfile.IsOverride(name)}, nil
 }
 
 func (d directory) unreadable(name string, err error, outcome string) *hcl.Diagnostic {
@@ -55,7 +56,7 @@ func unusable(f *source.File, what string, limit int, outcome string) *hcl.Diagn
 		return pastLimit.inFile(f.Name, sentence(skim.Size(f.All(), len(f.Text), what, limit).Reason)+" "+outcome)
 	case isUTF16(f.Text):
 		return badEncoding.inFile(f.Name, "This file is in UTF-16 or UTF-32, which the engines refuse. Save it as UTF-8. "+outcome)
-	case f.JSON && bytes.HasPrefix(f.Text, []byte(source.BOM)):
+	case f.JSON() && bytes.HasPrefix(f.Text, []byte(source.BOM)):
 		return badEncoding.inFile(f.Name, "This file starts with a byte order mark, which the engines refuse in JSON. Save it as UTF-8 with no BOM. "+outcome)
 	}
 	return nil

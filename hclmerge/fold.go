@@ -140,7 +140,7 @@ func (m *merger) replace(base *tree.Node, g group, sc scope) {
 func (m *merger) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spelling, sc scope) {
 	for _, n := range nodes {
 		m.checkValue(n, g.rule)
-		if n.Form != tree.Block || n.JSON() == m.primary.JSON {
+		if n.Form != tree.Block || n.JSON() == m.primary.JSON() {
 			continue
 		}
 		inner := sc.within(n)
@@ -148,7 +148,7 @@ func (m *merger) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spel
 			inner.spelled = spelled
 		}
 		m.adopt(n, inner)
-		if item := sc.schema[g.name]; item.Kind == schema.Either && m.primary.JSON && !isDynamic(n) {
+		if item := sc.schema[g.name]; item.Kind == schema.Either && m.primary.JSON() && !isDynamic(n) {
 			m.asElement(n, item.Body, nodes)
 		}
 	}
@@ -163,7 +163,7 @@ func (m *merger) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spel
 // adopt reads all of a block that is in the other syntax than the primary,
 // since none of its text can be copied as it is.
 func (m *merger) adopt(block *tree.Node, sc scope) {
-	if block.JSON() == m.primary.JSON {
+	if block.JSON() == m.primary.JSON() {
 		return
 	}
 	block.Body = &tree.Body{Shell: true}
@@ -176,7 +176,7 @@ func (m *merger) adopt(block *tree.Node, sc scope) {
 // writable drops the JSON properties whose names native syntax cannot spell.
 func (m *merger) writable(nodes []*tree.Node, t trouble) []*tree.Node {
 	return slices.DeleteFunc(nodes, func(n *tree.Node) bool {
-		if !n.JSON() || m.primary.JSON || expr.IsName(n.Name) {
+		if !n.JSON() || m.primary.JSON() || expr.IsName(n.Name) {
 			return false
 		}
 		m.report(t, n.Header, fmt.Sprintf("%s is not an identifier, so it can name no argument, block or local value, and is left out. Rename it.", n))
@@ -214,7 +214,7 @@ func (m *merger) engine() string {
 // reportBlockInJSON warns if n is a native block bound for JSON. Unsure says that
 // it replaces a property of which no schema tells.
 func (m *merger) reportBlockInJSON(n *tree.Node, unsure bool) {
-	if n.Form != tree.Block || n.JSON() || !m.primary.JSON {
+	if n.Form != tree.Block || n.JSON() || !m.primary.JSON() {
 		return
 	}
 	detail := fmt.Sprintf("The %s block is merged into %s, but Trivy sees no nested block in a JSON file. "+

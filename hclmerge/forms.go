@@ -26,7 +26,7 @@ func (m *merger) reconcile(old, incoming []*tree.Node, want schema.Kind) (kept [
 		if isProperty(first) {
 			return incoming, everything // One property replaces another, whatever it is.
 		}
-		if kind, _ := kindOfValue(first.Name, old[0].Value); m.primary.JSON && first.Form == tree.Argument && kind == schema.Block {
+		if kind, _ := kindOfValue(first.Name, old[0].Value); m.primary.JSON() && first.Form == tree.Argument && kind == schema.Block {
 			// One property cannot keep both. The user knows that it is an
 			// argument, unless this is an attempt to remove blocks.
 			if m.isBlank(first) {

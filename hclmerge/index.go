@@ -64,7 +64,7 @@ func (x *index) target(key string, r *rule) *target {
 
 func (m *merger) indexFile(f *source.File, blocks []*tree.Node) {
 	m.reportFileWaiver(f)
-	if len(blocks) == 0 && !f.JSON {
+	if len(blocks) == 0 && !f.JSON() {
 		m.reportEndlessComment(f)
 	}
 	var wholeFile []*target

@@ -30,7 +30,7 @@ func (m *merger) settle(g group, peers []*tree.Node, sc scope) (settled []*tree.
 			continue
 		}
 		// From JSON to JSON, the kind matters only to whether a base stays.
-		if guessed && (!m.primary.JSON || n.Vacant()) {
+		if guessed && (!m.primary.JSON() || n.Vacant()) {
 			m.reportGuess(n, item.Kind)
 		}
 		switch {
@@ -38,11 +38,11 @@ func (m *merger) settle(g group, peers []*tree.Node, sc scope) (settled []*tree.
 			if len(peers) > 0 {
 				m.reportVacant(n)
 			}
-		case item.Kind == schema.Block && m.primary.JSON:
+		case item.Kind == schema.Block && m.primary.JSON():
 			settled = append(settled, n)
 		case item.Kind == schema.Block:
 			settled = append(settled, m.withoutVacant(m.asBlocks(n, item.Labels))...)
-		case item.Kind == schema.Either && !m.primary.JSON && len(g.nodes) == 1 && len(objectsIn(n.Value)) > 0:
+		case item.Kind == schema.Either && !m.primary.JSON() && len(g.nodes) == 1 && len(objectsIn(n.Value)) > 0:
 			// The engine reads it as an argument, but Trivy would miss that.
 			settled = append(settled, m.asBlocks(n, 0)...)
 		default:

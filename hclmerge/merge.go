@@ -23,6 +23,8 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 )
 
 // A Dialect is the engine whose rules the merge follows. The zero value means
@@ -32,8 +34,8 @@ type Dialect int
 
 // The dialects.
 const (
-	Terraform Dialect = iota + 1
-	OpenTofu
+	Terraform = Dialect(modfile.Terraform)
+	OpenTofu  = Dialect(modfile.OpenTofu)
 )
 
 // Options adjust a merge. The zero value is ready to use.
@@ -43,6 +45,10 @@ type Options struct {
 	// does not. They may be nil.
 	Schemas *Schemas
 }
+
+// IsConfig reports whether Terraform or OpenTofu would read a file of this name,
+// given without its directory, as a primary or an override file.
+func IsConfig(name string) bool { return modfile.IsConfig(name) }
 
 // Merge returns the view of a directory, given the contents of its files by
 // name. Names with slashes are paths, and each directory merges by itself.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -29,20 +30,20 @@ type Module struct {
 // be called at any later time, and from several goroutines at once.
 func NewModule(dir string, entries map[string]fs.FileMode, read func(name string, limit int) ([]byte, error), opts Options) *Module {
 	m := &Module{}
-	r := newRoster(entries, opts.Dialect)
-	if r.undecided != "" {
-		m.diags = append(m.diags, dialectNeeded.inFile(path.Join(dir, r.undecided),
+	r := modfile.Classify(entries, modfile.Dialect(opts.Dialect))
+	if r.Undecided != "" {
+		m.diags = append(m.diags, dialectNeeded.inFile(path.Join(dir, r.Undecided),
 			"This directory has override files and .tofu files, so Terraform and OpenTofu read it differently. "+
 				"It is shown as Terraform reads it. Choose one with --dialect, or WithDialect in Go."))
 	}
-	if len(r.overrides) > 0 {
+	if len(r.Overrides) > 0 {
 		o, diags := loadOverrides(directory{dir, entries, read}, r, opts)
 		if m.diags = append(m.diags, diags...); o == nil {
 			return m
 		}
 		m.overrides = o
 	}
-	for _, name := range slices.Concat(r.overrides, r.shadowed) {
+	for _, name := range slices.Concat(r.Overrides, r.Shadowed) {
 		if m.hidden == nil {
 			m.hidden = map[string]bool{}
 		}
@@ -158,7 +159,7 @@ func (o *overrides) result(name string) (*result, error) {
 	if p.result != nil {
 		return p.result, nil
 	}
-	f := &source.File{Name: o.dir.path(name), JSON: isJSON(name)}
+	f := &source.File{Name: o.dir.path(name), Syntax: modfile.SyntaxOf(name)}
 	if name != o.home || !o.homeIsNew {
 		if len(o.targets) == 0 {
 			return &result{}, nil

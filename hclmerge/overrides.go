@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
@@ -33,11 +34,11 @@ type overrides struct {
 
 // loadOverrides returns nil if any override file is unusable. Merging the rest
 // would show a module that is neither on disk nor deployed.
-func loadOverrides(dir directory, r roster, opts Options) (*overrides, hcl.Diagnostics) {
-	o := &overrides{dir: dir, opts: opts, files: r.overrides, order: r.primaries}
+func loadOverrides(dir directory, r modfile.Roles, opts Options) (*overrides, hcl.Diagnostics) {
+	o := &overrides{dir: dir, opts: opts, files: r.Overrides, order: r.Primaries}
 	m := newMerger(o, nil)
 	var fatal hcl.Diagnostics
-	for _, name := range r.overrides {
+	for _, name := range r.Overrides {
 		f, err := dir.load(name, skim.MaxParsed)
 		if err != nil {
 			fatal = append(fatal, dir.unreadable(name, err, directoryAsOnDisk))
@@ -57,7 +58,7 @@ func loadOverrides(dir directory, r roster, opts Options) (*overrides, hcl.Diagn
 	if len(fatal) > 0 {
 		return nil, fatal
 	}
-	if o.home, o.homeIsNew = r.home(dir.entries); o.homeIsNew {
+	if o.home, o.homeIsNew = r.Home(dir.entries); o.homeIsNew {
 		o.order = append(o.order, o.home)
 	}
 	o.primaries = make(map[string]*primary, len(o.order))
@@ -110,7 +111,7 @@ func checkSyntax(f *source.File) *hcl.Diagnostic {
 		return d
 	}
 	var err *skim.Error
-	if !f.JSON {
+	if !f.JSON() {
 		err = skim.Check(f.All())
 	} else if root, invalid := skim.Root(f); invalid != nil {
 		err = invalid
@@ -123,7 +124,7 @@ func checkSyntax(f *source.File) *hcl.Diagnostic {
 		return skimDiagnostic(err, directoryAsOnDisk)
 	}
 	var diags hcl.Diagnostics
-	if f.JSON {
+	if f.JSON() {
 		_, diags = hcljson.Parse(f.Text, f.Name)
 	} else {
 		_, diags = hclsyntax.ParseConfig(f.Text, f.Name, hcl.InitialPos)
@@ -148,7 +149,7 @@ func firstError(diags hcl.Diagnostics, text source.Span, outcome string) *hcl.Di
 		switch at.End = max(at.Start, at.End); {
 		case !utf8.Valid(at.Bytes()):
 			return badEncoding.at(at.Range(), "This text is not UTF-8, as the engines need. Save the file as UTF-8. "+outcome)
-		case !text.File.JSON && string(at.Bytes()) == "\r":
+		case !text.File.JSON() && string(at.Bytes()) == "\r":
 			return badEncoding.at(at.Range(), "The engines do not take a CR alone for a line end. Save the file with LF or CRLF. "+outcome)
 		}
 		return badSyntax.at(at.Range(), sentence(d.Summary+": "+d.Detail)+" "+outcome)

@@ -85,7 +85,7 @@ func (o *overrides) merge(name string, f *source.File) *result {
 
 // takesBlocks reports whether blocks can be added at the end of a broken file.
 func takesBlocks(f *source.File) bool {
-	if !f.JSON {
+	if !f.JSON() {
 		return true
 	}
 	_, err := tree.TopLevel(f, func([]byte) bool { return false })
@@ -94,13 +94,13 @@ func takesBlocks(f *source.File) bool {
 
 func (m *merger) render(changed, added []*tree.Node) *File {
 	m.reportFileWaiver(m.primary)
-	r := render.Renderer{Primary: m.primary, Evaluator: &m.eval, Omit: m.omit}
+	r := render.Renderer{Primary: m.primary, Syntax: m.primary.Syntax, Evaluator: &m.eval, Omit: m.omit}
 	out := r.Render(changed, added)
 	for _, err := range r.Errors {
 		m.reportValue(err)
 	}
 	fallback := &source.File{Name: m.dir.path(m.files[0])}
-	return &File{Content: slices.Clip(out.Bytes()), trace: out.Finish(m.primary.JSON, fallback)}
+	return &File{Content: slices.Clip(out.Bytes()), trace: out.Finish(m.primary.Syntax, fallback)}
 }
 
 // sources returns the names of the primary and of the override files in it.

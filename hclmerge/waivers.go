@@ -93,7 +93,7 @@ func (m *merger) reportFileWaiver(f *source.File) {
 	line, _, _ := bytes.Cut(f.Text, []byte("\n"))
 	first := f.All().Head(len(line)).Trim()
 	switch {
-	case f.JSON || render.ReachOf(line) != render.WholeFile:
+	case f.JSON() || render.ReachOf(line) != render.WholeFile:
 	case f == m.primary:
 		m.reportWidened(first)
 	default:

@@ -45,7 +45,7 @@ func FuzzConvert(f *testing.F) {
 func fromJSON(t *testing.T, text string, mode expr.Mode, ctx *hcl.EvalContext) {
 	t.Helper()
 	quoted, _ := json.Marshal(text)
-	f := &source.File{Text: []byte(`{` + string(quoted) + `: [` + string(quoted) + `, ` + string(quoted) + `]}`), JSON: true}
+	f := &source.File{Text: []byte(`{` + string(quoted) + `: [` + string(quoted) + `, ` + string(quoted) + `]}`), Syntax: source.JSON}
 	if skim.CheckJSON(f.All(), func(string) bool { return false }) != nil {
 		return
 	}

@@ -76,7 +76,7 @@ func (p Parsed) Source(e hcl.Expression) source.Span {
 // Parse gives a value of either syntax to hcl, if it is within the limits.
 func Parse(v source.Span, mode Mode) (Parsed, *Error) {
 	text := v
-	if v.File.JSON {
+	if v.File.JSON() {
 		out := source.NewBuffer(v.Len())
 		if errs := ToNative(out, v, mode, Layout{EOL: "\n"}); len(errs) > 0 {
 			return Parsed{}, errs[0]

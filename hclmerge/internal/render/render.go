@@ -1,5 +1,5 @@
-// Package render writes a changed tree as text in the syntax of its primary. It
-// copies all that it can, and every byte that it writes keeps its origin.
+// Package render writes a changed tree as text in a syntax that the caller names.
+// It copies all that it can, and every byte that it writes keeps its origin.
 package render
 
 import (
@@ -14,6 +14,7 @@ import (
 // A Renderer writes the view of one primary.
 type Renderer struct {
 	Primary   *source.File
+	Syntax    source.Syntax // of the view
 	Evaluator *eval.Evaluator
 	// Omit holds the comments that must not come along from override files, as
 	// a map from the empty span at the start of each to its end.
@@ -34,7 +35,7 @@ func (r *Renderer) Render(changed, added []*tree.Node) *source.Buffer {
 	if len(r.Primary.Text) == 0 && len(added) > 0 && !added[0].JSON() {
 		r.layout = layoutOf(added[0].File())
 	}
-	if r.Primary.JSON {
+	if r.Syntax == source.JSON {
 		r.jsonFile(changed, added)
 	} else {
 		r.nativeFile(changed, added)
@@ -60,7 +61,7 @@ func layoutOf(f *source.File) expr.Layout {
 			l.Unit = indent
 			break
 		}
-		opened = indent == "" && (bytes.HasSuffix(text, []byte("{")) || f.JSON && bytes.HasSuffix(text, []byte("[")))
+		opened = indent == "" && (bytes.HasSuffix(text, []byte("{")) || f.JSON() && bytes.HasSuffix(text, []byte("[")))
 	}
 	return l
 }

@@ -16,12 +16,22 @@ import (
 // BOM is the UTF-8 byte order mark.
 const BOM = "\xef\xbb\xbf"
 
+// A Syntax is one of the two ways to write a configuration.
+type Syntax uint8
+
+// The syntaxes.
+const (
+	Native Syntax = iota
+	JSON
+)
+
 // A File is a named text in one of the two syntaxes. It never changes once it
 // is in use.
 type File struct {
-	Name string
-	Text []byte
-	JSON bool
+	Name     string
+	Text     []byte
+	Syntax   Syntax
+	Override bool // it is an override file, or was computed from one
 
 	cause Span // what the text was computed from; zero for a file on disk
 
@@ -31,8 +41,11 @@ type File struct {
 
 // Computed returns native text that is in no file, and whose origin is cause.
 func Computed(text string, cause Span) Span {
-	return (&File{Text: []byte(text), cause: cause.onDisk()}).All()
+	return (&File{Text: []byte(text), Override: cause.File.Override, cause: cause.onDisk()}).All()
 }
+
+// JSON reports whether the file is in JSON syntax.
+func (f *File) JSON() bool { return f.Syntax == JSON }
 
 // All returns the span of the whole file.
 func (f *File) All() Span { return Span{f, 0, len(f.Text)} }
@@ -136,7 +149,7 @@ func (f *File) width(text []byte) int {
 		sc.Scan()
 		n = sc.Range().End.Column - 1
 	}
-	if f.JSON {
+	if f.JSON() {
 		n += bytes.Count(text, []byte("\t"))
 	}
 	return n

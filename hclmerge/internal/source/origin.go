@@ -15,9 +15,10 @@ type Trace struct {
 }
 
 // Finish returns the trace of the buffer, which must not be written to again.
-// Should the buffer be empty, its one position leads to the start of fallback.
-func (b *Buffer) Finish(json bool, fallback *File) *Trace {
-	return &Trace{&File{Text: b.text, JSON: json}, b.pieces, fallback.Span(0, 0)}
+// Syntax is that of the text. Should the buffer be empty, its one position leads
+// to the start of fallback.
+func (b *Buffer) Finish(syntax Syntax, fallback *File) *Trace {
+	return &Trace{&File{Text: b.text, Syntax: syntax}, b.pieces, fallback.Span(0, 0)}
 }
 
 // Origin returns the range on disk that r came from. A range without columns

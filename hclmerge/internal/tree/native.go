@@ -25,7 +25,7 @@ func (n *Node) Select(wanted func(key []byte) bool) ([]*Node, *skim.Error) {
 
 // TopLevel is like Select for a whole file. If wanted is nil, all are.
 func TopLevel(f *source.File, wanted func(key []byte) bool) ([]*Node, *skim.Error) {
-	if !f.JSON {
+	if !f.JSON() {
 		return nativeItems(f.All(), wanted)
 	}
 	root, err := skim.Root(f)

@@ -40,7 +40,7 @@ type Node struct {
 func (n *Node) File() *source.File { return n.Value.File }
 
 // JSON reports whether the item is written in JSON.
-func (n *Node) JSON() bool { return n.Value.File.JSON }
+func (n *Node) JSON() bool { return n.Value.File.JSON() }
 
 // Span returns the item from its name to its end.
 func (n *Node) Span() source.Span { return n.File().Span(n.Header.Start, n.Value.End) }
