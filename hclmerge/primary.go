@@ -12,6 +12,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
 // A merger does one job on one goroutine: it indexes the override files, or it
@@ -24,7 +25,7 @@ type merger struct {
 	eval      eval.Evaluator
 	brought   int // bytes of the overrides that are claimed
 	claims    []*target
-	omit      map[source.Span]int // as for render.Renderer
+	omit      waiver.Set
 	diags     hcl.Diagnostics
 	displaced []source.Span // native items of the primary that have left the view
 	failure   *skim.Error   // the first reason that the primary cannot be merged

@@ -9,6 +9,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
 func (r *Renderer) nativeFile(changed, added []*tree.Node) {
@@ -149,11 +150,23 @@ func (r *Renderer) keepBlockWaivers(n *tree.Node, l expr.Layout) {
 	if n.File() != r.Primary {
 		return
 	}
-	for _, comment := range Waivers(n.Lines) {
-		if ReachOf(comment.Bytes()) == WholeBlock {
-			r.reflow(comment, l)
-		}
+	for _, comment := range waiver.In(n, waiver.WholeBlock) {
+		r.reflow(comment, l)
 	}
+}
+
+// endWaiver leaves a blank line if the last line holds a waiver, which would
+// otherwise cover a line that it was not written for.
+func (r *Renderer) endWaiver(next source.Span) {
+	if waiver.ReachOf(r.lastLine()) != waiver.Nothing {
+		r.out.Write(r.layout.EOL, next.Head(0))
+	}
+}
+
+// lastLine returns the last line written, which must be complete.
+func (r *Renderer) lastLine() []byte {
+	text := bytes.TrimSuffix(r.out.Bytes(), []byte("\n"))
+	return bytes.TrimSpace(text[bytes.LastIndexByte(text, '\n')+1:])
 }
 
 // place writes items from elsewhere under the given one, if any, with a blank
@@ -210,7 +223,7 @@ func (r *Renderer) reflow(lines source.Span, l expr.Layout) {
 		span := lines.File.Span(pos, pos+len(line))
 		pos = span.End
 		text := span.Trim()
-		if end, ok := r.Omit[text.Head(0)]; ok && end == text.End {
+		if r.Omit.Has(text) {
 			continue
 		}
 		if text.Len() == 0 {
@@ -232,24 +245,17 @@ func (r *Renderer) reflow(lines source.Span, l expr.Layout) {
 
 // endLine writes the comments that trail a line, and then the primary's line end.
 func (r *Renderer) endLine(rest source.Span) {
-	if text := rest.Trim(); text.Len() > 0 {
-		if end, ok := r.Omit[text.Head(0)]; !ok || end != text.End {
-			r.copyAllowed(rest.File.Span(rest.Start, text.End))
-		}
+	if text := rest.Trim(); text.Len() > 0 && !r.Omit.Has(text) {
+		r.copyAllowed(rest.File.Span(rest.Start, text.End))
 	}
 	r.out.Join(r.layout.EOL)
 }
 
 // copyAllowed copies s, but for the comments that are to be left out.
 func (r *Renderer) copyAllowed(s source.Span) {
-	for i := s.Start; len(r.Omit) > 0 && i < s.End; i++ {
-		if c := s.File.Text[i]; c != '#' && c != '/' {
-			continue
-		}
-		if end, ok := r.Omit[s.File.Span(i, i)]; ok && end <= s.End {
-			r.out.Copy(s.File.Span(s.Start, i))
-			s.Start, i = end, end-1
-		}
+	for _, comment := range r.Omit.Within(s) {
+		r.out.Copy(s.File.Span(s.Start, comment.Start))
+		s.Start = comment.End
 	}
 	r.out.Copy(s)
 }

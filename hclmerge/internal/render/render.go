@@ -9,6 +9,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
 // A Renderer writes the view of one primary.
@@ -16,9 +17,8 @@ type Renderer struct {
 	Primary   *source.File
 	Syntax    source.Syntax // of the view
 	Evaluator *eval.Evaluator
-	// Omit holds the comments that must not come along from override files, as
-	// a map from the empty span at the start of each to its end.
-	Omit map[source.Span]int
+	// Omit holds the comments that must not come along from override files.
+	Omit waiver.Set
 	// Errors gathers the values that could not be converted.
 	Errors []*expr.Error
 
