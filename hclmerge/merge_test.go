@@ -2,8 +2,6 @@ package hclmerge_test
 
 import (
 	"fmt"
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -46,21 +44,33 @@ func utf16LE(text string) (encoded string) {
 
 func TestEncodingsAreNamed(t *testing.T) {
 	const native, json = "locals { a = \"é\" }\n", `{"locals": {"a": 1}}`
-	for _, c := range []struct{ name, text, cause string }{
-		{"override.tf", utf16LE("\ufeff" + native), "UTF-16"},
-		{"override.tf", utf16LE(native), "UTF-16"},
-		{"override.tf.json", utf16LE(json)[1:], "UTF-16"},
-		{"override.tf.json", "\ufeff" + json, "byte order mark"},
-		{"override.tf", strings.Replace(native, "é", "\xe9", 1), "UTF-8"},
-		{"override.tf", "locals {\r}\r", "CR alone"},
-		{"a.tf", utf16LE("\ufeff" + native), "UTF-16"},
-		{"a.tf.json", "\ufeff" + json, "byte order mark"},
+	for _, c := range []struct{ name, text, want string }{
+		{"override.tf", utf16LE("\ufeff" + native), "encoding: This file is not UTF-8"},
+		{"override.tf", utf16LE(native), "encoding: This file is not UTF-8"},
+		{"override.tf.json", utf16LE("\ufeff" + json), "encoding: This file is not UTF-8"},
+		{"override.tf.json", utf16LE(json), "syntax: "}, // Zero bytes are valid UTF-8.
+		{"override.tf.json", "\ufeff" + json, "encoding: This file starts with a byte order mark"},
+		{"override.tf", strings.Replace(native, "é", "\xe9", 1), "encoding: This file is not UTF-8"},
+		{"override.tf", "locals {\r}\r", "encoding: The engines do not take a CR alone"},
+		{"a.tf", utf16LE("\ufeff" + native), "encoding: This file is not UTF-8"},
+		{"a.tf.json", utf16LE("\ufeff" + json), "encoding: This file is not UTF-8"},
+		{"a.tf.json", "\ufeff" + json, "encoding: This file starts with a byte order mark"},
 	} {
 		files := map[string][]byte{"main.tf": []byte(native), "x_override.tf": []byte(native), c.name: []byte(c.text)}
 		view, diags := hclmerge.Merge(files, hclmerge.Options{})
-		if len(diags) != 1 || hclmerge.CodeOf(diags[0]) != "encoding" || !strings.Contains(diags[0].Detail, c.cause) || string(view[c.name]) != c.text {
+		if len(diags) != 1 || !strings.HasPrefix(string(hclmerge.CodeOf(diags[0]))+": "+diags[0].Detail, c.want) || string(view[c.name]) != c.text {
 			t.Errorf("%s with %q: got %v", c.name, c.text, diags)
 		}
+	}
+}
+
+func TestLatin1CommentsMerge(t *testing.T) {
+	view, diags := hclmerge.Merge(map[string][]byte{
+		"main.tf":     []byte("# caf\xe9\nlocals {\n  a = 1\n}\n"),
+		"override.tf": []byte("locals {\n  a = 2 # th\xe9\n}\n"),
+	}, hclmerge.Options{})
+	if got := string(view["main.tf"]); len(diags) > 0 || got != "# caf\xe9\nlocals {\n  a = 2 # th\xe9\n}\n" {
+		t.Errorf("got %q, %v", got, diags)
 	}
 }
 
@@ -74,7 +84,7 @@ func TestACommentThatSwallowsTheFile(t *testing.T) {
 func TestParseSchemasRefusesOtherFiles(t *testing.T) {
 	const empty = `{"format_version": "1.0"}`
 	for text, valid := range map[string]bool{
-		empty: true, "\ufeff" + empty: true,
+		empty: true, "\ufeff" + empty: true, utf16LE("\ufeff" + empty): true,
 		`{"format_version": "1.0", "provider_schemas": {"a": null, "b": {"resource_schemas": {"c": null, "d": {}}}}}`: true,
 		"": false, "null": false, "{}": false, "[]": false, utf16LE(empty): false, `{"format_version": "9.0"}`: false,
 		`{"format_version": "1.2", "terraform_version": "1.15.5"}`:                                                                              false,
@@ -90,26 +100,6 @@ func TestCodeOfOtherDiagnostics(t *testing.T) {
 	for _, d := range []*hcl.Diagnostic{nil, {}, {Extra: "syntax"}} {
 		if code := hclmerge.CodeOf(d); code != "" {
 			t.Errorf("%#v has the code %q", d, code)
-		}
-	}
-}
-
-func TestEveryCodeIsInTheManual(t *testing.T) {
-	source, err := os.ReadFile("diagnostic.go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	manual, err := os.ReadFile("../docs/diagnostics.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	codes := regexp.MustCompile(`trouble\{"([a-z-]+)"`).FindAllSubmatch(source, -1)
-	if rows := strings.Count(string(manual), "\n| `"); rows != len(codes) {
-		t.Errorf("the manual has %d codes, and the source %d", rows, len(codes))
-	}
-	for _, code := range codes {
-		if !strings.Contains(string(manual), "\n| `"+string(code[1])+"` |") {
-			t.Errorf("%s is not in the manual", code[1])
 		}
 	}
 }

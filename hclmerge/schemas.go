@@ -1,12 +1,12 @@
 package hclmerge
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
 // Schemas are the schemas of some providers. They never change, so any number
@@ -14,12 +14,14 @@ import (
 type Schemas struct{ set schema.Set }
 
 // ParseSchemas reads the output of "terraform providers schema -json", or of
-// the same command of tofu.
+// the same command of tofu. It is UTF-8, unless a byte order mark says UTF-16.
 func ParseSchemas(json []byte) (*Schemas, error) {
-	if isUTF16(json) {
-		return nil, errors.New("provider schemas must be UTF-8, and these are UTF-16, as Windows PowerShell's > writes")
+	// Windows PowerShell's > writes UTF-16, with a byte order mark.
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), json)
+	if err != nil {
+		return nil, fmt.Errorf("decoding provider schemas: %w", err)
 	}
-	set, err := schema.Parse(bytes.TrimPrefix(json, []byte(source.BOM)))
+	set, err := schema.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf(`not the output of "terraform providers schema -json": %w`, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -50,6 +51,14 @@ type Error struct {
 
 // Error returns the reason.
 func (e *Error) Error() string { return e.Reason }
+
+// Diagnostic returns the error as users see it.
+func (e *Error) Diagnostic() *diag.Diagnostic {
+	if e.Budget {
+		return diag.OverBudget(e.At, e.Reason)
+	}
+	return diag.InvalidValue(e.At, e.Reason)
+}
 
 // FirstError returns the first of hcl's errors as one at the given place, or nil.
 func FirstError(at source.Span, diags hcl.Diagnostics) *Error {

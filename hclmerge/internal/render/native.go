@@ -87,7 +87,7 @@ func (r *Renderer) reflowBody(n *tree.Node, l expr.Layout) {
 	f, body := n.File(), n.Body
 	if body == nil {
 		items, _ := n.Items() // hcl has accepted the file.
-		body = tree.NewBody(items, func(*tree.Node) string { return "" })
+		body = tree.NewBody(items, func(*tree.Node) tree.Group { return tree.Group{} })
 	}
 	r.out.Copy(n.Value.Head(1))
 	r.endLine(f.Span(n.Value.Start+1, n.Inside().Start))
@@ -147,7 +147,7 @@ func (r *Renderer) slots(block *tree.Node, body *tree.Body, outer expr.Layout, l
 // keepBlockWaivers saves, from an item that leaves the view, the waivers that
 // were never about that item alone.
 func (r *Renderer) keepBlockWaivers(n *tree.Node, l expr.Layout) {
-	if n.File() != r.Primary {
+	if n.InOverride() {
 		return
 	}
 	for _, comment := range waiver.In(n, waiver.WholeBlock) {

@@ -2,19 +2,38 @@ package tree
 
 import "slices"
 
-// A Body is the items of a block, as they change. Items that replace each other
-// form a group.
+// A Group names the items of a block that replace each other.
+type Group struct {
+	Name string
+	// Meta is set if the language itself defines the name. That keeps the real
+	// count apart from a provider's, as written in a "_" block.
+	Meta bool
+}
+
+// Meta returns the group of a name that the language itself defines.
+func Meta(name string) Group { return Group{name, true} }
+
+// A Body is the items of a block, as they change.
 type Body struct {
 	Slots []*Slot // those of the block's own text in order, then the added ones
 	Shell bool    // the block's own text is not part of the body
 
-	groups map[string][]*Slot
+	groups map[Group][]*Slot
 }
 
 // A Slot is a place in a body.
 type Slot struct {
-	Was *Node   // what the text has there; nil if the slot was added
-	Now []*Node // what the view has there
+	Was  *Node   // what the text has there; nil if the slot was added
+	Now  []*Node // what the view has there
+	Past []Past  // what it has lost or turned away, in order
+
+	unlisted bool // it has only ever turned items away, and so is not in Slots
+}
+
+// A Past item is one that the view does not have.
+type Past struct {
+	*Node
+	Ignored bool // it never held the slot; otherwise it did, and was replaced
 }
 
 // Kept reports whether the slot holds its own item, which may have changed
@@ -32,10 +51,10 @@ func (s *Slot) Changed() bool {
 func (b *Body) changed() bool { return b.Shell || slices.ContainsFunc(b.Slots, (*Slot).Changed) }
 
 // NewBody returns a body that holds a block's own items, unchanged.
-func NewBody(items []*Node, groupOf func(*Node) string) *Body {
+func NewBody(items []*Node, groupOf func(*Node) Group) *Body {
 	// A block may have thousands of items, so they share their allocations.
 	slots, own := make([]Slot, len(items)), make([]*Slot, len(items))
-	b := &Body{Slots: own, groups: make(map[string][]*Slot, len(items))}
+	b := &Body{Slots: own, groups: make(map[Group][]*Slot, len(items))}
 	for i, n := range items {
 		slots[i] = Slot{Was: n, Now: items[i : i+1 : i+1]}
 		own[i] = &slots[i]
@@ -49,29 +68,53 @@ func NewBody(items []*Node, groupOf func(*Node) string) *Body {
 }
 
 // Put adds nodes to a group: where it has lost an item, or else at the end.
-func (b *Body) Put(group string, nodes ...*Node) {
-	for _, slot := range b.groups[group] {
-		if len(slot.Now) == 0 {
-			slot.Now = nodes
-			return
-		}
+func (b *Body) Put(group Group, nodes ...*Node) {
+	var slot *Slot
+	if i := slices.IndexFunc(b.groups[group], func(s *Slot) bool { return len(s.Now) == 0 }); i >= 0 {
+		slot = b.groups[group][i]
+	} else {
+		slot = b.addSlot(group)
 	}
-	slot := &Slot{Now: nodes}
-	if b.groups == nil {
-		b.groups = map[string][]*Slot{}
+	if slot.unlisted {
+		b.Slots = append(b.Slots, slot)
 	}
-	b.Slots = append(b.Slots, slot)
-	b.groups[group] = append(b.groups[group], slot)
+	slot.Now, slot.unlisted = nodes, false
 }
 
-// Remove takes out the items of a group for which doomed is true, and returns
-// them.
-func (b *Body) Remove(group string, doomed func(*Node) bool) (removed []*Node) {
+func (b *Body) addSlot(group Group) *Slot {
+	if b.groups == nil {
+		b.groups = map[Group][]*Slot{}
+	}
+	slot := &Slot{unlisted: true}
+	b.groups[group] = append(b.groups[group], slot)
+	return slot
+}
+
+// Ignore notes that nodes were meant for a group, and do not enter it.
+func (b *Body) Ignore(group Group, nodes ...*Node) {
+	for _, n := range nodes {
+		if len(b.groups[group]) == 0 {
+			b.addSlot(group)
+		}
+		first := b.groups[group][0]
+		first.Past = append(first.Past, Past{n, true})
+	}
+}
+
+// Remove takes out all the items of a group, and returns them.
+func (b *Body) Remove(group Group) []*Node {
+	return b.RemoveFunc(group, func(*Node) bool { return true })
+}
+
+// RemoveFunc takes out the items of a group for which remove is true, and
+// returns them.
+func (b *Body) RemoveFunc(group Group, remove func(*Node) bool) (removed []*Node) {
 	for _, slot := range b.groups[group] {
 		var left []*Node
 		for _, n := range slot.Now {
-			if doomed(n) {
+			if remove(n) {
 				removed = append(removed, n)
+				slot.Past = append(slot.Past, Past{n, false})
 			} else {
 				left = append(left, n)
 			}
@@ -82,19 +125,27 @@ func (b *Body) Remove(group string, doomed func(*Node) bool) (removed []*Node) {
 }
 
 // Group returns the items that a group has now.
-func (b *Body) Group(group string) []*Node { return current(b.groups[group]) }
+func (b *Body) Group(group Group) []*Node { return current(b.groups[group]) }
 
 // Nodes returns all the items that the body has now.
 func (b *Body) Nodes() []*Node { return current(b.Slots) }
 
 // Original returns the items that a group has in the block's own text.
-func (b *Body) Original(group string) (nodes []*Node) {
+func (b *Body) Original(group Group) (nodes []*Node) {
 	for _, slot := range b.groups[group] {
 		if slot.Was != nil {
 			nodes = append(nodes, slot.Was)
 		}
 	}
 	return nodes
+}
+
+// History returns the items that a group has lost or turned away.
+func (b *Body) History(group Group) (past []Past) {
+	for _, slot := range b.groups[group] {
+		past = append(past, slot.Past...)
+	}
+	return past
 }
 
 func current(slots []*Slot) (nodes []*Node) {

@@ -42,6 +42,17 @@ func (n *Node) File() *source.File { return n.Value.File }
 // JSON reports whether the item is written in JSON.
 func (n *Node) JSON() bool { return n.Value.File.JSON() }
 
+// InOverride reports whether the item is written in an override file.
+func (n *Node) InOverride() bool { return n.Value.File.Override }
+
+// At returns the place that diagnostics give for the item.
+func (n *Node) At() source.Span { return n.Header }
+
+// Holds reports whether inner is written within the block n.
+func (n *Node) Holds(inner *Node) bool {
+	return n.File() == inner.File() && n.Value.Start <= inner.Value.Start && inner.Value.End <= n.Value.End
+}
+
 // Span returns the item from its name to its end.
 func (n *Node) Span() source.Span { return n.File().Span(n.Header.Start, n.Value.End) }
 

@@ -1,11 +1,12 @@
-package hclmerge
+package merge
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -15,57 +16,46 @@ import (
 // This file decides whether a JSON property that the language leaves to a
 // provider is an argument or a block.
 
-const useSchemas = `To settle it, give the output of "terraform providers schema -json" to --schemas, or WithSchemas in Go.`
-
-// settle returns the items of g with each JSON property made an argument or
+// decideForms returns the items of g with each JSON property made an argument or
 // blocks. Peers are the items that g replaces.
-func (m *merger) settle(g group, peers []*tree.Node, sc scope) (settled []*tree.Node) {
+func (f *folder) decideForms(g group, peers []*tree.Node, sc scope) (decided []*tree.Node) {
 	if !slices.ContainsFunc(g.nodes, func(n *tree.Node) bool { return n.Form == tree.Property }) {
-		return m.lastArgument(g.nodes)
+		return f.read.keepLastArgument(g.nodes)
 	}
 	item, guessed := kindOf(g, peers, sc)
 	for _, n := range g.nodes {
 		if n.Form != tree.Property {
-			settled = append(settled, n)
+			decided = append(decided, n)
 			continue
 		}
 		// From JSON to JSON, the kind matters only to whether a base stays.
-		if guessed && (!m.primary.JSON() || n.Vacant()) {
-			m.reportGuess(n, item.Kind)
+		if guessed && (!f.writesJSON() || n.Vacant()) {
+			f.read.diags.Add(diag.Guessed(n, item.Kind == schema.Block))
 		}
 		switch {
 		case item.Kind == schema.Block && n.Vacant():
 			if len(peers) > 0 {
-				m.reportVacant(n)
+				f.read.diags.Add(diag.VacantBlock(n.Span()))
 			}
-		case item.Kind == schema.Block && m.primary.JSON():
-			settled = append(settled, n)
+		case item.Kind == schema.Block && f.writesJSON():
+			decided = append(decided, n)
 		case item.Kind == schema.Block:
-			settled = append(settled, m.withoutVacant(m.asBlocks(n, item.Labels))...)
-		case item.Kind == schema.Either && !m.primary.JSON() && len(g.nodes) == 1 && len(objectsIn(n.Value)) > 0:
+			decided = append(decided, f.read.withoutVacant(f.read.asBlocks(n, item.Labels))...)
+		case item.Kind == schema.Either && !f.writesJSON() && len(g.nodes) == 1 && len(objectsIn(n.Value)) > 0:
 			// The engine reads it as an argument, but Trivy would miss that.
-			settled = append(settled, m.asBlocks(n, 0)...)
+			decided = append(decided, f.read.asBlocks(n, 0)...)
 		default:
 			n.Form = tree.Argument
-			settled = append(settled, n)
+			decided = append(decided, n)
 		}
 	}
-	return m.lastArgument(settled)
-}
-
-func (m *merger) reportGuess(n *tree.Node, kind schema.Kind) {
-	taken := "an argument"
-	if kind == schema.Block {
-		taken = "a block"
-	}
-	m.report(guessedKind, n.Header, fmt.Sprintf(
-		"JSON does not say whether %s is an argument or a block, and it was taken for %s. %s", n, taken, useSchemas))
+	return f.read.keepLastArgument(decided)
 }
 
 // kindOf asks the schema, then how the base spells the name, then the value,
 // and last of all guesses.
 func kindOf(g group, peers []*tree.Node, sc scope) (item schema.Item, guessed bool) {
-	if item, ok := sc.schema[g.name]; ok {
+	if item := sc.schemaOf(g.id); item.Kind != schema.Unknown {
 		return item, false
 	}
 	var values []source.Span
@@ -92,7 +82,7 @@ func kindOf(g group, peers []*tree.Node, sc scope) (item schema.Item, guessed bo
 	if len(values) == 0 {
 		return schema.Item{Kind: schema.Argument}, false
 	}
-	item.Kind, guessed = kindOfValue(g.name, values[0])
+	item.Kind, guessed = kindOfValue(g.id.Name, values[0])
 	return item, guessed
 }
 
@@ -102,7 +92,7 @@ func spelledKind(lists ...[]*tree.Node) (item schema.Item) {
 	for _, nodes := range lists {
 		for _, n := range nodes {
 			switch {
-			case isDynamic(n):
+			case lang.IsDynamic(n):
 				return schema.Item{Kind: schema.Block}
 			case n.JSON():
 			case n.Form == tree.Block:
@@ -159,55 +149,4 @@ func objectsIn(v source.Span) (objects []source.Span) {
 		objects = append(objects, element.Value)
 	}
 	return objects
-}
-
-// A spelling is the items of one name that an override replaces. They, and the
-// items within them, show which names are blocks. It may be nil.
-type spelling struct {
-	nodes []*tree.Node
-	inner map[string]*spelling // worked out on first use
-}
-
-func (s *spelling) peers() []*tree.Node {
-	if s == nil {
-		return nil
-	}
-	return s.nodes
-}
-
-// of returns the spelling of a name within these blocks.
-func (s *spelling) of(name string) *spelling {
-	if s == nil {
-		return nil
-	}
-	if s.inner == nil {
-		s.inner = map[string]*spelling{}
-		for _, block := range s.nodes {
-			s.learn(block)
-		}
-	}
-	return s.inner[name]
-}
-
-func (s *spelling) learn(block *tree.Node) {
-	if block.JSON() || block.Form != tree.Block {
-		return
-	}
-	items, _ := block.Items() // What was skimmed before an error will do.
-	for _, n := range items {
-		name := n.Name
-		switch {
-		case isDynamic(block):
-			if name == "content" {
-				s.learn(n)
-			}
-			continue
-		case isDynamic(n):
-			name = n.Labels[0]
-		}
-		if s.inner[name] == nil {
-			s.inner[name] = &spelling{}
-		}
-		s.inner[name].nodes = append(s.inner[name].nodes, n)
-	}
 }

@@ -1,0 +1,124 @@
+package diag
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// This file has the messages about a file that cannot be used.
+
+// An Outcome ends a message by saying what the view then holds.
+type Outcome string
+
+// The outcomes.
+const (
+	DirectoryAsOnDisk Outcome = " Until that is fixed, this directory is shown as it is on disk, with nothing merged."
+	FileAsOnDisk      Outcome = " Until that is fixed, no override is merged into this file's blocks."
+	StillRefused      Outcome = " An override replaces this text, but the engine still refuses it."
+)
+
+// RecoverPanic runs do, and turns a panic into a diagnostic. No file may take
+// down the scanner that we are part of, even through a fault of ours or of hcl's.
+func RecoverPanic(file string, then Outcome, do func()) (d *Diagnostic) {
+	defer func() {
+		if r := recover(); r != nil {
+			d = internal.inFile(file, sentence(fmt.Sprint("merging this file failed: ", r))+" Please report it."+string(then))
+		}
+	}()
+	do()
+	return nil
+}
+
+// DialectNeeded is for a .tofu file in a directory that has override files.
+func DialectNeeded(file string) *Diagnostic {
+	return dialectNeeded.inFile(file, "This directory has override files and .tofu files, so Terraform and OpenTofu read it differently. "+
+		"It is shown as Terraform reads it. Choose one with --dialect, or WithDialect in Go.")
+}
+
+// Unreadable is for a file whose reading failed.
+func Unreadable(file string, err error, then Outcome) *Diagnostic {
+	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	return unreadable.inFile(file, sentence("this file cannot be read: "+err.Error())+string(then))
+}
+
+// ByteOrderMark is for a JSON file that starts with one.
+func ByteOrderMark(file string, then Outcome) *Diagnostic {
+	return encoding.inFile(file, "This file starts with a byte order mark, which the engines refuse in JSON. Save it as UTF-8 with no BOM."+string(then))
+}
+
+// TooLarge is for a file that is past its limit, as [skim.Size] found.
+func TooLarge(file string, err *skim.Error, then Outcome) *Diagnostic {
+	return limit.inFile(file, sentence(err.Reason)+string(then))
+}
+
+// Unskimmable is for text that the skimmer cannot follow, or finds past a limit.
+func Unskimmable(err *skim.Error, then Outcome) *Diagnostic {
+	if err.Limit {
+		return limit.at(err.At, sentence(err.Reason)+string(then))
+	}
+	return badSyntax(err.At, err.Reason, then)
+}
+
+// Unparsable restates hcl's first error from parsing text, since the rest are
+// mostly its echoes. It returns nil if there is none.
+func Unparsable(diags hcl.Diagnostics, text source.Span, then Outcome) *Diagnostic {
+	for _, d := range diags {
+		if d.Severity != hcl.DiagError {
+			continue
+		}
+		at := text.Head(0)
+		if d.Subject != nil {
+			at.Start = min(text.Start+d.Subject.Start.Byte, text.End)
+			at.End = max(at.Start, min(text.Start+d.Subject.End.Byte, text.End))
+		}
+		if !text.File.JSON() && string(at.Bytes()) == "\r" {
+			return encoding.at(at, "The engines do not take a CR alone for a line end. Save the file with LF or CRLF."+string(then))
+		}
+		return badSyntax(at, d.Summary+": "+d.Detail, then)
+	}
+	return nil
+}
+
+// badSyntax blames the encoding if the file is not UTF-8. It gives the reason
+// even then, since the engines take any bytes in a comment.
+func badSyntax(at source.Span, reason string, then Outcome) *Diagnostic {
+	if !utf8.Valid(at.File.Text) {
+		return encoding.at(at, "This file is not UTF-8, as the engines need, and does not parse. Save it as UTF-8. "+sentence(reason)+string(then))
+	}
+	return syntax.at(at, sentence(reason)+string(then))
+}
+
+// EndlessComment is for an override file whose lines end in CR alone.
+func EndlessComment(comment source.Span) *Diagnostic {
+	return noEffect.at(comment, "The engines do not take a CR alone for a line end, so this comment runs on to the end of the file. "+
+		"Save the file with LF or CRLF.")
+}
+
+// NotTopLevel is for an item that no module can have at its top level.
+func NotTopLevel(item Item, then Outcome) *Diagnostic {
+	return unknownBlock.at(item.At(), fmt.Sprintf("%s is not a block that a module can have at its top level.%s", item, then))
+}
+
+// NotInOpenTofu is for a top-level block that only Terraform has.
+func NotInOpenTofu(at source.Span, name string, then Outcome) *Diagnostic {
+	return unknownBlock.at(at, fmt.Sprintf("OpenTofu has no %s block.%s", name, then))
+}
+
+// WrongLabels is for a top-level block with too many labels, or too few.
+func WrongLabels(at source.Span, name string, want, got int, then Outcome) *Diagnostic {
+	return unknownBlock.at(at, fmt.Sprintf("The number of labels on a %s block must be %d, and this has %d.%s", name, want, got, then))
+}
+
+// WrongShape is for top-level JSON that cannot be read as blocks.
+func WrongShape(err *skim.Error, then Outcome) *Diagnostic {
+	return unknownBlock.at(err.At, sentence(err.Reason)+string(then))
+}

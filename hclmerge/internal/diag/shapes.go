@@ -1,0 +1,86 @@
+package diag
+
+import (
+	"fmt"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// This file has the messages about whether a name is an argument or a block.
+
+const useSchemas = `To settle it, give the output of "terraform providers schema -json" to --schemas, or WithSchemas in Go.`
+
+// Guessed is for a JSON property of which nothing tells the kind.
+func Guessed(item Item, asBlock bool) *Diagnostic {
+	taken := "an argument"
+	if asBlock {
+		taken = "a block"
+	}
+	return guessedKind.at(item.At(), fmt.Sprintf(
+		"JSON does not say whether %s is an argument or a block, and it was taken for %s. %s", item, taken, useSchemas))
+}
+
+// NotBlocks is for a JSON property that must hold blocks, and has another shape.
+func NotBlocks(item Item, err *skim.Error) *Diagnostic {
+	return invalidValue.at(err.At, fmt.Sprintf("%s is a block, so %s.", item, err.Reason))
+}
+
+// VacantBlock is for a null or [] that is meant to remove blocks.
+func VacantBlock(property source.Span) *Diagnostic {
+	return noEffect.at(property, "Where a block belongs, null and [] mean that the override has none, so those of the base stay. "+
+		"An override cannot remove a block: remove it from the base.")
+}
+
+// NotIdentifier is for a JSON property whose name native syntax cannot spell.
+// The engine either ignores it or refuses it.
+func NotIdentifier(item Item, ignored bool) *Diagnostic {
+	kind := invalidValue
+	if ignored {
+		kind = noEffect
+	}
+	return kind.at(item.At(), fmt.Sprintf("%s is not an identifier, so it can name no argument, block or local value, and is left out. Rename it.", item))
+}
+
+// MixedKinds is for a name that has one form in an override and the other in
+// the base, where no schema tells which is right.
+func MixedKinds(item, old Item) *Diagnostic {
+	return mixedKinds.at(item.At(), fmt.Sprintf(
+		"%s is an argument on one side and a block on the other (%s). The engine keeps the form that the provider wants, "+
+			"even if that is the base's, so the view has both. Write both in one form. %s", item, place(old), useSchemas))
+}
+
+// WrongForm is for an item that loses to the base's, which has the right form.
+func WrongForm(item, old Item, engine string, wantBlocks bool) *Diagnostic {
+	why := "the provider takes an argument of this name, which wins over blocks"
+	if wantBlocks {
+		why = "the provider takes blocks of this name, and no argument"
+	}
+	return noEffect.at(item.At(), fmt.Sprintf("%s ignores %s here, because %s. Write it as the base does (%s).", engine, item, why, place(old)))
+}
+
+// BlockInJSON is for a native block that goes into a JSON primary. Unsure says
+// that it replaces a property of which no schema tells.
+func BlockInJSON(block Item, primary string, unsure bool) *Diagnostic {
+	detail := fmt.Sprintf("The %s block is merged into %s, but Trivy sees no nested block in a JSON file. "+
+		"To have it scanned, write the base in native syntax.", block, primary)
+	if unsure {
+		detail += " If the provider also takes this name as an argument, as with aws ingress, the engine keeps the base's instead. " + useSchemas
+	}
+	return blockInJSON.at(block.At(), detail)
+}
+
+// DynamicBesideList is for blocks that JSON turns into an argument, beside a
+// dynamic block of their name.
+func DynamicBesideList(block Item) *Diagnostic {
+	return inexact.at(block.At(), fmt.Sprintf(
+		"In JSON the engine reads %s as an argument, and then refuses the dynamic block of that name. "+
+			"Write them all as dynamic blocks, or the base in native syntax.", block))
+}
+
+// NotInSchema is for a name that the provider does not know.
+func NotInSchema(item, base Item) *Diagnostic {
+	return unknownArgument.at(item.At(), fmt.Sprintf(
+		"%s has nothing called %s. The engine ignores it in an overridden block, but would refuse the merged text, which keeps it. "+
+			"Correct the name, or remove it.", base, item))
+}

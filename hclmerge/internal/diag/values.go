@@ -1,0 +1,67 @@
+package diag
+
+import (
+	"fmt"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// This file has the messages about values, most of them those of a variable.
+
+// InvalidValue is for a value that the engine refuses.
+func InvalidValue(value source.Span, reason string) *Diagnostic {
+	return invalidValue.at(value, sentence(reason))
+}
+
+// OverBudget is for a value that costs too much to work out.
+func OverBudget(value source.Span, reason string) *Diagnostic {
+	return overBudget.at(value, sentence(reason)+
+		" It is merged as it is written, unchecked, and so may differ from what the engine uses. Write it as a smaller or plainer literal.")
+}
+
+// A Misfit says at which step a variable's default ceased to fit its type.
+type Misfit string
+
+// The steps.
+const (
+	InOwnBlock    Misfit = "This default does not fit the type in its own block, which the engine checks before any override"
+	NewDefault    Misfit = "The default that this override sets does not fit the variable's type"
+	NewType       Misfit = "The type that this override sets does not fit the variable's default, as converted to the type before it"
+	WithOptionals Misfit = "This default, with the base's optional(T, d) values filled in, does not fit the type that an override sets"
+)
+
+// DefaultMisfit is for a default that does not convert to the variable's type.
+func DefaultMisfit(value source.Span, step Misfit, reason string) *Diagnostic {
+	return invalidDefault.at(value, sentence(string(step)+": "+reason)+" Change the type or the default.")
+}
+
+// NullDefault is for the value that leaves a variable null, and not nullable.
+func NullDefault(value source.Span) *Diagnostic {
+	return invalidDefault.at(value, "With this, the variable has a null default and nullable = false. Change one of them.")
+}
+
+// OptionalsIgnored is for an override's type that has optional(T, d) values.
+func OptionalsIgnored(typ Item, engine string) *Diagnostic {
+	return noEffect.at(typ.At(), engine+" fills in a caller's optional attributes from the base's type, and never from an override's. "+
+		"The d of optional(T, d) here applies only to a default in this block. Put it in the base's type.")
+}
+
+// OptionalsLost is for an override's type that cannot carry those of the base.
+func OptionalsLost(typ Item) *Diagnostic {
+	return inexact.at(typ.At(), "The engine still applies the base's optional(T, d) values to what callers pass, "+
+		"and this type has no place to write them all. Change the type in the base instead.")
+}
+
+// NoExactDefault is for a default that no literal gives under the last type.
+func NoExactDefault(def Item, typeName string) *Diagnostic {
+	return inexact.at(def.At(), fmt.Sprintf(
+		"The engine has converted this default to %s by an earlier type, and no literal gives just that under the last one. "+
+			"The view has the same contents, but loses which are lists, maps, sets or typed nulls. Override the default along with the type.", typeName))
+}
+
+// BesideConst is for a flag that the engine takes with const only across files.
+func BesideConst(flag, constant Item) *Diagnostic {
+	return inexact.at(flag.At(), fmt.Sprintf(
+		"The engine takes %s together with const (%s) only from different files, and would refuse the merged text. Remove one of them.",
+		flag, place(constant)))
+}

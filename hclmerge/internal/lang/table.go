@@ -1,0 +1,212 @@
+package lang
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+)
+
+// This file is the rule table, as Terraform 1.15 and OpenTofu 1.11 behave.
+// docs/merging.md says the same in prose, in the same order.
+
+var (
+	terraformRules = language(modfile.Terraform)
+	openTofuRules  = language(modfile.OpenTofu)
+)
+
+// Rules that many rows share.
+var (
+	template = &Rule{}
+	literal  = &Rule{Mode: expr.Literal}
+	bare     = &Rule{Mode: expr.Bare}
+	text     = &Rule{Mode: expr.Literal, Check: isConstant(cty.String)}
+	flag     = &Rule{Mode: expr.Literal, Check: isConstant(cty.Bool)}
+
+	// ProviderItem is any name that the language leaves to a provider.
+	ProviderItem = &Rule{}
+
+	// Dynamic is the dynamic block, which is in the group of the blocks that it makes.
+	Dynamic = &Rule{Block: true, Labels: 1, Others: template, Items: Rules{
+		"iterator": bare,
+		"content":  {Block: true, Transparent: true},
+	}}
+
+	escape         = &Rule{Block: true, Transparent: true}
+	escapeOfInputs = &Rule{Block: true, Transparent: true, Others: template}
+
+	provider   = &Rule{Mode: expr.Bare, Check: isReference}
+	dependsOn  = &Rule{Mode: expr.Bare, IgnoredIf: ifEmptyList, Refused: true}
+	assertion  = &Rule{Block: true, Others: template, Action: Add, Refused: true}
+	connection = &Rule{Block: true, Single: true, Others: template}
+
+	provisioner = &Rule{Block: true, Labels: 1, Others: template, Items: Rules{
+		"when":       bare,
+		"on_failure": bare,
+		"connection": connection,
+		Escape:       escapeOfInputs,
+	}}
+)
+
+func language(d modfile.Dialect) *Rule {
+	// differs gives the rule for each engine.
+	differs := func(terraform, openTofu *Rule) *Rule {
+		if d == modfile.OpenTofu {
+			return openTofu
+		}
+		return terraform
+	}
+	ignored := &Rule{IgnoredIf: always}
+	deprecated := differs(&Rule{Mode: expr.Literal, Check: text.Check, IgnoredIf: always}, text)
+
+	lifecycle := &Rule{Block: true, Single: true, Action: Merge, Implied: true, Others: template, Items: Rules{
+		"create_before_destroy": flag,
+		"prevent_destroy":       flag,
+		"ignore_changes":        {Mode: expr.Bare, Check: isListOrAll, IgnoredIf: ifEmptyOrAfterAll},
+		"replace_triggered_by":  {Mode: expr.Bare, Check: isResourceList, IgnoredIf: always},
+		"precondition":          assertion,
+		"postcondition":         assertion,
+		"enabled":               differs(template, ignored),
+		"action_trigger":        {Block: true, Others: template, Items: Rules{"events": bare, "actions": bare}},
+	}}
+	resource := &Rule{Block: true, Labels: 2, Finish: []Step{KeepOneRepetition, CheckSchema, CheckConnection}, Items: Rules{
+		"count":       template,
+		"for_each":    template,
+		"provider":    provider,
+		"depends_on":  dependsOn,
+		"lifecycle":   lifecycle,
+		"connection":  connection,
+		"provisioner": provisioner,
+		Escape:        escape,
+	}}
+	data := &Rule{Block: true, Labels: 2, Finish: []Step{KeepOneRepetition, CheckSchema}, Items: Rules{
+		"count":      template,
+		"for_each":   template,
+		"provider":   provider,
+		"depends_on": dependsOn,
+		"lifecycle":  lifecycle,
+		Escape:       escape,
+	}}
+	removed := Rules{"from": {Mode: expr.Bare, Required: true}, "lifecycle": {Block: true, Others: literal}, "connection": connection, "provisioner": provisioner}
+
+	return &Rule{Items: Rules{
+		"variable": {Block: true, Labels: 1, Others: template, Finish: []Step{ConvertDefault, CheckConst}, Items: Rules{
+			"type":        bare,
+			"default":     literal,
+			"description": text,
+			"sensitive":   flag,
+			"ephemeral":   flag,
+			"nullable":    flag,
+			"const":       flag,
+			"deprecated":  deprecated,
+			"validation":  assertion,
+		}},
+		"output": {Block: true, Labels: 1, Others: template, Items: Rules{
+			"value":        {Required: true},
+			"type":         {Mode: expr.Bare, Check: isType},
+			"description":  {Mode: expr.Literal, Check: text.Check, IgnoredIf: ifEmptyString},
+			"sensitive":    flag,
+			"ephemeral":    flag,
+			"deprecated":   deprecated,
+			"depends_on":   dependsOn,
+			"precondition": assertion,
+		}},
+		"locals": {Block: true, Container: true, Others: template},
+
+		"module": {Block: true, Labels: 1, Others: template, Finish: []Step{KeepOneRepetition}, Items: Rules{
+			"source":                     {Required: true},
+			"version":                    {Check: isVersion},
+			"count":                      template,
+			"for_each":                   template,
+			"providers":                  {Mode: expr.Bare, IgnoredIf: ifEmptyMap},
+			"depends_on":                 dependsOn,
+			"ignore_nested_deprecations": differs(ignored, nil),
+			"lifecycle":                  lifecycle,
+			Escape:                       escapeOfInputs,
+		}},
+		"resource": resource,
+		"data":     data,
+		"ephemeral": differs(&Rule{Block: true, Labels: 2, IgnoredIf: always, Items: Rules{
+			"count":     template,
+			"for_each":  template,
+			"provider":  provider,
+			"lifecycle": {Block: true, Single: true, Action: Merge, Implied: true, Others: &Rule{Refused: true}},
+		}}, data),
+		"action": differs(&Rule{Block: true, Labels: 2, Others: template, Finish: []Step{KeepOneRepetition, CheckActionConfig}, Items: Rules{
+			"count":    template,
+			"for_each": template,
+			"provider": provider,
+			"config":   {Block: true, Single: true, Transparent: true, Action: Merge},
+		}}, nil),
+
+		"moved":  {Block: true, Refused: true, Others: bare},
+		"import": {Block: true, Refused: true, Others: template, Items: Rules{"to": bare, "provider": bare}},
+		"check": {Block: true, Labels: 1, Refused: true, Others: template, Items: Rules{
+			"data":   data,
+			"assert": assertion,
+		}},
+		"removed": differs(
+			&Rule{Block: true, IgnoredIf: always, Others: template, Items: removed},
+			&Rule{Block: true, Refused: true, Others: template, Items: removed}),
+
+		"provider": {Block: true, Labels: 1, Aliased: true, Finish: []Step{CheckSchema}, Items: Rules{
+			"alias":    literal,
+			"version":  {Mode: expr.Literal, Check: isVersion, IgnoredIf: ifNull},
+			"for_each": differs(template, ignored),
+			Escape:     escape,
+		}},
+		"terraform": settings(differs(literal, template)),
+	}}
+}
+
+// settings returns the rule for the terraform block, given the rule for the
+// arguments of a backend.
+func settings(argument *Rule) *Rule {
+	nested := &Rule{Block: true, Others: argument}
+	backendWith := func(block string) *Rule { return &Rule{Others: argument, Items: Rules{block: nested}} }
+
+	return &Rule{Block: true, Container: true, Others: &Rule{Action: Add}, Items: Rules{
+		"required_version": {Mode: expr.Literal, Check: isVersion, PerFile: JoinConstraints},
+		"required_providers": {
+			Block: true, Action: Merge, Others: &Rule{Mode: expr.Requirement, Check: isRequirement},
+		},
+		"backend": {Block: true, Labels: 1, Single: true, Others: argument, PerFile: CloudWins, ByLabel: Rules{
+			"remote":     backendWith("workspaces"),
+			"kubernetes": backendWith("exec"),
+			"oss":        backendWith("assume_role"),
+			"cos":        backendWith("assume_role"),
+		}},
+		"cloud":         {Block: true, Group: "backend", Single: true, Others: argument, PerFile: CloudWins, Items: Rules{"workspaces": nested}},
+		"provider_meta": {Block: true, Labels: 1, Others: literal, IgnoredIf: always},
+		"experiments":   {Mode: expr.Bare, Action: Add},
+		"language":      {Mode: expr.Bare, Action: Add},
+		"encryption":    encryption(),
+	}}
+}
+
+// encryption is OpenTofu's. Terraform refuses the block, merged or not.
+func encryption() *Rule {
+	fallback := &Rule{Block: true, Others: template}
+	fallback.Items = Rules{"method": bare, "fallback": fallback}
+	protected := Rules{
+		"enforced": {Mode: expr.Literal, IgnoredIf: ifAlreadyTrue},
+		"method":   {Mode: expr.Bare, ErasedIfAbsent: true},
+		"fallback": fallback,
+	}
+	use := &Rule{Block: true, Single: true, Action: Merge, Others: template, Items: protected}
+
+	return &Rule{Block: true, Action: Merge, PerFile: OnlyOne, Others: template, Items: Rules{
+		"key_provider": {Block: true, Labels: 2, Keyed: true, Single: true, Action: Merge, Others: template, Items: Rules{
+			"encrypted_metadata_alias": {Mode: expr.Literal, IgnoredIf: always},
+		}},
+		"method": {Block: true, Labels: 2, Keyed: true, Single: true, Action: Merge, Others: template, Items: Rules{
+			"keys": {Mode: expr.BareOrTemplate},
+		}},
+		"state": use,
+		"plan":  use,
+		"remote_state_data_sources": {Block: true, Single: true, Action: Merge, Others: template, Items: Rules{
+			"default":                  use,
+			"remote_state_data_source": {Block: true, Labels: 1, Keyed: true, Single: true, Action: Merge, Others: template, Items: protected},
+		}},
+	}}
+}

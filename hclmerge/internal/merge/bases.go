@@ -1,0 +1,96 @@
+package merge
+
+import (
+	"bytes"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// foldBases folds the overrides of the primary's blocks into them.
+func (p *Primary) foldBases() {
+	for _, block := range p.read.wantedBlocks(p.file, p.index.wanted) {
+		switch rule := p.read.rules.Items[block.Name]; {
+		case rule.Container:
+			p.foldContainer(block, rule)
+		case p.tooLarge(block):
+		case block.Name == "check":
+			p.foldCheck(block, rule)
+		default:
+			p.foldBase(block, rule)
+		}
+		if p.read.failure != nil {
+			return
+		}
+		if block.Changed() {
+			p.changed = append(p.changed, block)
+		}
+	}
+}
+
+func (p *Primary) foldBase(block *tree.Node, rule *lang.Rule) {
+	// A base whose alias is invalid matches nothing, and is the consumer's to
+	// report.
+	k, err := p.read.blockKey(block, rule)
+	if err != nil && err.Budget {
+		p.read.diags.Add(err.Diagnostic())
+	}
+	if t := p.index.byKey[k]; t != nil && p.claim(block, t) {
+		p.fold.foldBlock(block, t.layers)
+	}
+}
+
+// foldContainer merges the targets that a locals or terraform block holds.
+func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
+	var targets []*target
+	seen := map[*target]bool{}
+	_, err := block.Select(func(header []byte) bool {
+		name, _, _ := bytes.Cut(header, []byte(tree.Separator))
+		_, id := rule.Classify(&tree.Node{Name: string(name)})
+		if t := p.index.byKey[key{block.Name, id}]; t != nil && !seen[t] {
+			targets, seen[t] = append(targets, t), true
+		}
+		return false // The block is not yet known to be within the limits.
+	})
+	if p.read.fail(err) || len(targets) == 0 || !p.claim(block, targets...) {
+		return
+	}
+	for _, t := range targets {
+		p.fold.foldSetting(block, t)
+	}
+	reportWidenedWaivers(&p.read.diags, block)
+}
+
+// foldCheck merges the data blocks in a check, which share their names with
+// those at the top level.
+func (p *Primary) foldCheck(check *tree.Node, rule *lang.Rule) {
+	for _, data := range p.read.open(check, scope{rule: rule}).Group(tree.Meta("data")) {
+		if t := p.index.byKey[key{header: data.Key()}]; t != nil && len(data.Labels) == 2 && p.claim(data, t) {
+			p.fold.foldBlock(data, t.layers)
+			checkRepetitionInCheck(p.read, data)
+		}
+	}
+	reportWidenedWaivers(&p.read.diags, check)
+}
+
+// claim notes that block holds the bases of targets, and reports whether it is
+// within the limits.
+func (p *Primary) claim(block *tree.Node, targets ...*target) bool {
+	p.claims = append(p.claims, targets...)
+	for _, t := range targets {
+		p.overrideBytes += t.size()
+	}
+	// Many copies of one base would each take a copy of its overrides.
+	if p.tooLarge(block) || p.read.fail(skim.Size(block.Span(), p.overrideBytes, "file's share of the overrides", skim.MaxPrimary)) {
+		return false
+	}
+	if block.JSON() {
+		return !p.read.fail(skim.CheckJSON(block.Value, lang.MayBeBare))
+	}
+	return !p.read.fail(skim.Check(block.Span()))
+}
+
+func (p *Primary) tooLarge(block *tree.Node) bool {
+	return p.read.fail(skim.Size(block.Span(), block.Span().Len(), "block, which an override targets,", skim.MaxParsed))
+}

@@ -1,0 +1,103 @@
+package merge
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// This file deals with a name that is an argument on one side and blocks on the
+// other, or that a provider takes in both forms.
+
+// resolveClash returns which of an override's items go into the view, and which
+// of the old ones leave it. That is all of both, unless one side has an argument
+// and the other has blocks: the engine then takes the form that the provider
+// wants from whichever side has it, and ignores the other.
+func (f *folder) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kept []*tree.Node, isReplaced func(*tree.Node) bool) {
+	all := func(*tree.Node) bool { return true }
+	if len(old) == 0 || len(incoming) == 0 {
+		return incoming, all
+	}
+	first := incoming[0]
+	if want == schema.Unknown && !slices.ContainsFunc(old, func(n *tree.Node) bool { return !isProperty(n) }) {
+		if isProperty(first) {
+			return incoming, all // One property replaces another, whatever it is.
+		}
+		if kind, _ := kindOfValue(first.Name, old[0].Value); f.writesJSON() && first.Form == tree.Argument && kind == schema.Block {
+			// One property cannot keep both. The user knows that it is an
+			// argument, unless this is an attempt to remove blocks.
+			removesBlocks := lang.IsNull(first) || lang.IsEmptyList(first)
+			f.read.diags.Add(diag.Guessed(first, removesBlocks))
+			if removesBlocks {
+				return nil, nil
+			}
+		}
+	}
+	has := func(nodes []*tree.Node, form tree.Form) bool {
+		return slices.ContainsFunc(nodes, func(n *tree.Node) bool { return formOf(n, want) == form })
+	}
+	clash := has(old, tree.Argument) && has(incoming, tree.Block) || has(old, tree.Block) && has(incoming, tree.Argument)
+	if !clash {
+		return incoming, all
+	}
+	if want == schema.Unknown {
+		f.read.diags.Add(diag.MixedKinds(first, old[0]))
+		replaced := map[tree.Form]bool{tree.Argument: has(incoming, tree.Argument), tree.Block: has(incoming, tree.Block), tree.Property: true}
+		return incoming, func(n *tree.Node) bool { return replaced[formOf(n, want)] }
+	}
+	wanted := tree.Argument
+	if want == schema.Block {
+		wanted = tree.Block
+	}
+	for _, n := range incoming {
+		if formOf(n, want) == wanted {
+			kept = append(kept, n)
+		} else {
+			f.read.diags.Add(diag.WrongForm(n, old[0], f.read.Dialect.String(), wanted == tree.Block))
+		}
+	}
+	return kept, all
+}
+
+// isProperty reports whether the text of n leaves its form open, as JSON does
+// for all but a dynamic block.
+func isProperty(n *tree.Node) bool { return n.JSON() && !lang.IsDynamic(n) }
+
+// formOf returns the form that the engine sees, or Property for JSON that could
+// be either.
+func formOf(n *tree.Node, want schema.Kind) tree.Form {
+	switch {
+	case !isProperty(n):
+		return n.Form
+	case want == schema.Block:
+		return tree.Block
+	case want != schema.Unknown:
+		return tree.Argument
+	case n.Vacant():
+		return tree.Property
+	case n.Form == tree.Property && len(objectsIn(n.Value)) == 0:
+		return tree.Argument
+	}
+	return n.Form
+}
+
+// asElement fits a native block for a JSON primary, where the provider takes its
+// name in both forms. The engine then reads it as an element of a list, which
+// must have every attribute.
+func (f *folder) asElement(block *tree.Node, attributes schema.Body, group []*tree.Node) {
+	block.InList = true
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		if id := (tree.Group{Name: name}); len(block.Body.Group(id)) == 0 {
+			null := source.Computed("null", block.Header)
+			block.Body.Put(id, &tree.Node{Form: tree.Argument, Name: name, Header: block.Header, Value: null})
+		}
+	}
+	if slices.ContainsFunc(group, lang.IsDynamic) {
+		f.read.diags.Add(diag.DynamicBesideList(block))
+	}
+}

@@ -1,0 +1,48 @@
+package merge
+
+import (
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// merged is a top-level block with all its overrides in.
+type merged struct {
+	base      *tree.Node
+	overrides []*tree.Node
+	scope     scope
+}
+
+// inOneBlock reports whether two items were written in the same block.
+func (b merged) inOneBlock(x, y *tree.Node) bool {
+	holdsBoth := func(block *tree.Node) bool { return block.Holds(x) && block.Holds(y) }
+	return holdsBoth(b.base) || slices.ContainsFunc(b.overrides, holdsBoth)
+}
+
+// mergedItem returns the item of the language that a block has in the view, or
+// nil.
+func mergedItem(block *tree.Node, name string) *tree.Node {
+	if nodes := block.Body.Group(tree.Meta(name)); len(nodes) > 0 {
+		return nodes[len(nodes)-1]
+	}
+	return nil
+}
+
+// finish takes one of the steps that the rule table names.
+func (f *folder) finish(step lang.Step, b merged) {
+	switch step {
+	case lang.KeepOneRepetition:
+		f.keepOneRepetition(b)
+	case lang.CheckSchema:
+		checkSchema(f.read, b)
+	case lang.CheckConnection:
+		checkConnection(f.read, b)
+	case lang.CheckActionConfig:
+		checkActionConfig(f.read, b)
+	case lang.ConvertDefault:
+		convertDefault(f.read, b)
+	case lang.CheckConst:
+		checkConst(f.read, b)
+	}
+}

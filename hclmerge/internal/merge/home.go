@@ -1,0 +1,84 @@
+package merge
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+)
+
+// Claims are the targets whose bases some primaries hold. The zero value has none.
+type Claims struct {
+	targets map[*target]bool
+	// Unmerged is the path of one of those primaries that could not be merged,
+	// and so may hold more, or else "".
+	Unmerged string
+}
+
+// Claims returns those of the primary.
+func (p *Primary) Claims() Claims {
+	c := Claims{targets: make(map[*target]bool, len(p.claims))}
+	for _, t := range p.claims {
+		c.targets[t] = true
+	}
+	if p.broken {
+		c.Unmerged = p.file.Name
+	}
+	return c
+}
+
+// Add adds other to c, which must be from [Primary.Claims].
+func (c *Claims) Add(other Claims) {
+	maps.Copy(c.targets, other.targets)
+	c.Unmerged = cmp.Or(other.Unmerged, c.Unmerged)
+}
+
+// Cover reports whether nothing in the index is left for another primary to claim.
+func (c *Claims) Cover(x *Index) bool { return len(c.targets) == len(x.byKey) }
+
+// TakeUnclaimed adds to the end of the home file the targets that no primary
+// claims.
+func (p *Primary) TakeUnclaimed(all Claims) {
+	containers := map[string]*tree.Node{}
+	for _, t := range p.index.targets {
+		if all.targets[t] {
+			continue
+		}
+		if t.needsBase() {
+			p.read.diags.Add(diag.MissingBase(t, all.Unmerged))
+		}
+		if !p.takesBlocks {
+			p.read.diags.Add(diag.NoHome(t, p.file.Name))
+			continue
+		}
+		p.claims = append(p.claims, t)
+		first := t.layers[0]
+		if first.container == nil {
+			p.added = append(p.added, p.fold.foldWithoutBase(t))
+			continue
+		}
+		name := first.container.Name
+		// A setting that is kept from every block may come twice.
+		if last := containers[name]; last == nil || len(last.Body.Group(first.id)) > 0 {
+			containers[name] = first.container.Shell()
+			p.added = append(p.added, containers[name])
+		}
+		p.fold.foldSetting(containers[name], t)
+	}
+}
+
+// foldWithoutBase lets the first layer of a target stand in for its base.
+func (f *folder) foldWithoutBase(t *target) *tree.Node {
+	block := t.layers[0].nodes[0].Clone()
+	// A waiver of the whole override file must not come along with its first block.
+	for _, w := range waiver.In(block, waiver.WholeFile) {
+		f.omit.Add(w)
+	}
+	f.convert(block, f.read.scopeOf(block))
+	if len(t.layers) > 1 {
+		f.foldBlock(block, t.layers[1:])
+	}
+	return block
+}

@@ -1,0 +1,155 @@
+package merge
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+)
+
+// An Index finds the overrides of a primary's items. It never changes once its
+// [Indexer] is done.
+type Index struct {
+	config   Config
+	files    []*source.File // the override files, in order
+	targets  []*target      // in order of first mention
+	byKey    map[key]*target
+	prefixes map[string]bool // of each header: its name, and its name with some labels
+}
+
+// Empty reports whether the override files change nothing.
+func (x *Index) Empty() bool { return len(x.targets) == 0 }
+
+// wanted reports whether a top-level block whose Key starts so may hold a base.
+func (x *Index) wanted(header []byte) bool {
+	if name, _, _ := bytes.Cut(header, []byte(tree.Separator)); string(name) == "check" {
+		return x.prefixes["data"]
+	}
+	return x.prefixes[string(header)]
+}
+
+// target returns the target with the given key, which it adds if need be. The
+// zero key always gives a new one.
+func (x *Index) target(k key, rule *lang.Rule) *target {
+	if t := x.byKey[k]; t != nil {
+		return t
+	}
+	t := &target{key: k, rule: rule}
+	x.targets = append(x.targets, t)
+	if k == (key{}) {
+		return t
+	}
+	x.byKey[k] = t
+	for end := len(k.header); end > 0; end = strings.LastIndex(k.header[:end], tree.Separator) {
+		x.prefixes[k.header[:end]] = true
+	}
+	return t
+}
+
+// An Indexer makes the index of a directory, one override file at a time.
+type Indexer struct {
+	read  *reader
+	index *Index
+}
+
+// NewIndexer returns an indexer that has seen no file.
+func NewIndexer(c Config) *Indexer {
+	return &Indexer{newReader(c), &Index{config: c, byKey: map[key]*target{}, prefixes: map[string]bool{}}}
+}
+
+// Finish returns the index, and the diagnostics that no primary has a part in.
+func (x *Indexer) Finish() (*Index, diag.List) { return x.index, x.read.diags }
+
+// Add indexes the next override file. If it returns a diagnostic, the file is
+// unusable and so is the index.
+func (x *Indexer) Add(f *source.File) *diag.Diagnostic {
+	if d := checkSyntax(f); d != nil {
+		return d
+	}
+	blocks, d := x.read.allBlocks(f, diag.DirectoryAsOnDisk)
+	if d != nil {
+		return d
+	}
+	x.index.files = append(x.index.files, f)
+	if w, ok := waiver.OnFile(f); ok {
+		x.read.diags.Add(diag.FileWaiverDropped(w))
+	}
+	if len(blocks) == 0 && !f.JSON() {
+		x.reportEndlessComment(f)
+	}
+	var perFile []*target
+	for _, block := range blocks {
+		if rule := x.read.rules.Items[block.Name]; rule.Container {
+			perFile = append(perFile, x.addContainer(block, rule)...)
+		} else {
+			x.addBlock(block, rule)
+		}
+	}
+	for _, t := range perFile {
+		last := &t.layers[len(t.layers)-1]
+		last.nodes = reducePerFile(x.read, t.rule.PerFile, last.nodes)
+	}
+	return nil
+}
+
+// reportEndlessComment warns if a native file has no blocks because its lines
+// end in CR alone.
+func (x *Indexer) reportEndlessComment(f *source.File) {
+	comment := f.All().Trim()
+	if cr := bytes.IndexByte(comment.Bytes(), '\r'); cr >= 0 && bytes.IndexByte(f.Text, '\n') < 0 {
+		x.read.diags.Add(diag.EndlessComment(comment.Head(cr)))
+	}
+}
+
+func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
+	g := group{rule: rule, nodes: []*tree.Node{block}}
+	if x.read.isIgnored(g, nil) {
+		x.read.diags.Add(checkIgnored(x.read.Config, block, rule)...)
+		return
+	}
+	var k key
+	var err *expr.Error
+	if rule.Refused {
+		x.read.reportRefused(g)
+	} else {
+		k, err = x.read.blockKey(block, rule)
+	}
+	if err != nil {
+		x.read.diags.Add(err.Diagnostic())
+	}
+	t := x.index.target(k, rule)
+	t.layers = append(t.layers, layer{group: g})
+}
+
+// addContainer indexes the items of a locals or terraform block. It returns the
+// targets that have begun a layer which the rest of the file may add to.
+func (x *Indexer) addContainer(block *tree.Node, rule *lang.Rule) (perFile []*target) {
+	for _, w := range waiver.OnBlock(block) {
+		x.read.diags.Add(diag.WaiverDropped(w))
+	}
+	for _, g := range x.read.groups(block, scope{rule: rule}) {
+		if x.read.isIgnored(g, nil) {
+			continue
+		}
+		k := key{block.Name, g.id}
+		if g.rule.Action == lang.Add {
+			k = key{}
+		}
+		t := x.index.target(k, g.rule)
+		switch last := len(t.layers) - 1; {
+		case g.rule.PerFile == lang.InTurn:
+			t.layers = append(t.layers, layer{g, block})
+		case last >= 0 && t.layers[last].container.File() == block.File():
+			t.layers[last].nodes = append(t.layers[last].nodes, g.nodes...)
+		default:
+			t.layers = append(t.layers, layer{g, block})
+			perFile = append(perFile, t)
+		}
+	}
+	return perFile
+}

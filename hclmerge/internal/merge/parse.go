@@ -1,0 +1,113 @@
+package merge
+
+import (
+	"bytes"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// checkFile returns a diagnostic if f is too large, or starts as JSON may not.
+func checkFile(f *source.File, what string, limit int, then diag.Outcome) *diag.Diagnostic {
+	if err := skim.Size(f.All(), len(f.Text), what, limit); err != nil {
+		return diag.TooLarge(f.Name, err, then)
+	}
+	if f.JSON() && bytes.HasPrefix(f.Text, []byte(source.BOM)) {
+		return diag.ByteOrderMark(f.Name, then)
+	}
+	return nil
+}
+
+// checkSyntax has hcl parse a whole override file, once the skimmer has found
+// that it safely can.
+func checkSyntax(f *source.File) *diag.Diagnostic {
+	const then = diag.DirectoryAsOnDisk
+	if d := checkFile(f, "override file", skim.MaxParsed, then); d != nil {
+		return d
+	}
+	err := checkLimits(f)
+	// hcl explains a syntax error in the words that the engines use, but past
+	// the error the text is unmeasured, so it may have only a little.
+	if err != nil && (err.Limit || len(f.Text) > skim.Harmless || f.All().Trim().Len() == 0) {
+		return diag.Unskimmable(err, then)
+	}
+	var diags hcl.Diagnostics
+	if f.JSON() {
+		_, diags = hcljson.Parse(f.Text, f.Name)
+	} else {
+		_, diags = hclsyntax.ParseConfig(f.Text, f.Name, hcl.InitialPos)
+	}
+	if d := diag.Unparsable(diags, f.All(), then); d != nil || err == nil {
+		return d
+	}
+	return diag.Unskimmable(err, then)
+}
+
+func checkLimits(f *source.File) *skim.Error {
+	if !f.JSON() {
+		return skim.Check(f.All())
+	}
+	root, err := skim.Root(f)
+	if err != nil {
+		return err
+	}
+	return skim.CheckJSON(root, lang.MayBeBare)
+}
+
+// allBlocks returns the top-level blocks of a file, or a diagnostic for the
+// first item that is none.
+func (r *reader) allBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *diag.Diagnostic) {
+	items, err := tree.TopLevel(f, nil)
+	if err != nil {
+		return nil, diag.Unskimmable(err, then)
+	}
+	var blocks []*tree.Node
+	for _, n := range items {
+		switch rule := r.rules.Items[n.Name]; {
+		case rule == nil && lang.Of(modfile.Terraform).Items[n.Name] != nil:
+			return nil, diag.NotInOpenTofu(n.Header, n.Name, then)
+		case rule == nil || n.Form == tree.Argument:
+			return nil, diag.NotTopLevel(n, then)
+		case n.JSON():
+			found, err := n.Blocks(rule.Labels, nil)
+			if err != nil {
+				return nil, diag.WrongShape(err, then)
+			}
+			blocks = append(blocks, r.withoutVacant(found)...)
+		case len(n.Labels) != rule.Labels:
+			return nil, diag.WrongLabels(n.Header, n.Name, rule.Labels, len(n.Labels), then)
+		default:
+			blocks = append(blocks, n)
+		}
+	}
+	return blocks, nil
+}
+
+// wantedBlocks returns the top-level blocks of a primary that are wanted, as for
+// [tree.TopLevel]. An item that is no block is the consumer's to report.
+func (r *reader) wantedBlocks(f *source.File, wanted func(key []byte) bool) (blocks []*tree.Node) {
+	items, err := tree.TopLevel(f, wanted)
+	if r.fail(err) {
+		return nil
+	}
+	for _, n := range items {
+		switch rule := r.rules.Items[n.Name]; {
+		case rule == nil:
+		case n.JSON():
+			found, err := n.Blocks(rule.Labels, wanted)
+			r.fail(err)
+			blocks = append(blocks, r.withoutVacant(found)...)
+		case n.Form == tree.Block && len(n.Labels) == rule.Labels:
+			blocks = append(blocks, n)
+		}
+	}
+	return blocks
+}

@@ -1,0 +1,107 @@
+package merge
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/render"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+)
+
+// A Primary is the merge of one primary file. [NewPrimary] folds the overrides
+// into its bases, [Primary.TakeUnclaimed] is for the home file, and
+// [Primary.Render] ends it.
+type Primary struct {
+	index *Index
+	file  *source.File
+	read  *reader
+	fold  *folder
+
+	changed, added []*tree.Node // top-level blocks
+	claims         []*target
+	overrideBytes  int  // of all that is claimed
+	broken         bool // no override is merged into its own blocks
+	takesBlocks    bool // blocks can be added at its end
+}
+
+// NewPrimary finds the bases in f, and folds their overrides into them.
+func NewPrimary(index *Index, f *source.File) *Primary {
+	p := newPrimary(index, f)
+	if d := checkFile(f, "file", skim.MaxPrimary, diag.FileAsOnDisk); d != nil {
+		p.broken, p.takesBlocks = true, false
+		p.read.diags.Add(d)
+		return p
+	}
+	p.foldBases()
+	if failure := p.read.failure; failure != nil {
+		p = newPrimary(index, f) // What was merged so far is dropped.
+		p.broken, p.takesBlocks = true, takesBlocks(f, failure)
+		p.read.diags.Add(diag.Unskimmable(failure, diag.FileAsOnDisk))
+	}
+	return p
+}
+
+func newPrimary(index *Index, f *source.File) *Primary {
+	read := newReader(index.config)
+	return &Primary{index: index, file: f, read: read, fold: &folder{read: read, syntax: f.Syntax, primary: f.Name}, takesBlocks: true}
+}
+
+// takesBlocks reports whether blocks can be added at the end of a broken file.
+// Text in another encoding cannot be added to.
+func takesBlocks(f *source.File, failure *skim.Error) bool {
+	if !f.JSON() {
+		return failure.Limit || utf8.Valid(f.Text)
+	}
+	_, err := tree.TopLevel(f, func([]byte) bool { return false })
+	return err == nil
+}
+
+// A Result is what became of one primary.
+type Result struct {
+	Text  []byte
+	Trace *source.Trace // nil if no override touches the file; then so is Text
+	// Sources has the paths of the override files that are merged into Text.
+	Sources []string
+	Diags   diag.List
+	Claims  Claims
+
+	replaced []source.Span
+}
+
+// DeferredChecks parses the text that overrides replace. That is slow and
+// changes nothing, so it waits until diagnostics are asked for.
+func (r *Result) DeferredChecks() diag.List { return parseReplaced(r.replaced) }
+
+// Render writes the view of the primary, if an override touches it or it is a
+// file that only the view has.
+func (p *Primary) Render(isNew bool) *Result {
+	result := &Result{Claims: p.Claims(), replaced: p.fold.replaced}
+	if isNew || len(p.changed)+len(p.added) > 0 {
+		if w, ok := waiver.OnFile(p.file); ok {
+			p.read.diags.Add(diag.WaiverWidened(w))
+		}
+		r := render.Renderer{Primary: p.file, Syntax: p.fold.syntax, Evaluator: &p.read.eval, Omit: p.fold.omit}
+		out := r.Render(p.changed, p.added)
+		for _, err := range r.Errors {
+			p.read.diags.Add(err.Diagnostic())
+		}
+		result.Text, result.Trace = slices.Clip(out.Bytes()), out.Finish(r.Syntax, p.index.files[0])
+		result.Sources = p.sources()
+	}
+	result.Diags = p.read.diags
+	return result
+}
+
+func (p *Primary) sources() (paths []string) {
+	for _, t := range p.claims {
+		for _, l := range t.layers {
+			paths = append(paths, l.nodes[0].File().Name)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}

@@ -1,0 +1,71 @@
+package merge
+
+import (
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// This file deals with the three ways to repeat a block: count, for_each and
+// OpenTofu's enabled.
+
+// keepOneRepetition removes all but one of them. The engines refuse two in one
+// block, but from two files they take one by rank.
+func (f *folder) keepOneRepetition(b merged) {
+	r := f.read
+	type way struct {
+		name string
+		in   *tree.Node
+	}
+	count, forEach := way{"count", b.base}, way{"for_each", b.base}
+	ranked := []way{count, forEach}
+	if lifecycle := mergedItem(b.base, "lifecycle"); lifecycle != nil && r.Dialect == modfile.OpenTofu {
+		r.open(lifecycle, b.scope.within(lifecycle))
+		enabled := way{"enabled", lifecycle}
+		ranked = []way{count, enabled, forEach}
+		if b.base.Name == "module" {
+			ranked = []way{count, forEach, enabled}
+		}
+	}
+	ranked = slices.DeleteFunc(ranked, func(w way) bool { return mergedItem(w.in, w.name) == nil })
+	inBase := func(w way) bool { return len(w.in.Body.Original(tree.Meta(w.name))) > 0 }
+	for i := 1; i < len(ranked); i++ {
+		best, other := ranked[0], ranked[i]
+		winner, loser := mergedItem(best.in, best.name), mergedItem(other.in, other.name)
+		if inBase(best) && inBase(other) || b.inOneBlock(winner, loser) {
+			continue // The engine refuses that, and so it will the view.
+		}
+		f.checkReplaced(other.in.Body.Remove(tree.Meta(other.name)), b.scope)
+		if loser.InOverride() {
+			r.diags.Add(diag.RepetitionIgnored(loser, winner, r.Dialect.String()))
+		} else {
+			r.diags.Add(diag.RepetitionWins(winner, loser))
+		}
+	}
+}
+
+// checkRepetition reports two of them in one override block, of which the view
+// may keep only one.
+func checkRepetition(r *reader, override groupList, sc scope) {
+	ways := slices.Concat(override.nodes(tree.Meta("count")), override.nodes(tree.Meta("for_each")))
+	for _, lifecycle := range override.nodes(tree.Meta("lifecycle")) {
+		if len(ways) == 1 && r.Dialect == modfile.OpenTofu {
+			isEnabled := func(n *tree.Node) bool { return n.Name == "enabled" }
+			ways = append(ways, filter(r.items(lifecycle, sc.within(lifecycle)), isEnabled)...)
+		}
+	}
+	if last := len(ways) - 1; last > 0 && ways[0].Name != ways[last].Name {
+		r.diags.Add(diag.RepetitionTwice(ways[last], ways[0]))
+	}
+}
+
+// checkRepetitionInCheck warns if an override repeats the data block of a check.
+func checkRepetitionInCheck(r *reader, data *tree.Node) {
+	for _, name := range []string{"count", "for_each"} {
+		if n := mergedItem(data, name); n != nil && n.InOverride() {
+			r.diags.Add(diag.RepetitionInCheck(n))
+		}
+	}
+}

@@ -1,0 +1,59 @@
+package merge
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// This file finds the faults that the merge would hide. The engines decode each
+// block before they merge it, so they refuse text that never reaches the view.
+
+// checkReplaced reports the faults in a primary's items that leave the view.
+// Those from an override were checked when they came.
+func (f *folder) checkReplaced(nodes []*tree.Node, sc scope) {
+	nodes = slices.DeleteFunc(nodes, (*tree.Node).InOverride)
+	f.read.reportRepeats(filter(nodes, func(n *tree.Node) bool {
+		rule, _ := sc.rule.Classify(n)
+		return n.Form == tree.Argument || rule.Single
+	}))
+	for _, n := range nodes {
+		if !n.JSON() {
+			f.replaced = append(f.replaced, n.Span())
+		}
+		rule, _ := sc.rule.Classify(n)
+		f.read.checkValue(n, rule)
+	}
+}
+
+// parseReplaced has hcl parse native items that have left the view.
+func parseReplaced(items []source.Span) (found diag.List) {
+	for _, item := range items {
+		_, diags := hclsyntax.ParseConfig(append(item.Bytes(), '\n'), "", hcl.InitialPos)
+		if d := diag.Unparsable(diags, item, diag.StillRefused); d != nil {
+			found.Add(d)
+		}
+	}
+	return found
+}
+
+// checkIgnored returns the errors in a top-level block that the engine decodes
+// and then ignores. It finds them by folding the block into an empty one.
+func checkIgnored(c Config, block *tree.Node, rule *lang.Rule) diag.List {
+	f := folder{read: newReader(c), syntax: block.File().Syntax}
+	shell := block.Shell()
+	f.fold(shell, block, scope{rule: rule})
+	found := slices.DeleteFunc(f.read.diags, func(d *diag.Diagnostic) bool { return d.Severity != hcl.DiagError })
+	for name, item := range rule.Items {
+		if item.Required && mergedItem(shell, name) == nil {
+			found.Add(diag.IgnoredButIncomplete(block.Header, block.Name, name))
+		}
+	}
+	return found
+}

@@ -1,0 +1,92 @@
+package merge
+
+import (
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// A scope is all that is known about the names in one block.
+type scope struct {
+	rule    *lang.Rule
+	schema  schema.Body // nil if there is none
+	spelled *spelling   // of the blocks that this one replaces
+	nested  bool        // the block is within one that an override brings whole
+}
+
+// within returns the scope within n, which is a block of this scope.
+func (sc scope) within(n *tree.Node) scope {
+	rule, id := sc.rule.Classify(n)
+	switch {
+	case len(n.Labels) > 0 && rule.ByLabel[n.Labels[0]] != nil:
+		return scope{rule: rule.ByLabel[n.Labels[0]]}
+	case rule.Transparent:
+		return scope{rule: rule, schema: sc.schema, spelled: sc.spelled}
+	case rule == lang.ProviderItem || rule == lang.Dynamic:
+		return scope{rule: rule, schema: sc.schemaOf(id).Body}
+	}
+	return scope{rule: rule}
+}
+
+func (sc scope) groupOf(n *tree.Node) tree.Group {
+	_, id := sc.rule.Classify(n)
+	return id
+}
+
+// schemaOf returns how the provider takes a group. Its Kind is Unknown if no
+// schema tells.
+func (sc scope) schemaOf(id tree.Group) schema.Item {
+	if id.Meta {
+		return schema.Item{}
+	}
+	return sc.schema[id.Name]
+}
+
+// A group is the items of one block that replace, or are replaced, together.
+type group struct {
+	id    tree.Group
+	rule  *lang.Rule
+	nodes []*tree.Node
+	// escape is the "_" block that the nodes must stay in, if any.
+	escape *tree.Node
+}
+
+func (g group) clone() group {
+	g.nodes = slices.Clone(g.nodes)
+	for i, n := range g.nodes {
+		g.nodes[i] = n.Clone()
+	}
+	return g
+}
+
+// A groupList sorts items into groups, in order of first mention.
+type groupList struct {
+	groups []group
+	index  map[tree.Group]int
+}
+
+func (l *groupList) nodes(id tree.Group) []*tree.Node {
+	if i, ok := l.index[id]; ok {
+		return l.groups[i].nodes
+	}
+	return nil
+}
+
+func (l *groupList) add(n *tree.Node, sc scope) *group {
+	rule, id := sc.rule.Classify(n)
+	if rule == lang.Dynamic {
+		rule = lang.ProviderItem
+	}
+	if l.index == nil {
+		l.index = map[tree.Group]int{}
+	}
+	i, ok := l.index[id]
+	if !ok {
+		i = len(l.groups)
+		l.index[id], l.groups = i, append(l.groups, group{id: id, rule: rule})
+	}
+	l.groups[i].nodes = append(l.groups[i].nodes, n)
+	return &l.groups[i]
+}

@@ -1,0 +1,66 @@
+package merge
+
+import (
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// reducePerFile returns what applies, of all that one override file has of a
+// terraform setting.
+func reducePerFile(r *reader, way lang.PerFile, nodes []*tree.Node) []*tree.Node {
+	switch way {
+	case lang.JoinConstraints:
+		return joinConstraints(r, nodes)
+	case lang.CloudWins:
+		return chooseBackend(r, nodes)
+	case lang.OnlyOne:
+		r.reportRepeats(nodes)
+	case lang.InTurn:
+	}
+	return nodes
+}
+
+// joinConstraints makes one required_version of several, which all apply.
+func joinConstraints(r *reader, nodes []*tree.Node) []*tree.Node {
+	if len(nodes) == 1 {
+		return nodes
+	}
+	var constraints []string
+	for _, n := range nodes {
+		if lang.IsNull(n) {
+			continue
+		}
+		value, err := lang.Constant(&r.eval, n, cty.String)
+		if err != nil {
+			r.diags.Add(err.Diagnostic())
+			return []*tree.Node{n}
+		}
+		constraints = append(constraints, value.AsString())
+	}
+	if len(constraints) > 0 {
+		nodes[0].Computed = source.Computed(expr.Quote(strings.Join(constraints, ", ")), nodes[0].Value)
+	}
+	return nodes[:1]
+}
+
+// chooseBackend keeps the cloud block, if a file has both kinds.
+func chooseBackend(r *reader, nodes []*tree.Node) []*tree.Node {
+	backends := filter(nodes, func(n *tree.Node) bool { return n.Name != "cloud" })
+	clouds := filter(nodes, func(n *tree.Node) bool { return n.Name == "cloud" })
+	r.reportRepeats(backends)
+	r.reportRepeats(clouds)
+	if len(clouds) == 0 {
+		return backends
+	}
+	for _, n := range backends {
+		r.diags.Add(diag.CloudWins(n, clouds[0]))
+	}
+	return clouds
+}

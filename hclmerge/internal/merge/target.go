@@ -1,0 +1,68 @@
+package merge
+
+import (
+	"fmt"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// A target is something that a primary can claim: a top-level block, a local
+// value or a terraform setting. Its nodes are shared, and are cloned for use.
+type target struct {
+	key    key
+	rule   *lang.Rule
+	layers []layer // in the order that they apply
+}
+
+// A layer is one override of a target.
+type layer struct {
+	group
+	container *tree.Node // the locals or terraform block that it is in, if any
+}
+
+// A key is what a base is matched by. No base has the zero key.
+type key struct {
+	header string     // the Key of a top-level block
+	item   tree.Group // an item of that block if it is a container, or its alias
+}
+
+func (t *target) alias() string {
+	if t.rule.Aliased {
+		return t.key.item.Name
+	}
+	return ""
+}
+
+func (t *target) needsBase() bool {
+	if container := t.layers[0].container; container != nil {
+		return container.Name == "locals"
+	}
+	return !t.rule.Refused && (!t.rule.Aliased || t.alias() != "")
+}
+
+// size returns the bytes of all the target's overrides.
+func (t *target) size() (n int) {
+	for _, l := range t.layers {
+		for _, node := range l.nodes {
+			n += node.Span().Len()
+		}
+	}
+	return n
+}
+
+// At returns the place of the target's first override.
+func (t *target) At() source.Span { return t.layers[0].nodes[0].Header }
+
+// String names the target as diagnostics do.
+func (t *target) String() string {
+	first := t.layers[0]
+	switch {
+	case first.container != nil:
+		return "the local value " + first.nodes[0].String()
+	case t.alias() != "":
+		return fmt.Sprintf("%s with the alias %.100q", first.nodes[0], t.alias())
+	}
+	return first.nodes[0].String()
+}
