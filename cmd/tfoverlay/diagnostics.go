@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
@@ -42,6 +43,7 @@ func (o *options) report(diags hcl.Diagnostics) error {
 
 // describe returns diagnostics as Terraform prints them.
 func describe(diags hcl.Diagnostics, p palette) string {
+	const width = 78
 	var b strings.Builder
 	for _, d := range diags {
 		name, colour := severity(d)
@@ -51,7 +53,7 @@ func describe(diags hcl.Diagnostics, p palette) string {
 		} else {
 			fmt.Fprintf(&b, "  on %s line %d:\n%4[2]d: %s\n\n", printable(d.Subject.Filename), d.Subject.Start.Line, line)
 		}
-		b.WriteString(wrap(printable(d.Detail)) + "\n\n")
+		b.WriteString(wordwrap.WrapString(printable(d.Detail), width) + "\n\n")
 	}
 	return b.String()
 }
@@ -84,22 +86,4 @@ func excerpt(d *hcl.Diagnostic) string {
 		line += "..."
 	}
 	return line
-}
-
-func wrap(text string) string {
-	const width = 78
-	var b strings.Builder
-	column := 0
-	for word := range strings.FieldsSeq(text) {
-		if column > 0 && column+1+len(word) > width {
-			b.WriteByte('\n')
-			column = 0
-		} else if column > 0 {
-			b.WriteByte(' ')
-			column++
-		}
-		b.WriteString(word)
-		column += len(word)
-	}
-	return b.String()
 }
