@@ -50,6 +50,10 @@ type Options struct {
 // given without its directory, as a primary or an override file.
 func IsConfig(name string) bool { return modfile.IsConfig(name) }
 
+// IsOverride reports whether either engine would read a file of this name, given
+// without its directory, as an override file.
+func IsOverride(name string) bool { return modfile.IsOverride(name) }
+
 // Merge returns the view of a directory, given the contents of its files by
 // name. Names with slashes are paths, and each directory merges by itself.
 //

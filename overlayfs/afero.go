@@ -1,14 +1,19 @@
 package overlayfs
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/afero"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 var (
@@ -24,16 +29,13 @@ var (
 type Afero struct {
 	overlay *overlay // behind a pointer, as in FS
 	id      uint64
-
-	knowsLinks bool
 }
 
 // NewAfero returns the view of base. It does no I/O.
 func NewAfero(base afero.Fs, opts ...Option) *Afero {
 	o := newOverlay(aferoBase{base}, opts)
 	o.anchor = workingDirectory
-	_, knowsLinks := base.(afero.Lstater)
-	return &Afero{o, views.Add(1), knowsLinks}
+	return &Afero{o, views.Add(1)}
 }
 
 // workingDirectory returns what a relative name is relative to just now.
@@ -47,18 +49,73 @@ func workingDirectory(name string) string {
 
 func slashed(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
 
+// resolve returns the overlay's name for a path. To clean it is not enough: the
+// base may refuse "", "main.tf/" and "missing/../x", and may follow the link in
+// "link/..". So the base is asked about all but a final file name.
+func (a *Afero) resolve(name string) (string, error) {
+	if name == filepath.Clean(name) {
+		return filepath.ToSlash(name), nil
+	}
+	dir, file := filepath.Split(name)
+	if file == "" || file == "." || file == ".." {
+		dir, file = name, ""
+	}
+	base := a.base().fs
+	info, err := base.Stat(dir)
+	if err != nil {
+		if _, hidden := a.overlay.holder("stat", slashed(name)); errors.Is(hidden, fs.ErrNotExist) {
+			return "", hidden
+		}
+		return "", err
+	}
+	isSame := func(other string) bool {
+		found, err := base.Stat(other)
+		return err == nil && os.SameFile(info, found)
+	}
+	if strings.Contains(dir, "..") && !isSame(filepath.Clean(dir)) {
+		if followed, err := filepath.EvalSymlinks(dir); err == nil && isSame(followed) {
+			dir = followed
+		}
+	}
+	return slashed(filepath.Join(dir, file)), nil
+}
+
+func (a *Afero) base() aferoBase {
+	base, _ := a.overlay.base.(aferoBase)
+	return base
+}
+
+// resolved calls do with the overlay's name for a path, and names the path as it
+// was given in any error.
+func resolved[T any](a *Afero, op, name string, do func(string) (T, error)) (result T, err error) {
+	clean, err := a.resolve(name)
+	if err == nil {
+		result, err = do(clean)
+	}
+	if err != nil {
+		err = pathError(op, name, err)
+	}
+	return result, err
+}
+
+// isConfigPath reports whether the view may describe a path otherwise than its
+// base does.
+func isConfigPath(name string) bool { return hclmerge.IsConfig(filepath.Base(filepath.Clean(name))) }
+
 // Open opens a file or directory of the view for reading.
 func (a *Afero) Open(name string) (afero.File, error) {
-	f, err := a.overlay.open(slashed(name))
-	if err != nil {
-		return nil, pathError("open", name, err)
-	}
-	file := &aferoFile{File: f, name: name}
-	if dir, ok := f.(*openDir); ok {
-		file.where = a.tracker(slashed(name), dir)
-		dir.list = func() ([]fs.DirEntry, error) { return a.overlay.readDir(file.where()) }
-	}
-	return file, nil
+	return resolved(a, "open", name, func(clean string) (afero.File, error) {
+		f, err := a.overlay.open(clean)
+		if err != nil {
+			return nil, err
+		}
+		file := &aferoFile{File: f, name: name}
+		if dir, ok := f.(*openDir); ok {
+			file.where = a.tracker(clean, dir)
+			dir.list = func() ([]fs.DirEntry, error) { return a.overlay.readDir(file.where()) }
+		}
+		return file, nil
+	})
 }
 
 // tracker returns a function that names an open directory, even if the working
@@ -86,22 +143,37 @@ func (a *Afero) OpenFile(name string, flag int, _ fs.FileMode) (afero.File, erro
 }
 
 // Stat is like [FS.Stat].
-func (a *Afero) Stat(name string) (fs.FileInfo, error) { return a.overlay.stat(slashed(name)) }
+func (a *Afero) Stat(name string) (fs.FileInfo, error) {
+	if !isConfigPath(name) {
+		return a.base().fs.Stat(name)
+	}
+	return resolved(a, "stat", name, a.overlay.stat)
+}
 
 // LstatIfPossible is like [FS.Lstat], and reports whether the base knows links.
 func (a *Afero) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
-	info, err := a.overlay.lstat(slashed(name))
-	return info, a.knowsLinks, err
+	info, knowsLinks, err := lstatIfPossible(a.base().fs, name)
+	if isConfigPath(name) {
+		info, err = resolved(a, "lstat", name, a.overlay.lstat)
+	}
+	return info, knowsLinks, err
 }
 
 // ReadlinkIfPossible is like [FS.ReadLink].
 func (a *Afero) ReadlinkIfPossible(name string) (string, error) {
-	return a.overlay.readLink(slashed(name))
+	if _, knowsLinks := a.base().fs.(afero.LinkReader); !knowsLinks || !isConfigPath(name) {
+		return readlinkIfPossible(a.base().fs, name)
+	}
+	return resolved(a, "readlink", name, a.overlay.readLink)
 }
 
 // Diagnostics is like [FS.Diagnostics]. The file names in them start with root.
 func (a *Afero) Diagnostics(root string) hcl.Diagnostics {
-	diags := a.overlay.diagnostics(slashed(root))
+	clean, err := a.resolve(cmp.Or(root, "."))
+	if err != nil {
+		return hcl.Diagnostics{unlisted(root, err)}
+	}
+	diags := a.overlay.diagnostics(clean)
 	for _, d := range diags {
 		d.Subject.Filename = filepath.FromSlash(d.Subject.Filename)
 	}
@@ -114,10 +186,12 @@ func (a *Afero) Validate(root string) error { return errorsOf(a.Diagnostics(root
 // Origin is like [FS.Origin]. The file name that it returns is clean, and is
 // relative if that of r is.
 func (a *Afero) Origin(r hcl.Range) (hcl.Range, error) {
-	r.Filename = slashed(r.Filename)
-	origin, err := a.overlay.origin(r)
-	origin.Filename = filepath.FromSlash(origin.Filename)
-	return origin, err
+	return resolved(a, "origin", r.Filename, func(clean string) (hcl.Range, error) {
+		r.Filename = clean
+		origin, err := a.overlay.origin(r)
+		origin.Filename = filepath.FromSlash(origin.Filename)
+		return origin, err
+	})
 }
 
 // Name returns the name of this kind of file system.

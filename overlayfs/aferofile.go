@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/afero"
 )
@@ -19,19 +20,20 @@ var (
 // path, and knows links.
 type aferoBase struct{ fs afero.Fs }
 
-func native(name string) string {
+func osPath(name string) string {
 	// On Windows, path.Dir takes the root's slash off "C:/main.tf".
-	if name = filepath.FromSlash(name); name == filepath.VolumeName(name) {
+	name = filepath.FromSlash(name)
+	if name == filepath.VolumeName(name) {
 		return name + string(filepath.Separator)
 	}
 	return name
 }
 
-func (b aferoBase) Open(name string) (fs.File, error)     { return b.fs.Open(native(name)) }
-func (b aferoBase) Stat(name string) (fs.FileInfo, error) { return b.fs.Stat(native(name)) }
+func (b aferoBase) Open(name string) (fs.File, error)     { return b.fs.Open(osPath(name)) }
+func (b aferoBase) Stat(name string) (fs.FileInfo, error) { return b.fs.Stat(osPath(name)) }
 
 func (b aferoBase) ReadDir(name string) ([]fs.DirEntry, error) {
-	infos, err := afero.ReadDir(b.fs, native(name))
+	infos, err := afero.ReadDir(b.fs, osPath(name))
 	entries := make([]fs.DirEntry, len(infos))
 	for i, info := range infos {
 		entries[i] = fs.FileInfoToDirEntry(info)
@@ -40,16 +42,25 @@ func (b aferoBase) ReadDir(name string) ([]fs.DirEntry, error) {
 }
 
 func (b aferoBase) Lstat(name string) (fs.FileInfo, error) {
-	if links, ok := b.fs.(afero.Lstater); ok {
-		info, _, err := links.LstatIfPossible(native(name))
-		return info, err
-	}
-	return b.Stat(name)
+	info, _, err := lstatIfPossible(b.fs, osPath(name))
+	return info, err
 }
 
 func (b aferoBase) ReadLink(name string) (string, error) {
-	if links, ok := b.fs.(afero.LinkReader); ok {
-		return links.ReadlinkIfPossible(native(name))
+	return readlinkIfPossible(b.fs, osPath(name))
+}
+
+func lstatIfPossible(base afero.Fs, name string) (fs.FileInfo, bool, error) {
+	if links, ok := base.(afero.Lstater); ok {
+		return links.LstatIfPossible(name)
+	}
+	info, err := base.Stat(name)
+	return info, false, err
+}
+
+func readlinkIfPossible(base afero.Fs, name string) (string, error) {
+	if links, ok := base.(afero.LinkReader); ok {
+		return links.ReadlinkIfPossible(name)
 	}
 	return "", pathError("readlink", name, afero.ErrNoReadlink)
 }
@@ -61,22 +72,35 @@ type aferoFile struct {
 	where func() string // the present name of a directory; nil for a file
 }
 
-var errNotDirectory = errors.New("not a directory")
-
 func (f *aferoFile) Name() string { return f.name }
 
 func (f *aferoFile) ReadAt(p []byte, offset int64) (int, error) {
-	if r, ok := f.File.(io.ReaderAt); ok {
+	if r, ok := f.content().(io.ReaderAt); ok {
 		return r.ReadAt(p, offset)
 	}
 	return 0, pathError("read", f.name, fs.ErrInvalid)
 }
 
+// Seek to the start of a directory makes its listing start again.
 func (f *aferoFile) Seek(offset int64, whence int) (int64, error) {
-	if s, ok := f.File.(io.Seeker); ok {
-		return s.Seek(offset, whence)
+	s, ok := f.content().(io.Seeker)
+	if !ok {
+		return 0, pathError("seek", f.name, fs.ErrInvalid)
 	}
-	return 0, pathError("seek", f.name, fs.ErrInvalid)
+	at, err := s.Seek(offset, whence)
+	if dir, ok := f.File.(*openDir); ok && err == nil && offset == 0 && whence == io.SeekStart {
+		dir.listed = false
+	}
+	return at, err
+}
+
+// content returns what answers for the bytes of the file, which for a directory
+// is the base's.
+func (f *aferoFile) content() fs.File {
+	if dir, ok := f.File.(*openDir); ok {
+		return dir.base
+	}
+	return f.File
 }
 
 func (f *aferoFile) Readdir(n int) ([]fs.FileInfo, error) {
@@ -106,7 +130,7 @@ func (f *aferoFile) Readdirnames(n int) ([]string, error) {
 func (f *aferoFile) entries(n int) ([]fs.DirEntry, error) {
 	dir, ok := f.File.(*openDir)
 	if !ok {
-		return nil, pathError("readdir", f.name, errNotDirectory)
+		return nil, pathError("readdir", f.name, syscall.ENOTDIR)
 	}
 	entries, err := dir.ReadDir(n)
 	where := f.where()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -21,10 +22,16 @@ func (o *overlay) diagnostics(root string) hcl.Diagnostics {
 	if err != nil {
 		return hcl.Diagnostics{unlisted(root, err)}
 	}
-	d := o.directory(root, listed, nil)
+	d := o.directory(root, &listing{entries: listed})
 	diags := d.module.Diagnostics()
 	if d.listErr != nil {
 		diags = append(diags, unlisted(root, d.listErr))
+	} else if late := d.lateFiles(listed); len(late) > 0 {
+		for _, name := range late {
+			diags = append(diags, unreadable(path.Join(root, name), "File came too late",
+				"This file appeared after the view had read its directory, so it is shown unmerged. Make a new view once all files are written."))
+		}
+		slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int { return strings.Compare(a.Subject.Filename, b.Subject.Filename) })
 	}
 	for _, e := range listed {
 		if e.IsDir() && !strings.HasPrefix(e.Name(), ".") {
@@ -38,11 +45,15 @@ func unlisted(dir string, err error) *hcl.Diagnostic {
 	if !utf8.ValidString(dir) {
 		err = errors.New("its name is not UTF-8")
 	}
+	return unreadable(dir, "Unreadable directory", fmt.Sprintf("This directory cannot be listed: %v. No override file in it is merged.", cause(err)))
+}
+
+func unreadable(name, summary, detail string) *hcl.Diagnostic {
 	return &hcl.Diagnostic{
 		Severity: hcl.DiagError,
-		Summary:  "Unreadable directory",
-		Detail:   fmt.Sprintf("This directory cannot be listed: %v. No override file in it is merged.", cause(err)),
-		Subject:  &hcl.Range{Filename: dir, Start: hcl.InitialPos, End: hcl.InitialPos},
+		Summary:  summary,
+		Detail:   detail,
+		Subject:  &hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos},
 		Extra:    hclmerge.Code("unreadable"),
 	}
 }

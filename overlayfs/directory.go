@@ -2,9 +2,11 @@ package overlayfs
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"io/fs"
 	"path"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,14 +16,17 @@ import (
 // A directory is what the view has fixed about one of the base's. Most have no
 // overrides, and then it holds next to nothing.
 type directory struct {
+	entry   *cacheEntry
 	module  *hclmerge.Module
-	listErr error // why the directory could not be listed when first touched
+	listErr error    // why the directory could not be listed
+	configs []string // the names of its configuration files, in order
 	// irregular has the type of each entry that is named like a configuration
 	// file but leads to no file: a pipe, a device, a dangling link.
 	irregular map[string]fs.FileMode
 
 	mu     sync.Mutex
 	stamps map[string]stamp // of the files that the module has read
+	retry  func() error     // repeats the first call to the base that failed
 }
 
 type stamp struct {
@@ -29,57 +34,30 @@ type stamp struct {
 	modTime time.Time
 }
 
-// directoryOf returns the directory that holds a file, and lists it if this is
-// the first touch.
-func (o *overlay) directoryOf(file string) (*directory, error) {
-	name := path.Dir(file)
-	key := dirKey{o.anchor(name), name}
-	o.mu.RLock()
-	load := o.dirs[key]
-	o.mu.RUnlock()
-	if load != nil {
-		return load(), nil
+// load reads the override files of a directory.
+func (o *overlay) load(name string, listed *listing, entry *cacheEntry) *directory {
+	d := &directory{entry: entry, listErr: listed.err}
+	if listed.err != nil {
+		d.noteFault(func() error { return o.list(name).err })
 	}
-	listed, listErr := fs.ReadDir(o.base, name)
-	if listErr != nil {
-		// A file that can be opened all the same is served as on disk.
-		if _, err := fs.Lstat(o.base, file); err != nil {
-			return nil, err
-		}
-		listed = nil
-	}
-	return o.directory(name, listed, listErr), nil
-}
-
-// directory returns the directory of the given name. If this is the first
-// touch, the listing fixes its overrides.
-func (o *overlay) directory(name string, listed []fs.DirEntry, listErr error) *directory {
-	key := dirKey{o.anchor(name), name}
-	o.mu.Lock()
-	load := o.dirs[key]
-	if load == nil {
-		load = sync.OnceValue(func() *directory { return o.load(name, listed, listErr) })
-		o.dirs[key] = load
-	}
-	o.mu.Unlock()
-	return load()
-}
-
-func (o *overlay) load(name string, listed []fs.DirEntry, listErr error) *directory {
-	d := &directory{listErr: listErr}
-	types := make(map[string]fs.FileMode, len(listed))
-	for _, e := range listed {
+	types := make(map[string]fs.FileMode, len(listed.entries))
+	for _, e := range listed.entries {
 		if !hclmerge.IsConfig(e.Name()) {
 			continue
 		}
-		mode := o.followedType(name, e)
-		if types[e.Name()] = mode; !mode.IsRegular() && !mode.IsDir() {
+		mode, err := o.followedType(name, e)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			d.noteFault(func() error { _, err := o.followedType(name, e); return err })
+		}
+		types[e.Name()], d.configs = mode, append(d.configs, e.Name())
+		if !mode.IsRegular() && !mode.IsDir() {
 			if d.irregular == nil {
 				d.irregular = map[string]fs.FileMode{}
 			}
 			d.irregular[e.Name()] = mode
 		}
 	}
+	slices.Sort(d.configs)
 	read := func(file string, limit int) ([]byte, error) {
 		return d.read(o.base, path.Join(name, file), limit)
 	}
@@ -89,29 +67,38 @@ func (o *overlay) load(name string, listed []fs.DirEntry, listErr error) *direct
 
 // followedType returns the type of what e leads to. A link to a directory or to
 // nothing stays a link, which the engines refuse as a configuration file.
-func (o *overlay) followedType(dir string, e fs.DirEntry) fs.FileMode {
+func (o *overlay) followedType(dir string, e fs.DirEntry) (fs.FileMode, error) {
 	if e.Type()&fs.ModeSymlink == 0 {
-		return e.Type()
+		return e.Type(), nil
 	}
 	info, err := fs.Stat(o.base, path.Join(dir, e.Name()))
 	if err != nil || info.IsDir() {
-		return fs.ModeSymlink
+		return fs.ModeSymlink, err
 	}
-	return info.Mode().Type()
+	return info.Mode().Type(), nil
 }
 
-// read returns the contents of a file, cut off soon after limit bytes.
-func (d *directory) read(base fs.FS, name string, limit int) ([]byte, error) {
-	text, info, err := readOnce(base, name, limit)
-	if err == nil && int64(len(text)) < info.Size() && len(text) <= limit {
-		// To merge the start of a file would drop the rest unnoticed. But some
-		// file systems misstate sizes, and those give the same text again.
-		first := text
-		if text, info, err = readOnce(base, name, limit); err == nil && int64(len(text)) < info.Size() && !bytes.Equal(text, first) {
-			err = io.ErrUnexpectedEOF
-		}
+func (d *directory) noteFault(retry func() error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.retry == nil {
+		d.retry = retry
 	}
+}
+
+// faultHasPassed reports whether a call to the base has failed, and now works.
+func (d *directory) faultHasPassed() bool {
+	d.mu.Lock()
+	retry := d.retry
+	d.mu.Unlock()
+	return retry != nil && retry() == nil
+}
+
+// read reads a file for the module, and notes how that went.
+func (d *directory) read(base fs.FS, name string, limit int) ([]byte, error) {
+	text, info, err := readUpTo(base, name, limit)
 	if err != nil {
+		d.noteFault(func() error { _, _, err := readUpTo(base, name, limit); return err })
 		return nil, err
 	}
 	d.mu.Lock()
@@ -123,7 +110,8 @@ func (d *directory) read(base fs.FS, name string, limit int) ([]byte, error) {
 	return text, nil
 }
 
-func readOnce(base fs.FS, name string, limit int) ([]byte, fs.FileInfo, error) {
+// readUpTo returns the contents of a file, cut off one byte after the limit.
+func readUpTo(base fs.FS, name string, limit int) ([]byte, fs.FileInfo, error) {
 	f, err := base.Open(name)
 	if err != nil {
 		return nil, nil, err
@@ -146,9 +134,25 @@ func (d *directory) info(name string, f *hclmerge.File) *fileInfo {
 	defer d.mu.Unlock()
 	for _, source := range f.Sources {
 		s := d.stamps[source]
-		if info.perm &= s.perm; s.modTime.After(info.modTime) {
+		info.perm &= s.perm
+		if s.modTime.After(info.modTime) {
 			info.modTime = s.modTime
 		}
 	}
 	return info
+}
+
+// lateFiles returns the files in a later listing that the merge never saw, and
+// should have: any override file, and a primary if there are override files.
+func (d *directory) lateFiles(listed []fs.DirEntry) (names []string) {
+	hasOverrides := slices.ContainsFunc(d.configs, hclmerge.IsOverride)
+	for _, e := range listed {
+		if e.IsDir() || !hclmerge.IsOverride(e.Name()) && (!hasOverrides || !hclmerge.IsConfig(e.Name())) {
+			continue
+		}
+		if _, seen := slices.BinarySearch(d.configs, e.Name()); !seen {
+			names = append(names, e.Name())
+		}
+	}
+	return names
 }

@@ -57,7 +57,12 @@ type openFile struct {
 	closed  atomic.Bool
 }
 
-func (f *openFile) Stat() (fs.FileInfo, error) { return f.info, nil }
+func (f *openFile) Stat() (fs.FileInfo, error) {
+	if f.closed.Load() {
+		return nil, pathError("stat", f.name, fs.ErrClosed)
+	}
+	return f.info, nil
+}
 
 func (f *openFile) Read(p []byte) (int, error) {
 	if f.closed.Load() {
@@ -90,13 +95,14 @@ func (f *openFile) Close() error {
 // An openDir is a directory being read. It does not embed the base's, whose
 // other methods would list the override files.
 type openDir struct {
-	base fs.File
-	list func() ([]fs.DirEntry, error) // nil once it has succeeded
-	rest []fs.DirEntry
+	base   fs.File
+	list   func() ([]fs.DirEntry, error)
+	listed bool
+	rest   []fs.DirEntry // what ReadDir has yet to return, once listed is set
 }
 
 func (d *openDir) Close() error {
-	d.list, d.rest = func() ([]fs.DirEntry, error) { return nil, fs.ErrClosed }, nil
+	d.list, d.listed = func() ([]fs.DirEntry, error) { return nil, fs.ErrClosed }, false
 	return d.base.Close()
 }
 
@@ -104,12 +110,12 @@ func (d *openDir) Stat() (fs.FileInfo, error) { return d.base.Stat() }
 func (d *openDir) Read(p []byte) (int, error) { return d.base.Read(p) }
 
 func (d *openDir) ReadDir(n int) ([]fs.DirEntry, error) {
-	if d.list != nil {
+	if !d.listed {
 		entries, err := d.list()
 		if err != nil {
 			return nil, err
 		}
-		d.list, d.rest = nil, entries
+		d.listed, d.rest = true, entries
 	}
 	if n > 0 && len(d.rest) == 0 {
 		return nil, io.EOF

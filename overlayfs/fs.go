@@ -14,7 +14,8 @@
 //
 // The view is not a snapshot. A directory's overrides are fixed when it is first
 // touched, and a merged file when it is first read; other files are read from
-// the base each time. To see later changes, make a new view.
+// the base each time. To see later changes, make a new view. A call to the base
+// that failed is tried again, until text of that directory has been served.
 package overlayfs
 
 import (

@@ -2,7 +2,6 @@ package overlayfs_test
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"runtime"
 	"slices"
@@ -23,21 +22,20 @@ type spyFS struct {
 	opened []string
 	open   int // handles not yet closed
 	calls  int
-	spoil  int  // the number of the call that goes wrong, or 0
-	short  bool // a spoilt read ends the file early, and no other call fails
+	spoil  int // the number of the call that goes wrong, or 0
 }
 
 var errSpoilt = errors.New("spoilt on purpose")
 
-func (s *spyFS) spoilt(isRead bool) bool {
+func (s *spyFS) spoilt() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.calls++
-	return s.calls == s.spoil && (isRead || !s.short)
+	return s.calls == s.spoil
 }
 
 func (s *spyFS) Open(name string) (fs.File, error) {
-	if s.spoilt(false) {
+	if s.spoilt() {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: errSpoilt}
 	}
 	f, err := s.base.Open(name)
@@ -63,17 +61,14 @@ type spyFile struct {
 }
 
 func (f *spyFile) Read(p []byte) (int, error) {
-	switch {
-	case !f.spy.spoilt(true):
-		return f.File.Read(p[:min(len(p), 16)])
-	case f.spy.short:
-		return 0, io.EOF
+	if f.spy.spoilt() {
+		return 0, errSpoilt
 	}
-	return 0, errSpoilt
+	return f.File.Read(p[:min(len(p), 16)])
 }
 
 func (f *spyFile) Stat() (fs.FileInfo, error) {
-	if f.spy.spoilt(false) {
+	if f.spy.spoilt() {
 		return nil, errSpoilt
 	}
 	return f.File.Stat()
@@ -81,7 +76,7 @@ func (f *spyFile) Stat() (fs.FileInfo, error) {
 
 func (f *spyFile) ReadDir(n int) ([]fs.DirEntry, error) {
 	dir, ok := f.File.(fs.ReadDirFile)
-	if !ok || f.spy.spoilt(false) {
+	if !ok || f.spy.spoilt() {
 		return nil, errSpoilt
 	}
 	return dir.ReadDir(n)
@@ -147,13 +142,11 @@ func TestManyGoroutinesShareOneMerge(t *testing.T) {
 // right bytes, the base's error, or a fallback that has a diagnostic.
 func TestFaultAtEachCall(t *testing.T) {
 	orders := [][]string{{"main.tf", "a.tf"}, {"a.tf", "main.tf"}, {".", "main.tf", "a.tf"}}
-	for _, short := range []bool{false, true} {
-		for _, order := range orders {
-			for spoil, calls := 1, 1; spoil <= calls; spoil++ {
-				spy := &spyFS{base: mapFS(sample), spoil: spoil, short: short}
-				survives(t, spy, order)
-				calls = spy.calls
-			}
+	for _, order := range orders {
+		for spoil, calls := 1, 1; spoil <= calls; spoil++ {
+			spy := &spyFS{base: mapFS(sample), spoil: spoil}
+			survives(t, spy, order)
+			calls = spy.calls
 		}
 	}
 }

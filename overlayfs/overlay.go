@@ -23,13 +23,11 @@ type overlay struct {
 	anchor func(dir string) string
 
 	mu   sync.RWMutex
-	dirs map[dirKey]func() *directory // each loads once, outside the lock
+	dirs map[dirKey]*cacheEntry
 }
 
-type dirKey struct{ anchor, name string }
-
 func newOverlay(base fs.FS, opts []Option) *overlay {
-	o := &overlay{base: base, anchor: func(string) string { return "" }, dirs: map[dirKey]func() *directory{}}
+	o := &overlay{base: base, anchor: func(string) string { return "" }, dirs: map[dirKey]*cacheEntry{}}
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&o.opts)
@@ -101,13 +99,26 @@ func (o *overlay) merged(op, name string) (*mergedFile, error) {
 }
 
 func (o *overlay) open(name string) (fs.File, error) {
-	merged, err := o.merged("open", name)
+	f, d, err := o.primary("open", name)
+	var opened fs.File
+	switch {
+	case err != nil:
+	case f != nil && f.Sources != nil:
+		opened = &openFile{name: name, info: d.info(path.Base(name), f), content: bytes.NewReader(f.Content)}
+	default:
+		opened, err = o.openInBase(name)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if merged != nil {
-		return &openFile{name: name, info: merged.info, content: bytes.NewReader(merged.Content)}, nil
+	if d != nil && !d.markServed() {
+		_ = opened.Close() // Nothing has been read.
+		return o.open(name)
 	}
+	return opened, nil
+}
+
+func (o *overlay) openInBase(name string) (fs.File, error) {
 	f, err := o.base.Open(name)
 	if err != nil {
 		return nil, err
@@ -124,16 +135,21 @@ func (o *overlay) open(name string) (fs.File, error) {
 }
 
 func (o *overlay) readFile(name string) ([]byte, error) {
-	switch f, _, err := o.primary("open", name); {
+	f, d, err := o.primary("open", name)
+	var text []byte
+	switch {
 	case err != nil:
-		return nil, err
 	case f == nil:
-		return fs.ReadFile(o.base, name)
+		text, err = fs.ReadFile(o.base, name)
 	case f.Sources == nil:
-		return f.Content, nil
+		text = f.Content
 	default:
-		return bytes.Clone(f.Content), nil
+		text = bytes.Clone(f.Content)
 	}
+	if err == nil && d != nil && !d.markServed() {
+		return o.readFile(name)
+	}
+	return text, err
 }
 
 func (o *overlay) stat(name string) (fs.FileInfo, error) {
@@ -180,7 +196,7 @@ func (o *overlay) readDir(name string) ([]fs.DirEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := o.directory(name, listed, nil)
+	d := o.directory(name, &listing{entries: listed})
 	entries := make([]fs.DirEntry, 0, len(listed))
 	for _, e := range listed {
 		switch base := e.Name(); {
@@ -206,7 +222,8 @@ func (o *overlay) isOpaqueLink(dir string, e fs.DirEntry) bool {
 	if _, readsLinks := o.base.(fs.ReadLinkFS); readsLinks || e.Type()&fs.ModeSymlink == 0 || hclmerge.IsConfig(e.Name()) {
 		return false
 	}
-	return o.followedType(dir, e).IsRegular()
+	mode, _ := o.followedType(dir, e)
+	return mode.IsRegular()
 }
 
 func (o *overlay) origin(r hcl.Range) (hcl.Range, error) {
