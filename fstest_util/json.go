@@ -42,7 +42,8 @@ func valueOutline(dec *json.Decoder, keys []string) []string {
 		token, _ := dec.Token()
 		key := fmt.Sprint(token)
 		lines := valueOutline(dec, append(keys, key))
-		if lines[0] = strconv.Quote(key) + ": " + lines[0]; key != "//" || !isBody {
+		lines[0] = strconv.Quote(key) + ": " + lines[0]
+		if key != "//" || !isBody {
 			entries = append(entries, entry{key, lines})
 		}
 	}

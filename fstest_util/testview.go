@@ -29,8 +29,10 @@ import (
 //   - an override file that is listed, or any other file that is missing;
 //   - a change to a file that is no configuration file.
 //
-// It does not judge the merged text: use [Diff] for that. Neither file system
-// may change meanwhile, and like TestFS it fails on a link that leads nowhere.
+// It asks package hclmerge which names to expect, so it cannot tell if that
+// takes a file for the wrong kind. Nor does it judge the merged text: use [Diff]
+// for that. Neither file system may change meanwhile, and like TestFS it fails
+// on a link that leads nowhere.
 func TestView(view, base fs.FS) error {
 	t := tester{view: view, base: base}
 	t.directory(".")
@@ -76,7 +78,7 @@ func (t *tester) directory(dir string) {
 		return
 	}
 	t.otherListings(dir, sub, listed)
-	t.roster(dir, onDisk, listed)
+	t.expectedNames(dir, onDisk, listed)
 	for _, name := range namesOf(onDisk) {
 		if !slices.Contains(listed, name) {
 			t.unreachable(dir, name, sub)
@@ -84,7 +86,8 @@ func (t *tester) directory(dir string) {
 	}
 	for _, e := range entries {
 		name := path.Join(dir, e.Name())
-		if t.names = append(t.names, name); e.IsDir() {
+		t.names = append(t.names, name)
+		if e.IsDir() {
 			t.directory(name)
 		} else if e.Type().IsRegular() {
 			t.file(name, e, sub)
@@ -151,8 +154,8 @@ func literal(name string) string {
 	return string(pattern)
 }
 
-// roster checks that dir lists what the view does in one dialect or the other.
-func (t *tester) roster(dir string, onDisk []fs.DirEntry, listed []string) {
+// expectedNames checks that dir lists what the view does in one dialect or the other.
+func (t *tester) expectedNames(dir string, onDisk []fs.DirEntry, listed []string) {
 	types := map[string]fs.FileMode{}
 	for _, e := range onDisk {
 		types[e.Name()] = e.Type()
@@ -170,7 +173,8 @@ func (t *tester) roster(dir string, onDisk []fs.DirEntry, listed []string) {
 		if added := m.Added(); added != "" {
 			want = append(want, added)
 		}
-		if slices.Sort(want); slices.Equal(want, listed) {
+		slices.Sort(want)
+		if slices.Equal(want, listed) {
 			return
 		}
 	}

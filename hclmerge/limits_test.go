@@ -23,6 +23,8 @@ func quoteJSON(text string) string {
 	return string(quoted)
 }
 
+var withoutSpaces = strings.NewReplacer(" ", "", "\n", "").Replace
+
 // A hostile value overflows hcl's stack, or keeps it busy for minutes.
 type hostile struct {
 	name, native string
@@ -54,8 +56,9 @@ func eachPlacement(t *testing.T, h hostile, block, argument, other string, code 
 			}) {
 				t.Errorf("want %s naming %q, got %.1000v", code, h.limit, diags.Errs())
 			}
+			// It is in view as it was written, or in the other syntax.
 			for _, text := range view {
-				if len(text) >= min(len(h.native), len(h.json)) {
+				if bare := withoutSpaces(string(text)); strings.Contains(bare, withoutSpaces(h.native)) || h.json != "-" && strings.Contains(bare, withoutSpaces(h.json)) {
 					return
 				}
 			}

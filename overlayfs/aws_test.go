@@ -70,7 +70,8 @@ func (s *score) judge(want map[string]property, got *hclsyntax.Body, deep bool) 
 		blocks[b.Type] = b.Body
 	}
 	for name, p := range want {
-		if s.all++; p.json[0] == '{' || p.json[:2] == "[{" {
+		s.all++
+		if p.json[0] == '{' || p.json[:2] == "[{" {
 			s.candidates++
 		}
 		body, isBlock := blocks[name]

@@ -35,7 +35,7 @@ type testCase struct {
 }
 
 var (
-	setting = regexp.MustCompile(`(?m)^(only|needs|engine|compare): (.*)$`)
+	setting = regexp.MustCompile(`(?m)^(only|needs|engine|says|code|compare): (.*)$`)
 	decoder = strings.NewReplacer("␍", "\r", "⟨BOM⟩", "\ufeff", "∎\n", "")
 	encoder = strings.NewReplacer("\r", "␍", "\ufeff", "⟨BOM⟩")
 

@@ -3,6 +3,7 @@ package overlayfs_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -15,6 +16,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 var programs = map[string]string{"terraform": "terraform", "opentofu": "tofu", "unchosen": "terraform"}
@@ -63,11 +67,15 @@ func (c *testCase) conform(t *testing.T, dialect string) {
 	if (refusal != nil) != strings.HasPrefix(expected, "refuses") {
 		t.Fatalf("the case says that the engine %q, but of the original it says: %v", expected, refusal)
 	}
+	c.wantReason(t, refusal)
 	invalid := view.Validate(".")
-	switch {
-	case refusal != nil && invalid != nil && expected == "refuses":
+	if code := hclmerge.Code(c.settings["code"]); code != "" {
+		if refusal == nil || !slices.ContainsFunc(view.Diagnostics("."), func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == code }) {
+			t.Errorf("want a refusal and the error %s; the engine says %v, and we say %v", code, refusal, invalid)
+		}
 		return
-	case invalid != nil && dialect != "unchosen":
+	}
+	if invalid != nil && dialect != "unchosen" {
 		t.Fatalf("the engine does not object as we do: %v", invalid)
 	}
 
@@ -81,12 +89,23 @@ func (c *testCase) conform(t *testing.T, dialect string) {
 	switch {
 	case expected == "refuses" && refusal == nil:
 		t.Error("the refusal is lost: the view has no error, and the engine plans it")
+	case expected == "refuses":
+		c.wantReason(t, refusal)
 	case expected == "refuses unnoticed" && refusal != nil, expected == "differs" && diff == "":
 		t.Error("this is no longer a limit: correct the case and docs/limits.md")
 	case expected == "" && refusal != nil:
 		t.Errorf("the view is refused: %v", refusal)
 	case expected == "" && diff != "":
 		t.Errorf("the plans differ (-original +view):\n%s", diff)
+	}
+}
+
+// wantReason fails the test if the engine refuses for another reason than the
+// case gives.
+func (c *testCase) wantReason(t *testing.T, refusal error) {
+	t.Helper()
+	if says := c.settings["says"]; refusal != nil && (says == "" || !strings.Contains(refusal.Error(), says)) {
+		t.Errorf("the case has the engine say %q, but it says: %v", says, refusal)
 	}
 }
 
@@ -97,6 +116,9 @@ func runIn(dir, program string, args ...string) ([]byte, error) {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Stderr = dir, &stderr
 	out, err := cmd.Output()
+	if err == nil && strings.Contains(stderr.String(), "panic: ") {
+		err = errors.New("it crashed") // Terraform sometimes exits with status 0 even so.
+	}
 	if err != nil {
 		err = fmt.Errorf("%s %s: %w\n%s", program, args[0], err, &stderr)
 	}

@@ -178,7 +178,8 @@ func survives(t *testing.T, spy *spyFS, order []string) {
 	if err := view.Validate("."); fellBack && err == nil {
 		t.Errorf("call %d of %v: an override was dropped in silence", call, order)
 	}
-	if spy.calls = calls; spy.open != 0 {
+	spy.calls = calls
+	if spy.open != 0 {
 		t.Errorf("call %d: %d files are left open", call, spy.open)
 	}
 }

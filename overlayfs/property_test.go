@@ -45,10 +45,15 @@ func TestViewParsesAndHasTheLastValues(t *testing.T) {
 	})
 }
 
-func TestViewOfAViewIsItself(t *testing.T) {
+// The view is a fixed point of the overrides that made it.
+func TestOverridingTheViewAgainChangesNoValue(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		view := merge(drawModule(t).write(t))
-		same(t, view, merge(view))
+		files := drawModule(t).write(t)
+		view := merge(files)
+		maps.Copy(files, view)
+		again, diags := hclmerge.Merge(files, hclmerge.Options{})
+		check(t, diags) // The orphans have bases now.
+		same(t, valuesOf(t, view), valuesOf(t, again))
 	})
 }
 

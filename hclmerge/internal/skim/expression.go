@@ -47,7 +47,8 @@ func (s *scanner) expression(opener int, closer byte, lines bool) (end, longest 
 			if closer == endOfLine {
 				return end, longest
 			}
-			if s.pos++; lines {
+			s.pos++
+			if lines {
 				chain, inner = 0, 0
 			}
 			continue
@@ -93,7 +94,8 @@ func (s *scanner) expression(opener int, closer byte, lines bool) (end, longest 
 			}
 		}
 		end = s.pos
-		if longest = max(longest, chain+inner); longest > MaxChain {
+		longest = max(longest, chain+inner)
+		if longest > MaxChain {
 			s.exceed(start, tooLongChain)
 		}
 	}

@@ -181,11 +181,13 @@ func valueEnd(text []byte, i int) (int, bool) {
 		case '"':
 			i = stringEnd(text, i) - 1
 		case '{', '[':
-			if depth++; depth > MaxNesting {
+			depth++
+			if depth > MaxNesting {
 				return i, false
 			}
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1, true
 			}
 		}

@@ -62,7 +62,8 @@ func LastLine(span source.Span) int {
 	s := newScanner(span)
 	for {
 		start := s.pos
-		if s.spaces(); !s.newline() {
+		s.spaces()
+		if !s.newline() {
 			return start
 		}
 	}
@@ -82,7 +83,8 @@ func (s *scanner) items(visit func(*Item)) {
 			return
 		}
 		it = Item{Lead: lead, Labels: it.Labels[:0]}
-		if s.item(&it); s.err != nil {
+		s.item(&it)
+		if s.err != nil {
 			return
 		}
 		visit(&it)
@@ -126,7 +128,8 @@ func (s *scanner) block(it *Item) {
 		s.spaces()
 	}
 	it.Block, it.Value = true, s.pos
-	if s.pos++; s.rough {
+	s.pos++
+	if s.rough {
 		s.matchBrace(it.Value)
 	} else {
 		s.nested(it.Value, '}', true)

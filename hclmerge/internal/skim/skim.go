@@ -102,7 +102,8 @@ func (s *scanner) exceed(at int, reason string) {
 }
 
 func (s *scanner) descend(at int) {
-	if s.depth++; s.depth > MaxNesting {
+	s.depth++
+	if s.depth > MaxNesting {
 		s.stop(s.errorAt(at, tooDeep, true))
 	}
 }

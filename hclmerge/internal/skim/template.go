@@ -55,7 +55,8 @@ func (s *scanner) heredocMarker() []byte {
 		return nil
 	}
 	back := s.pos
-	if s.pos += 2; s.peek(0) == '-' {
+	s.pos += 2
+	if s.peek(0) == '-' {
 		s.pos++
 	}
 	start := s.pos
@@ -113,7 +114,8 @@ func (s *scanner) sign(t *template) {
 	t.pieces++
 	switch {
 	case s.peek(1) == '{':
-		if s.pos += 2; s.peek(0) == '~' {
+		s.pos += 2
+		if s.peek(0) == '~' {
 			s.pos++
 		}
 		var keyword []byte
@@ -142,7 +144,10 @@ func (s *scanner) finish(t *template) int {
 	s.depth = t.depth
 	if t.pieces > MaxPieces {
 		s.exceed(t.start, tooManyPieces)
-	} else if s.work += t.pieces * t.pieces; s.work > maxTemplateWork {
+		return t.chain
+	}
+	s.work += t.pieces * t.pieces
+	if s.work > maxTemplateWork {
 		s.exceed(t.start, tooMuchWork)
 		s.work = 0
 	}

@@ -1,0 +1,61 @@
+package expr
+
+import (
+	"testing"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// FuzzConvert, in package eval, checks that conversion keeps values. These tests
+// pin how it spells them.
+
+func spanOf(text string, syntax source.Syntax) source.Span {
+	return (&source.File{Text: []byte(text), Syntax: syntax}).All()
+}
+
+func TestToNative(t *testing.T) {
+	for _, c := range []struct {
+		json  string
+		mode  Mode
+		want  string
+		fails bool
+	}{
+		{`"${var.a}"`, Template, `var.a`, false},
+		{`"a ${b}\n"`, Template, `"a ${b}\n"`, false},
+		{`"a ${~ b ~} c"`, Template, `"a${ b }c"`, false},
+		{`"${var.a}"`, Literal, `"$${var.a}"`, false},
+		{`["a.b", "list(string)"]`, Bare, `[a.b, list(string)]`, false},
+		{`{"a": 1, "b c": null, "for": []}`, Template, "{\n  a = 1\n  \"b c\" = null\n  \"for\" = []\n}", false},
+		{`{"configuration_aliases": ["p.a"], "source": "a/p"}`, Requirement, "{\n  configuration_aliases = [p.a]\n  source = \"a/p\"\n}", false},
+		{`"${a}"`, Bare, `"$${a}"`, true},
+		{`"${"`, Template, `"$${"`, true},
+	} {
+		out := source.NewBuffer(0)
+		errs := ToNative(out, spanOf(c.json, source.JSON), c.mode, Layout{EOL: "\n", Unit: "  "})
+		if got := string(out.Bytes()); got != c.want || (len(errs) > 0) != c.fails {
+			t.Errorf("%s: got %s, %v; want %s", c.json, got, errs, c.want)
+		}
+	}
+}
+
+func TestToJSON(t *testing.T) {
+	two := func(v source.Span) (source.Span, *Error) { return source.Computed("2", v), nil }
+	for _, c := range []struct {
+		native string
+		mode   Mode
+		want   string
+	}{
+		{`[1, "a", var.b]`, Template, `[1, "a", "${var.b}"]`},
+		{`{ a = "$${b}" }`, Template, `{"a": "$${b}"}`},
+		{`{ a = "$${b}" }`, Literal, `{"a": "${b}"}`},
+		{`{ (a) = 1 }`, Template, `"${{ (a) = 1 }}"`},
+		{`[a.0]`, Bare, `["a[0]"]`},
+		{`1 + 1`, Literal, `2`},
+	} {
+		out := source.NewBuffer(0)
+		errs := ToJSON(out, spanOf(c.native, source.Native), c.mode, Layout{}, two)
+		if got := string(out.Bytes()); got != c.want || len(errs) > 0 {
+			t.Errorf("%s: got %s, %v; want %s", c.native, got, errs, c.want)
+		}
+	}
+}

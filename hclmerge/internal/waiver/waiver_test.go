@@ -1,0 +1,55 @@
+package waiver
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+func TestReachOf(t *testing.T) {
+	for comment, want := range map[string]Reach{
+		"#trivy:ignore:AVD-1":          NextLine,
+		"// tfsec:ignore:x":            NextLine,
+		"# tflint-ignore: rule":        NextLine,
+		"# tflint-ignore-file: rule":   WholeFile,
+		"/* checkov:skip=CKV_1:why */": WholeBlock,
+		"# a plain comment":            Nothing,
+	} {
+		if got := ReachOf([]byte(comment)); got != want {
+			t.Errorf("%s: got %d, want %d", comment, got, want)
+		}
+	}
+}
+
+func TestWhatCoversABlock(t *testing.T) {
+	f := &source.File{Text: []byte(`# tflint-ignore-file: file
+a {} #trivy:ignore:above
+#trivy:ignore:lead
+b { #trivy:ignore:header
+  x = "#checkov:skip=text" #trivy:ignore:argument
+  y {
+    #checkov:skip=deep
+  }
+}
+`)}
+	blocks, err := tree.TopLevel(f, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, w := range OnBlock(blocks[1]) {
+		got = append(got, string(w.Bytes()))
+	}
+	if diff := cmp.Diff([]string{"#checkov:skip=deep", "#trivy:ignore:lead", "#trivy:ignore:header"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	if line, ok := Above(blocks[1]); !ok || string(line.Bytes()) != "a {} #trivy:ignore:above" {
+		t.Errorf("above it is %v", ok)
+	}
+	if _, ok := OnFile(f); !ok {
+		t.Error("the file has no waiver")
+	}
+}
