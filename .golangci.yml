@@ -3,6 +3,7 @@ version: "2"
 linters:
   enable:
     - copyloopvar
+    - depguard
     - errorlint
     - gocritic
     - misspell
@@ -13,6 +14,69 @@ linters:
     - unparam
     - usetesting
   settings:
+    # The layers of hclmerge, in the order of docs/architecture.md. Each may
+    # import, of this module, only the layers before it.
+    depguard:
+      rules:
+        source:
+          files: ["**/hclmerge/internal/source/*.go", "!$test"]
+          list-mode: lax
+          deny: &ours [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}]
+        skim:
+          files: ["**/hclmerge/internal/skim/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [&source github.com/tfoverlay/tfoverlay/hclmerge/internal/source$]
+        diag:
+          files: ["**/hclmerge/internal/diag/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, &skim github.com/tfoverlay/tfoverlay/hclmerge/internal/skim$]
+        modfile:
+          files: ["**/hclmerge/internal/modfile/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, &diag github.com/tfoverlay/tfoverlay/hclmerge/internal/diag$]
+        schema:
+          files: ["**/hclmerge/internal/schema/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, &modfile github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile$]
+        expr:
+          files: ["**/hclmerge/internal/expr/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, &schema github.com/tfoverlay/tfoverlay/hclmerge/internal/schema$]
+        eval:
+          files: ["**/hclmerge/internal/eval/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, *schema, &expr github.com/tfoverlay/tfoverlay/hclmerge/internal/expr$]
+        tree:
+          files: ["**/hclmerge/internal/tree/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, *schema, *expr, &eval github.com/tfoverlay/tfoverlay/hclmerge/internal/eval$]
+        waiver:
+          files: ["**/hclmerge/internal/waiver/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, &tree github.com/tfoverlay/tfoverlay/hclmerge/internal/tree$]
+        lang:
+          files: ["**/hclmerge/internal/lang/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, &waiver github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver$]
+        render:
+          files: ["**/hclmerge/internal/render/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, *waiver, &lang github.com/tfoverlay/tfoverlay/hclmerge/internal/lang$]
+        merge:
+          files: ["**/hclmerge/internal/merge/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, *waiver, *lang, &render github.com/tfoverlay/tfoverlay/hclmerge/internal/render$]
     revive:
       rules:
         - name: exported
