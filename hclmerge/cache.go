@@ -66,6 +66,7 @@ func indexFile(indexer *merge.Indexer, dir directory, name string) (unusable *di
 type primary struct {
 	mu     sync.Mutex
 	result *result
+	pinned bool // a consumer has had the result, so it must not change
 }
 
 // A result is what became of one primary.
@@ -76,20 +77,20 @@ type result struct {
 	// deferredChecks parses the replaced text. Only Diagnostics calls it, so that
 	// a read stays cheap.
 	deferredChecks func() diag.List
-	// provisional is set on a home file that was merged while another primary
-	// could not be read. A later try may go better.
-	provisional bool
+	// unread has the primaries that the home file's merge could not read. Once one
+	// can be read, the merge is done again, unless it is pinned.
+	unread []string
 }
 
-// result returns the merge of a primary. Served says that its text may reach a
-// consumer, and then even a provisional result is final.
-func (c *cache) result(name string, served bool) (*result, error) {
+// result returns the merge of a primary. Pin says that it may reach a consumer.
+func (c *cache) result(name string, pin bool) (*result, error) {
 	p := c.primaries[name]
 	// The home file takes the others' locks while it holds its own, and no
 	// other takes two, so this cannot deadlock.
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.result != nil {
+	if p.result != nil && (p.pinned || !slices.ContainsFunc(p.result.unread, c.canRead)) {
+		p.pinned = p.pinned || pin
 		return p.result, nil
 	}
 	f := &source.File{Name: c.dir.path(name)}
@@ -106,9 +107,7 @@ func (c *cache) result(name string, served bool) (*result, error) {
 	if fault := diag.RecoverPanic(f.Name, diag.FileAsOnDisk, func() { res = c.merge(name, f) }); fault != nil {
 		res = &result{diags: diag.List{fault}, claims: merge.Claims{Unmerged: f.Name}}
 	}
-	if served || !res.provisional {
-		p.result = res
-	}
+	p.result, p.pinned = res, pin
 	if res.file == nil && len(f.Text) <= skim.MaxPrimary {
 		// The bytes of an untouched file go to this caller alone.
 		withBytes := *res
@@ -116,6 +115,11 @@ func (c *cache) result(name string, served bool) (*result, error) {
 		return &withBytes, nil
 	}
 	return res, nil
+}
+
+func (c *cache) canRead(name string) bool {
+	_, err := c.result(name, false)
+	return err == nil
 }
 
 func (c *cache) isNew(name string) bool { return name == c.home && c.homeIsNew }
@@ -146,7 +150,7 @@ func (c *cache) merge(name string, f *source.File) *result {
 // reads no more of them than it must, and notes in home those that it cannot.
 func (c *cache) gatherClaims(claims merge.Claims, home *result) merge.Claims {
 	for _, name := range c.order {
-		if name == c.home || claims.Cover(c.index) {
+		if name == c.home || claims.CoverAll(c.index) {
 			continue
 		}
 		other, err := c.result(name, false)
@@ -156,7 +160,7 @@ func (c *cache) gatherClaims(claims merge.Claims, home *result) merge.Claims {
 		}
 		claims.Unmerged = c.dir.path(name)
 		home.diags.Add(diag.Unreadable(c.dir.path(name), err, diag.FileAsOnDisk))
-		home.provisional = home.provisional || c.dir.entries[name].IsRegular()
+		home.unread = append(home.unread, name)
 	}
 	return claims
 }

@@ -74,6 +74,15 @@ func TestLatin1CommentsMerge(t *testing.T) {
 	}
 }
 
+func TestABrokenHomeFileTakesOverridesUnlessItIsUTF16(t *testing.T) {
+	for home, takes := range map[string]bool{"# caf\xe9\nlocals {\n": true, utf16LE("\ufefflocals {}\n"): false} {
+		view, _ := hclmerge.Merge(map[string][]byte{"main.tf": []byte(home), "override.tf": []byte("provider p {}")}, hclmerge.Options{})
+		if got := string(view["main.tf"]); (got != home) != takes {
+			t.Errorf("%q became %q", home, got)
+		}
+	}
+}
+
 func TestACommentThatSwallowsTheFile(t *testing.T) {
 	_, diags := hclmerge.Merge(map[string][]byte{"override.tf": []byte("# Old line ends.\rprovider \"p\" {}\r")}, hclmerge.Options{})
 	if len(diags) != 1 || hclmerge.CodeOf(diags[0]) != "no-effect" || !strings.Contains(diags[0].Detail, "CR alone") {

@@ -49,10 +49,10 @@ func workingDirectory(name string) string {
 
 func slashed(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
 
-// resolve returns the overlay's name for a path. To clean it is not enough: the
+// overlayName returns the overlay's name for a path. To clean it is not enough: the
 // base may refuse "", "main.tf/" and "missing/../x", and may follow the link in
 // "link/..". So the base is asked about all but a final file name.
-func (a *Afero) resolve(name string) (string, error) {
+func (a *Afero) overlayName(name string) (string, error) {
 	if name == filepath.Clean(name) {
 		return filepath.ToSlash(name), nil
 	}
@@ -63,7 +63,7 @@ func (a *Afero) resolve(name string) (string, error) {
 	base := a.base().fs
 	info, err := base.Stat(dir)
 	if err != nil {
-		if _, hidden := a.overlay.holder("stat", slashed(name)); errors.Is(hidden, fs.ErrNotExist) {
+		if _, hidden := a.overlay.directoryIfVisible("stat", slashed(name)); errors.Is(hidden, fs.ErrNotExist) {
 			return "", hidden
 		}
 		return "", err
@@ -85,10 +85,10 @@ func (a *Afero) base() aferoBase {
 	return base
 }
 
-// resolved calls do with the overlay's name for a path, and names the path as it
+// withOverlayName calls do with the overlay's name for a path, and names the path as it
 // was given in any error.
-func resolved[T any](a *Afero, op, name string, do func(string) (T, error)) (result T, err error) {
-	clean, err := a.resolve(name)
+func withOverlayName[T any](a *Afero, op, name string, do func(string) (T, error)) (result T, err error) {
+	clean, err := a.overlayName(name)
 	if err == nil {
 		result, err = do(clean)
 	}
@@ -104,23 +104,23 @@ func isConfigPath(name string) bool { return hclmerge.IsConfig(filepath.Base(fil
 
 // Open opens a file or directory of the view for reading.
 func (a *Afero) Open(name string) (afero.File, error) {
-	return resolved(a, "open", name, func(clean string) (afero.File, error) {
+	return withOverlayName(a, "open", name, func(clean string) (afero.File, error) {
 		f, err := a.overlay.open(clean)
 		if err != nil {
 			return nil, err
 		}
 		file := &aferoFile{File: f, name: name}
 		if dir, ok := f.(*openDir); ok {
-			file.where = a.tracker(clean, dir)
+			file.where = a.currentName(clean, dir)
 			dir.list = func() ([]fs.DirEntry, error) { return a.overlay.readDir(file.where()) }
 		}
 		return file, nil
 	})
 }
 
-// tracker returns a function that names an open directory, even if the working
+// currentName returns a function that names an open directory, even if the working
 // directory has changed since it was opened.
-func (a *Afero) tracker(name string, dir *openDir) func() string {
+func (a *Afero) currentName(name string, dir *openDir) func() string {
 	from := workingDirectory(name)
 	return func() string {
 		if workingDirectory(name) != from {
@@ -147,14 +147,14 @@ func (a *Afero) Stat(name string) (fs.FileInfo, error) {
 	if !isConfigPath(name) {
 		return a.base().fs.Stat(name)
 	}
-	return resolved(a, "stat", name, a.overlay.stat)
+	return withOverlayName(a, "stat", name, a.overlay.stat)
 }
 
 // LstatIfPossible is like [FS.Lstat], and reports whether the base knows links.
 func (a *Afero) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
 	info, knowsLinks, err := lstatIfPossible(a.base().fs, name)
 	if isConfigPath(name) {
-		info, err = resolved(a, "lstat", name, a.overlay.lstat)
+		info, err = withOverlayName(a, "lstat", name, a.overlay.lstat)
 	}
 	return info, knowsLinks, err
 }
@@ -164,12 +164,12 @@ func (a *Afero) ReadlinkIfPossible(name string) (string, error) {
 	if _, knowsLinks := a.base().fs.(afero.LinkReader); !knowsLinks || !isConfigPath(name) {
 		return readlinkIfPossible(a.base().fs, name)
 	}
-	return resolved(a, "readlink", name, a.overlay.readLink)
+	return withOverlayName(a, "readlink", name, a.overlay.readLink)
 }
 
 // Diagnostics is like [FS.Diagnostics]. The file names in them start with root.
 func (a *Afero) Diagnostics(root string) hcl.Diagnostics {
-	clean, err := a.resolve(cmp.Or(root, "."))
+	clean, err := a.overlayName(cmp.Or(root, "."))
 	if err != nil {
 		return hcl.Diagnostics{unlisted(root, err)}
 	}
@@ -186,7 +186,7 @@ func (a *Afero) Validate(root string) error { return errorsOf(a.Diagnostics(root
 // Origin is like [FS.Origin]. The file name that it returns is clean, and is
 // relative if that of r is.
 func (a *Afero) Origin(r hcl.Range) (hcl.Range, error) {
-	return resolved(a, "origin", r.Filename, func(clean string) (hcl.Range, error) {
+	return withOverlayName(a, "origin", r.Filename, func(clean string) (hcl.Range, error) {
 		r.Filename = clean
 		origin, err := a.overlay.origin(r)
 		origin.Filename = filepath.FromSlash(origin.Filename)

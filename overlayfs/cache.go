@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"path"
 	"sync"
+	"sync/atomic"
 )
 
 // A dirKey tells apart the directories that one name has at different times.
@@ -19,6 +20,11 @@ type cacheEntry struct {
 	mu     sync.Mutex
 	dir    *directory
 	served bool
+
+	lastListed atomic.Pointer[directory] // what the last listing was made from
+	// misled is set once a consumer has asked for a file from the listing of a
+	// directory that is now replaced, and so will miss the one in its place.
+	misled atomic.Bool
 }
 
 // markServed makes d final. It reports false if d has been replaced, and then
@@ -28,6 +34,13 @@ func (d *directory) markServed() bool {
 	defer d.entry.mu.Unlock()
 	d.entry.served = d.entry.served || d.entry.dir == d
 	return d.entry.dir == d
+}
+
+// noteHiddenOpen is for an attempt to open a file that the view hides.
+func (d *directory) noteHiddenOpen() {
+	if last := d.entry.lastListed.Load(); last != nil && last != d && d.module.Added() != "" {
+		d.entry.misled.Store(true)
+	}
 }
 
 // directoryOf returns the directory that holds a file, and lists it if this is
@@ -52,7 +65,7 @@ func (o *overlay) directoryOf(file string) (*directory, error) {
 }
 
 // directory returns the directory of the given name. If this is the first touch,
-// the listing fixes its overrides. It is nil if the caller has none at hand.
+// listed fixes its overrides. Listed may be nil, and is then made if need be.
 func (o *overlay) directory(name string, listed *listing) *directory {
 	key := dirKey{o.anchor(name), name}
 	o.mu.Lock()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
@@ -114,6 +116,13 @@ func TestHomeIsMergedOnceBesideAnUnreadablePrimary(t *testing.T) {
 	if diff := cmp.Diff([]string{".", "b.tf", "main.tf", "override.tf"}, spy.take()); diff != "" {
 		t.Errorf("opened (-want +got):\n%s", diff)
 	}
+	view = overlayfs.New(spy)
+	for range 50 {
+		wantCodes(t, view.Diagnostics("."), "a.tf unreadable", "override.tf missing-base")
+	}
+	if n := strings.Count(strings.Join(spy.take(), " ")+" ", " main.tf "); n != 1 {
+		t.Errorf("Diagnostics read the home file %d times", n)
+	}
 }
 
 func TestFilesThatComeLateAreReported(t *testing.T) {
@@ -124,4 +133,50 @@ func TestFilesThatComeLateAreReported(t *testing.T) {
 		base[name] = &fstest.MapFile{}
 	}
 	wantCodes(t, view.Diagnostics("."), "new.tf unreadable", "z_override.tf unreadable", "plain/override.tf.json unreadable")
+}
+
+func TestALastingErrorHidesNoPassingOne(t *testing.T) {
+	base := failing(mapFS(map[string]string{
+		"a.tf": "", "b.tf": local("b", "base"), "main.tf": "", "override.tf": local("b", "override"),
+	}), "a.tf", "b.tf")
+	view := overlayfs.New(base)
+	_, err := view.Stat("main.tf")
+	must(t, err)
+	base.down.Delete("b.tf")
+	if text, err := view.ReadFile("main.tf"); len(text) > 0 || err != nil {
+		t.Errorf("the home file has %q, %v", text, err)
+	}
+}
+
+func TestAnUnreadableOverrideThatGoesIsForgotten(t *testing.T) {
+	files := mapFS(sample)
+	files["z_override.tf"] = &fstest.MapFile{}
+	base := failing(files, "z_override.tf")
+	view := overlayfs.New(base)
+	wantCodes(t, view.Diagnostics("."), "z_override.tf unreadable")
+	delete(files, "z_override.tf")
+	base.down.Clear()
+	wantContents(t, view, sampleView)
+}
+
+func TestAScanFromAnOldListingIsReported(t *testing.T) {
+	base := failing(mapFS(map[string]string{"override.tf": "provider p {}"}), "override.tf")
+	view := overlayfs.New(base)
+	entries, err := view.ReadDir(".")
+	must(t, err)
+	base.down.Clear()
+	if _, err := view.ReadFile(entries[0].Name()); !errors.Is(err, fs.ErrNotExist) {
+		t.Fatalf("got %v", err)
+	}
+	wantCodes(t, view.Diagnostics("."), ". unreadable")
+}
+
+func TestALateTofuFileMattersToOpenTofuAlone(t *testing.T) {
+	for dialect, want := range map[hclmerge.Dialect][]string{hclmerge.OpenTofu: {"main.tofu unreadable"}, hclmerge.Terraform: nil} {
+		base := mapFS(map[string]string{"main.tf": ""})
+		view := overlayfs.New(base, overlayfs.WithDialect(dialect))
+		must(t, view.Validate("."))
+		base["main.tofu"] = &fstest.MapFile{}
+		wantCodes(t, view.Diagnostics("."), want...)
+	}
 }

@@ -24,12 +24,16 @@ func (o *overlay) diagnostics(root string) hcl.Diagnostics {
 	}
 	d := o.directory(root, &listing{entries: listed})
 	diags := d.module.Diagnostics()
+	if d.entry.misled.Load() {
+		diags = append(diags, unreadable(root, "Listing out of date",
+			"This directory was listed while one of its files could not be read, so the listing lacked files of the view. Scan it again."))
+	}
 	if d.listErr != nil {
 		diags = append(diags, unlisted(root, d.listErr))
-	} else if late := d.lateFiles(listed); len(late) > 0 {
+	} else if late := d.lateFiles(listed, o.opts.Dialect); len(late) > 0 {
 		for _, name := range late {
 			diags = append(diags, unreadable(path.Join(root, name), "File came too late",
-				"This file appeared after the view had read its directory, so it is shown unmerged. Make a new view once all files are written."))
+				"This file appeared after the view had read its directory, so the merge leaves it out. Make a new view once all files are written."))
 		}
 		slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int { return strings.Compare(a.Subject.Filename, b.Subject.Filename) })
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,9 +25,9 @@ type directory struct {
 	// file but leads to no file: a pipe, a device, a dangling link.
 	irregular map[string]fs.FileMode
 
-	mu     sync.Mutex
-	stamps map[string]stamp // of the files that the module has read
-	retry  func() error     // repeats the first call to the base that failed
+	mu      sync.Mutex
+	stamps  map[string]stamp        // of the files that the module has read
+	retries map[string]func() error // each repeats a call to the base that failed, by its path
 }
 
 type stamp struct {
@@ -38,7 +39,7 @@ type stamp struct {
 func (o *overlay) load(name string, listed *listing, entry *cacheEntry) *directory {
 	d := &directory{entry: entry, listErr: listed.err}
 	if listed.err != nil {
-		d.noteFault(func() error { return o.list(name).err })
+		d.noteFault(name, func() error { return o.list(name).err })
 	}
 	types := make(map[string]fs.FileMode, len(listed.entries))
 	for _, e := range listed.entries {
@@ -47,9 +48,12 @@ func (o *overlay) load(name string, listed *listing, entry *cacheEntry) *directo
 		}
 		mode, err := o.followedType(name, e)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			d.noteFault(func() error { _, err := o.followedType(name, e); return err })
+			d.noteFault(path.Join(name, e.Name()), func() error { _, err := o.followedType(name, e); return err })
 		}
-		types[e.Name()], d.configs = mode, append(d.configs, e.Name())
+		types[e.Name()] = mode
+		if !mode.IsDir() {
+			d.configs = append(d.configs, e.Name())
+		}
 		if !mode.IsRegular() && !mode.IsDir() {
 			if d.irregular == nil {
 				d.irregular = map[string]fs.FileMode{}
@@ -78,27 +82,33 @@ func (o *overlay) followedType(dir string, e fs.DirEntry) (fs.FileMode, error) {
 	return info.Mode().Type(), nil
 }
 
-func (d *directory) noteFault(retry func() error) {
+func (d *directory) noteFault(name string, retry func() error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.retry == nil {
-		d.retry = retry
+	if d.retries == nil {
+		d.retries = map[string]func() error{}
 	}
+	d.retries[name] = retry
 }
 
-// faultHasPassed reports whether a call to the base has failed, and now works.
+// faultHasPassed reports whether a call to the base has failed, and now works or
+// finds its file gone.
 func (d *directory) faultHasPassed() bool {
 	d.mu.Lock()
-	retry := d.retry
-	d.mu.Unlock()
-	return retry != nil && retry() == nil
+	defer d.mu.Unlock()
+	for _, retry := range d.retries {
+		if err := retry(); err == nil || errors.Is(err, fs.ErrNotExist) {
+			return true
+		}
+	}
+	return false
 }
 
 // read reads a file for the module, and notes how that went.
 func (d *directory) read(base fs.FS, name string, limit int) ([]byte, error) {
 	text, info, err := readUpTo(base, name, limit)
 	if err != nil {
-		d.noteFault(func() error { _, _, err := readUpTo(base, name, limit); return err })
+		d.noteFault(name, func() error { _, _, err := readUpTo(base, name, limit); return err })
 		return nil, err
 	}
 	d.mu.Lock()
@@ -142,16 +152,21 @@ func (d *directory) info(name string, f *hclmerge.File) *fileInfo {
 	return info
 }
 
-// lateFiles returns the files in a later listing that the merge never saw, and
-// should have: any override file, and a primary if there are override files.
-func (d *directory) lateFiles(listed []fs.DirEntry) (names []string) {
+// lateFiles returns the files in a later listing that would have changed the
+// view, had they been there at first.
+func (d *directory) lateFiles(listed []fs.DirEntry, dialect hclmerge.Dialect) (names []string) {
 	hasOverrides := slices.ContainsFunc(d.configs, hclmerge.IsOverride)
 	for _, e := range listed {
-		if e.IsDir() || !hclmerge.IsOverride(e.Name()) && (!hasOverrides || !hclmerge.IsConfig(e.Name())) {
+		name := e.Name()
+		if _, seen := slices.BinarySearch(d.configs, name); seen || e.IsDir() || !hclmerge.IsConfig(name) {
 			continue
 		}
-		if _, seen := slices.BinarySearch(d.configs, e.Name()); !seen {
-			names = append(names, e.Name())
+		matters := hasOverrides || hclmerge.IsOverride(name)
+		if strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu") {
+			matters = dialect == hclmerge.OpenTofu || matters && dialect != hclmerge.Terraform
+		}
+		if matters {
+			names = append(names, name)
 		}
 	}
 	return names

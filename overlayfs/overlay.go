@@ -51,9 +51,9 @@ func cause(err error) error {
 	return err
 }
 
-// holder returns the directory that holds a configuration file, nil for any
-// other name, and an error if the view hides it.
-func (o *overlay) holder(op, name string) (*directory, error) {
+// directoryIfVisible returns the directory that holds a configuration file, nil
+// for any other name, and an error if the view hides it.
+func (o *overlay) directoryIfVisible(op, name string) (*directory, error) {
 	base := path.Base(name)
 	if !hclmerge.IsConfig(base) {
 		return nil, nil
@@ -63,6 +63,9 @@ func (o *overlay) holder(op, name string) (*directory, error) {
 		return nil, pathError(op, name, err)
 	}
 	if d.module.Hides(base) {
+		if op == "open" {
+			d.noteHiddenOpen()
+		}
 		return nil, pathError(op, name, fs.ErrNotExist)
 	}
 	return d, nil
@@ -71,7 +74,7 @@ func (o *overlay) holder(op, name string) (*directory, error) {
 // primary returns what the module of its directory makes of a file, or nil if
 // that is nothing.
 func (o *overlay) primary(op, name string) (*hclmerge.File, *directory, error) {
-	d, err := o.holder(op, name)
+	d, err := o.directoryIfVisible(op, name)
 	if d == nil {
 		return nil, nil, err
 	}
@@ -164,7 +167,7 @@ func (o *overlay) stat(name string) (fs.FileInfo, error) {
 }
 
 func (o *overlay) lstat(name string) (fs.FileInfo, error) {
-	d, err := o.holder("lstat", name)
+	d, err := o.directoryIfVisible("lstat", name)
 	switch {
 	case err != nil:
 		return nil, err
@@ -175,7 +178,7 @@ func (o *overlay) lstat(name string) (fs.FileInfo, error) {
 }
 
 func (o *overlay) readLink(name string) (string, error) {
-	d, err := o.holder("readlink", name)
+	d, err := o.directoryIfVisible("readlink", name)
 	switch {
 	case err != nil:
 		return "", err
@@ -189,7 +192,7 @@ func (o *overlay) readLink(name string) (string, error) {
 }
 
 func (o *overlay) readDir(name string) ([]fs.DirEntry, error) {
-	if _, err := o.holder("readdir", name); err != nil {
+	if _, err := o.directoryIfVisible("readdir", name); err != nil {
 		return nil, err
 	}
 	listed, err := fs.ReadDir(o.base, name)
@@ -197,6 +200,7 @@ func (o *overlay) readDir(name string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	d := o.directory(name, &listing{entries: listed})
+	d.entry.lastListed.Store(d)
 	entries := make([]fs.DirEntry, 0, len(listed))
 	for _, e := range listed {
 		switch base := e.Name(); {

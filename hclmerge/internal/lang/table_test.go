@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"fmt"
 	"maps"
 	"path"
 	"path/filepath"
@@ -25,7 +26,7 @@ type row struct {
 // row of the table is for. The engines plan every case, so that checks the row.
 func TestEveryRowHasACase(t *testing.T) {
 	paths, _ := filepath.Glob("../../../overlayfs/testdata/cases/*.txtar")
-	hasCase := map[string]bool{} // by the path of a row, in either dialect
+	hasCase := map[string]bool{} // by the path of a row, and what tells its two dialects apart
 	for _, dialect := range []modfile.Dialect{modfile.Terraform, modfile.OpenTofu} {
 		covered := map[row]bool{}
 		for _, name := range paths {
@@ -44,6 +45,7 @@ func TestEveryRowHasACase(t *testing.T) {
 			}
 		}
 		listRows(hasCase, covered, Of(dialect), "")
+		listRows(hasCase, covered, Dynamic, "dynamic.")
 	}
 	for _, name := range slices.Sorted(maps.Keys(hasCase)) {
 		if !hasCase[name] {
@@ -83,8 +85,9 @@ func listRows(hasCase map[string]bool, covered map[row]bool, in *Rule, prefix st
 	}
 	covered[visited] = true
 	for _, name := range slices.Sorted(maps.Keys(in.Items)) {
-		if in.Items[name] != nil {
-			hasCase[prefix+name] = hasCase[prefix+name] || covered[row{in, name}]
+		if r := in.Items[name]; r != nil {
+			id := fmt.Sprintf("%s%s (ignored: %t, refused: %t)", prefix, name, r.IgnoredIf != nil, r.Refused)
+			hasCase[id] = hasCase[id] || covered[row{in, name}]
 			listRows(hasCase, covered, in.Items[name], prefix+name+".")
 		}
 	}

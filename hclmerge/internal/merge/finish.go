@@ -1,21 +1,22 @@
 package merge
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// merged is a top-level block with all its overrides in.
-type merged struct {
+// A mergedBlock is a top-level block with all its overrides in.
+type mergedBlock struct {
 	base      *tree.Node
 	overrides []*tree.Node
 	scope     scope
 }
 
 // inOneBlock reports whether two items were written in the same block.
-func (b merged) inOneBlock(x, y *tree.Node) bool {
+func (b mergedBlock) inOneBlock(x, y *tree.Node) bool {
 	holdsBoth := func(block *tree.Node) bool { return block.Holds(x) && block.Holds(y) }
 	return holdsBoth(b.base) || slices.ContainsFunc(b.overrides, holdsBoth)
 }
@@ -30,7 +31,7 @@ func mergedItem(block *tree.Node, name string) *tree.Node {
 }
 
 // finish takes one of the steps that the rule table names.
-func (f *folder) finish(step lang.Step, b merged) {
+func (f *folder) finish(step lang.Step, b mergedBlock) {
 	switch step {
 	case lang.KeepOneRepetition:
 		f.keepOneRepetition(b)
@@ -44,5 +45,7 @@ func (f *folder) finish(step lang.Step, b merged) {
 		convertDefault(f.read, b)
 	case lang.CheckConst:
 		checkConst(f.read, b)
+	default:
+		panic(fmt.Sprint("the rule table has the unknown step ", step))
 	}
 }

@@ -30,7 +30,7 @@ var escapeGroup = tree.Meta(lang.Escape)
 // foldBlock folds layers into a top-level block, and then takes the steps that
 // its rule names.
 func (f *folder) foldBlock(base *tree.Node, layers []layer) {
-	b := merged{base: base, scope: f.read.scopeOf(base)}
+	b := mergedBlock{base: base, scope: f.read.scopeOf(base)}
 	for _, l := range layers {
 		b.overrides = append(b.overrides, l.nodes[0])
 		f.fold(base, l.nodes[0], b.scope)
@@ -174,7 +174,8 @@ func (f *folder) replace(base *tree.Node, g group, sc scope) {
 	f.put(destination, g, nodes, &spelling{nodes: peers}, sc)
 }
 
-// put adds nodes from an override to a body. Spelled is what they replace.
+// put adds nodes to a body. Spelled has the items that they replace, which show
+// how the names within them are spelled.
 func (f *folder) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spelling, sc scope) {
 	for _, n := range nodes {
 		f.read.checkValue(n, g.rule)

@@ -35,8 +35,8 @@ func (c *Claims) Add(other Claims) {
 	c.Unmerged = cmp.Or(other.Unmerged, c.Unmerged)
 }
 
-// Cover reports whether nothing in the index is left for another primary to claim.
-func (c *Claims) Cover(x *Index) bool { return len(c.targets) == len(x.byKey) }
+// CoverAll reports whether nothing in the index is left for another primary to claim.
+func (c *Claims) CoverAll(x *Index) bool { return len(c.targets) == len(x.byKey) }
 
 // TakeUnclaimed adds to the end of the home file the targets that no primary
 // claims.

@@ -29,7 +29,7 @@ func TestTheHomeFileTakesWhatNoOtherClaims(t *testing.T) {
 	claims := home.Claims()
 	claims.Add(primaryOf(index, "other.tf", "locals { b = 0 }").Claims())
 	claims.Add(primaryOf(index, "broken.tf", "locals { c = 0").Claims())
-	if claims.Cover(index) || claims.Unmerged != "broken.tf" {
+	if claims.CoverAll(index) || claims.Unmerged != "broken.tf" {
 		t.Fatalf("got %+v", claims)
 	}
 	home.TakeUnclaimed(claims)

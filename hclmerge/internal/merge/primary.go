@@ -51,10 +51,11 @@ func newPrimary(index *Index, f *source.File) *Primary {
 }
 
 // takesBlocks reports whether blocks can be added at the end of a broken file.
-// Text in another encoding cannot be added to.
+// They cannot where it fails on bytes that are not UTF-8, as UTF-16 does.
 func takesBlocks(f *source.File, failure *skim.Error) bool {
 	if !f.JSON() {
-		return failure.Limit || utf8.Valid(f.Text)
+		r, size := utf8.DecodeRune(f.Text[failure.At.Start:])
+		return r != utf8.RuneError || size != 1
 	}
 	_, err := tree.TopLevel(f, func([]byte) bool { return false })
 	return err == nil

@@ -13,7 +13,7 @@ import (
 
 // keepOneRepetition removes all but one of them. The engines refuse two in one
 // block, but from two files they take one by rank.
-func (f *folder) keepOneRepetition(b merged) {
+func (f *folder) keepOneRepetition(b mergedBlock) {
 	r := f.read
 	type way struct {
 		name string

@@ -51,7 +51,7 @@ func checkIgnored(c Config, block *tree.Node, rule *lang.Rule) diag.List {
 	f.fold(shell, block, scope{rule: rule})
 	found := slices.DeleteFunc(f.read.diags, func(d *diag.Diagnostic) bool { return d.Severity != hcl.DiagError })
 	for name, item := range rule.Items {
-		if item.Required && mergedItem(shell, name) == nil {
+		if item != nil && item.Required && mergedItem(shell, name) == nil {
 			found.Add(diag.IgnoredButIncomplete(block.Header, block.Name, name))
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // This file checks a merged resource, data source, provider or action.
 
 // checkActionConfig reports what crashes Terraform, though its merge is plain.
-func checkActionConfig(r *reader, b merged) {
+func checkActionConfig(r *reader, b mergedBlock) {
 	for _, override := range b.overrides {
 		if !slices.ContainsFunc(r.items(override, b.scope), func(n *tree.Node) bool { return n.Name == "config" }) {
 			r.diags.Add(diag.ActionWithoutConfig(override))
@@ -21,7 +21,7 @@ func checkActionConfig(r *reader, b merged) {
 }
 
 // checkSchema holds a merged block against its schema, if there is one.
-func checkSchema(r *reader, b merged) {
+func checkSchema(r *reader, b mergedBlock) {
 	if b.scope.schema == nil {
 		return
 	}
@@ -31,7 +31,7 @@ func checkSchema(r *reader, b merged) {
 	}
 }
 
-func checkSchemaIn(r *reader, b merged, block *tree.Node, sc scope) {
+func checkSchemaIn(r *reader, b mergedBlock, block *tree.Node, sc scope) {
 	for _, n := range r.open(block, sc).Nodes() {
 		rule, id := sc.rule.Classify(n)
 		if rule != lang.ProviderItem {
@@ -55,7 +55,7 @@ func hasInOwnText(base *tree.Node, id tree.Group) bool {
 
 // checkConnection warns where the engine would refuse the merged text, because
 // it holds a connection against a destroy provisioner only within one block.
-func checkConnection(r *reader, b merged) {
+func checkConnection(r *reader, b mergedBlock) {
 	connection := mergedItem(b.base, "connection")
 	provisioners := b.base.Body.Group(tree.Meta("provisioner"))
 	if connection == nil || len(provisioners) == 0 || !slices.ContainsFunc(r.items(connection, b.scope.within(connection)), refersBeyondSelf) {

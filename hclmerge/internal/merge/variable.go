@@ -41,7 +41,7 @@ type variable struct {
 // convertDefault replays the engine's merge of a variable, which converts the
 // default at each step, and rewrites the type and default where their plain
 // text would give other values.
-func convertDefault(r *reader, b merged) {
+func convertDefault(r *reader, b mergedBlock) {
 	var steps []declaration
 	for _, block := range b.overrides {
 		steps = append(steps, declarationIn(r, block, b.scope))
@@ -202,7 +202,7 @@ func rewriteDefault(r *reader, def *tree.Node, v variable, shown eval.Constraint
 }
 
 // checkConst warns of a pair that the engine refuses only within one block.
-func checkConst(r *reader, b merged) {
+func checkConst(r *reader, b mergedBlock) {
 	constant := mergedItem(b.base, "const")
 	if constant == nil || !lang.IsTrue(&r.eval, constant) {
 		return

@@ -242,7 +242,7 @@ func (s *scanner) word() bool {
 	// hcl lets a broken character take in the next byte, even a quote, and would
 	// then nest where we saw a string.
 	if bits >= utf8.RuneSelf && !utf8.Valid(s.src[s.pos:i]) {
-		s.fail(s.pos, "this text is not UTF-8, as the engines need")
+		s.fail(s.pos, "the bytes of this name are not UTF-8")
 		return true
 	}
 	s.pos = i
