@@ -72,3 +72,13 @@ func BenchmarkGrowth(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkNative(b *testing.B) {
+	dir, size := generate(b, stack(5000))
+	parse, err := parseNative(dir)
+	if err != nil {
+		b.Fatal(err)
+	}
+	run(b, "convert", nativeView, dir, size)
+	run(b, "hclsyntax", parse, dir, size)
+}

@@ -63,7 +63,7 @@ resource "aws_security_group" "%[1]s" {
   }
 }
 `,
-	`"%[1]s": {%[2]s"ami": "${data.aws_ami.base.id}", "instance_type": "t3.small", "user_data": "#!/bin/sh\necho \"${var.prefix}\"\n"}`,
+	`"%[1]s": {%[2]s"ami": "${data.aws_ami.base.id}", "instance_type": "t3.small", "user_data": "#!/bin/sh\necho \"${var.prefix}\"\n", "root_block_device": {"encrypted": true}}`,
 	`resource "aws_instance" "%[1]s" {
 %[2]s  instance_type = "m6i.xlarge"
   monitoring    = true

@@ -6,6 +6,7 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io/fs"
 	"log"
@@ -18,17 +19,31 @@ import (
 
 func main() {
 	log.SetFlags(0)
+	if len(os.Args) == 3 && os.Args[1] == firstUseFlag {
+		printFirstUse(os.Args[2])
+		return
+	}
+	only := flag.String("only", "", "measure one `part`: view, native or growth")
+	flag.Parse()
 	scratch, err := os.MkdirTemp("", "tfoverlay-bench-")
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("%s %s/%s, %d CPUs\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	b := bench{scratch: scratch}
-	b.largeModule()
-	b.laziness()
-	b.retention()
+	wanted := func(part string) bool { return *only == "" || *only == part }
+	if wanted("view") {
+		b.largeModule()
+		b.laziness()
+		b.retention()
+	}
+	if wanted("native") {
+		b.native()
+	}
 	b.printTargets()
-	b.growth()
+	if wanted("growth") {
+		b.growth()
+	}
 	if err := errors.Join(b.err, os.RemoveAll(scratch)); err != nil {
 		log.Fatal(err)
 	}
@@ -57,7 +72,8 @@ func (b *bench) generate(s shape) (dir string, size float64) {
 func (b *bench) measure(trials ...trial) []cost {
 	if b.err == nil {
 		costs, err := measure(trials...)
-		if b.check(err); err == nil {
+		b.check(err)
+		if err == nil {
 			return costs
 		}
 	}

@@ -4,6 +4,7 @@ package fstest_util
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -154,7 +155,8 @@ func literal(name string) string {
 	return string(pattern)
 }
 
-// expectedNames checks that dir lists what the view does in one dialect or the other.
+// expectedNames checks that dir lists what the view does in some dialect, native
+// or not.
 func (t *tester) expectedNames(dir string, onDisk []fs.DirEntry, listed []string) {
 	types := map[string]fs.FileMode{}
 	for _, e := range onDisk {
@@ -167,18 +169,28 @@ func (t *tester) expectedNames(dir string, onDisk []fs.DirEntry, listed []string
 	}
 	read := func(name string, _ int) ([]byte, error) { return fs.ReadFile(t.base, path.Join(dir, name)) }
 	var want []string
-	for _, dialect := range []hclmerge.Dialect{hclmerge.OpenTofu, hclmerge.Terraform} {
-		m := hclmerge.NewModule(dir, types, read, hclmerge.Options{Dialect: dialect})
-		want = slices.DeleteFunc(slices.Collect(maps.Keys(types)), m.Hides)
-		if added := m.Added(); added != "" {
-			want = append(want, added)
-		}
-		slices.Sort(want)
-		if slices.Equal(want, listed) {
-			return
+	for _, native := range []bool{true, false} {
+		for _, dialect := range []hclmerge.Dialect{hclmerge.OpenTofu, hclmerge.Terraform} {
+			want = namesInView(hclmerge.NewModule(dir, types, read, hclmerge.Options{Dialect: dialect, Native: native}), types)
+			if slices.Equal(want, listed) {
+				return
+			}
 		}
 	}
 	t.fault(dir, fmt.Sprintf("ReadDir lists %q, but the view has %q", listed, want))
+}
+
+func namesInView(m *hclmerge.Module, entries map[string]fs.FileMode) (names []string) {
+	for name := range entries {
+		if renamed := m.Renamed(name); renamed != "" || !m.Hides(name) {
+			names = append(names, cmp.Or(renamed, name))
+		}
+	}
+	if added := m.Added(); added != "" {
+		names = append(names, added)
+	}
+	slices.Sort(names)
+	return names
 }
 
 func (t *tester) unreachable(dir, base string, sub fs.FS) {

@@ -5,7 +5,9 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
@@ -36,4 +38,31 @@ func (d directory) load(name string, limit int) (*source.File, error) {
 		return nil, err
 	}
 	return &source.File{Name: d.path(name), Text: text, Syntax: modfile.SyntaxOf(name), Override: modfile.IsOverride(name)}, nil
+}
+
+// requirements returns those of the first primary that has any.
+func (d directory) requirements(primaries []string) merge.Requirements {
+	for _, name := range primaries {
+		// A primary that cannot be read has a diagnostic of its own.
+		if f, err := d.load(name, skim.MaxPrimary); err == nil {
+			if found := merge.RequirementsIn(f); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// nativeNames returns the new name of each primary that the native view renames,
+// unless it turns out that it cannot be converted.
+func (d directory) nativeNames(primaries []string) (names map[string]string) {
+	for _, name := range primaries {
+		if native := modfile.NativeName(name, d.entries); native != name && d.entries[name].IsRegular() {
+			if names == nil {
+				names = map[string]string{}
+			}
+			names[name] = native
+		}
+	}
+	return names
 }

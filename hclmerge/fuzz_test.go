@@ -2,6 +2,7 @@ package hclmerge_test
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"strings"
 	"testing"
@@ -48,19 +49,21 @@ func FuzzMerge(f *testing.F) {
 		"locals { a = 1 }\nprovider p { alias = \"b\" }\nterraform {\n  required_version = \"1\"\n  backend b {}\n  required_providers { p = {} }\n  encryption {\n    state { enforced = true }\n  }\n}\n",
 		"{\n  \"locals\": {\n    \"a\": \"${~ b ~}\"\n  },\n  \"provider\": {\"p\": [{\"alias\": \"b\"}, {}]},\n  \"terraform\": {\"cloud\": {}, \"required_providers\": {\"p\": \"1\"}}\n}\n",
 		"check c {\n  data d a {}\n}\ndata d a { count = 1 }\nmodule m { source = \"a\" }\nremoved {}\naction a b {\n  config { c = 1 }\n}\n",
+		`{"//": "tflint-ignore-file: a", "resource": {"aws_security_group": {"a": {"//": "a trivy:ignore:b c", "ingress": [{"self": null}], "tags": {"${a}": "%{if \"a\" == b}${[for c in d: c.*.e]}%{endif}"}}}}, "check": {"c": {"data": {"d": {"a": {}}}}}}`,
 	}
 	for i, primary := range seeds {
 		for j, override := range seeds {
-			f.Add([]byte(primary), []byte(override), []byte(seeds[(i+j)%len(seeds)]), (i+j)%2 == 0)
+			f.Add([]byte(primary), []byte(override), []byte(seeds[(i+j)%len(seeds)]), (i+j)%2 == 0, false)
+			f.Add([]byte(primary), []byte(override), []byte(seeds[(i+j)%len(seeds)]), (i+j)%2 == 1, true)
 		}
 	}
-	f.Fuzz(func(t *testing.T, primary, first, second []byte, tofu bool) {
+	f.Fuzz(func(t *testing.T, primary, first, second []byte, tofu, native bool) {
 		if len(primary)+len(first)+len(second) > 4096 {
 			return
 		}
 		name := nameFor("main", primary)
 		files := map[string][]byte{name: primary, nameFor("a_override", first): first, nameFor("b_override", second): second}
-		opts := hclmerge.Options{Dialect: hclmerge.Terraform}
+		opts := hclmerge.Options{Dialect: hclmerge.Terraform, Native: native}
 		if tofu {
 			opts.Dialect = hclmerge.OpenTofu
 		}
@@ -72,7 +75,11 @@ func FuzzMerge(f *testing.F) {
 				t.Error(d)
 			}
 		}
-		merged, err := m.File(name)
+		served := cmp.Or(m.Renamed(name), name)
+		if native && m.Hides(nameFor("a_override", first)) && !strings.HasSuffix(served, ".tf") && !m.Diagnostics().HasErrors() {
+			t.Error("the primary stays in JSON, with no error")
+		}
+		merged, err := m.File(served)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -80,7 +87,7 @@ func FuzzMerge(f *testing.F) {
 			return
 		}
 		if _, diags := parse(name, primary); !diags.HasErrors() {
-			if _, diags := parse(name, merged.Content); diags.HasErrors() {
+			if _, diags := parse(served, merged.Content); diags.HasErrors() {
 				t.Fatalf("the view does not parse: %v\n%s", diags, merged.Content)
 			}
 		}

@@ -51,6 +51,9 @@ func eachPlacement(t *testing.T, h hostile, block, argument, other string, code 
 			delete(files, strings.TrimSuffix(name, ".json"))
 			files[name] = []byte(text)
 			view, diags := hclmerge.Merge(files, hclmerge.Options{})
+			if name == "main.tf.json" && code == "limit" {
+				wantUnconverted(t, text, h.limit)
+			}
 			if !slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool {
 				return hclmerge.CodeOf(d) == code && d.Subject.Filename == name && strings.Contains(d.Detail, h.limit)
 			}) {
@@ -64,6 +67,29 @@ func eachPlacement(t *testing.T, h hostile, block, argument, other string, code 
 			}
 			t.Error("the text has vanished")
 		})
+	}
+}
+
+// wantUnconverted checks that the native view leaves a JSON primary as it is.
+func wantUnconverted(t *testing.T, text, limit string) {
+	t.Helper()
+	view, diags := hclmerge.Merge(map[string][]byte{"main.tf.json": []byte(text)}, hclmerge.Options{Native: true})
+	if string(view["main.tf.json"]) != text || len(diags) != 1 || hclmerge.CodeOf(diags[0]) != "limit" || !strings.Contains(diags[0].Detail, limit) {
+		t.Errorf("in the native view, want the limit of %s, got %.1000v", limit, diags.Errs())
+	}
+}
+
+func TestHugeStackIsConverted(t *testing.T) {
+	const resources = 20_000
+	script := quoteJSON(repeat("echo ${var.a}\n", 60))
+	var members []string
+	for i := range resources {
+		members = append(members, fmt.Sprintf(`"r%d": {"user_data": %s}`, i, script))
+	}
+	stack := `{"resource": {"aws_instance": {` + strings.Join(members, ",") + "}}}"
+	view, diags := hclmerge.Merge(map[string][]byte{"cdk.tf.json": []byte(stack)}, hclmerge.Options{Native: true})
+	if n := strings.Count(string(view["cdk.tf.json.tf"]), "user_data = "+script); n != resources || len(diags) > 0 {
+		t.Errorf("got %d resources, %v", n, diags)
 	}
 }
 

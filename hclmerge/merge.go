@@ -17,6 +17,7 @@
 package hclmerge
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
@@ -44,6 +45,11 @@ type Options struct {
 	// Schemas settle whether a name is an argument or a block, where the text
 	// does not. They may be nil.
 	Schemas *Schemas
+	// Native serves every primary as native text in a file that ends in ".tf",
+	// which is the one form that every scanner reads: cdk.tf.json becomes
+	// cdk.tf.json.tf. A JSON primary that cannot be converted whole keeps its
+	// name, and gets an error.
+	Native bool
 }
 
 // IsConfig reports whether Terraform or OpenTofu would read a file of this name,
@@ -71,8 +77,9 @@ func Merge(files map[string][]byte, opts Options) (map[string][]byte, hcl.Diagno
 			dirs[dir][name] = 0
 		}
 		for name, mode := range dirs[dir] {
-			if f, _ := m.File(name); f != nil { // Only read can fail, and it does not.
-				view[dir+name] = f.Content
+			served := cmp.Or(m.Renamed(name), name)
+			if f, _ := m.File(served); f != nil { // Only read can fail, and it does not.
+				view[dir+served] = f.Content
 			} else if mode.IsRegular() && !m.Hides(name) {
 				view[dir+name] = files[dir+name]
 			}

@@ -34,9 +34,14 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 	if roles.Undecided != "" {
 		m.diags.Add(diag.DialectNeeded(path.Join(dir, roles.Undecided)))
 	}
-	if len(roles.Overrides) > 0 {
+	d := directory{dir, entries, read}
+	var nativeNames map[string]string
+	if opts.Native {
+		nativeNames = d.nativeNames(roles.Primaries)
+	}
+	if len(roles.Overrides)+len(nativeNames) > 0 {
 		var diags diag.List
-		m.cache, diags = newCache(directory{dir, entries, read}, roles, config)
+		m.cache, diags = newCache(d, roles, config, nativeNames)
 		m.diags.Add(diags...)
 		if m.cache == nil {
 			return m
@@ -51,9 +56,24 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 	return m
 }
 
-// Hides reports whether the view leaves out an entry: it is an override file,
-// or a .tofu file shadows it.
-func (m *Module) Hides(name string) bool { return m.hidden[name] }
+// Hides reports whether the view leaves out an entry: it is an override file, a
+// .tofu file shadows it, or it is [Module.Renamed].
+func (m *Module) Hides(name string) bool { return m.hidden[name] || m.Renamed(name) != "" }
+
+// Renamed returns the name that the native view gives a primary, or "" if it has
+// its own. For a JSON primary that takes converting it.
+func (m *Module) Renamed(name string) string {
+	if m.cache == nil {
+		return ""
+	}
+	native := m.cache.nativeNames[name]
+	if native != "" && modfile.SyntaxOf(name) == source.JSON {
+		if res, err := m.cache.result(name, true); err != nil || !res.converted {
+			return ""
+		}
+	}
+	return native
+}
 
 // Added returns the name of the file that only the view has, or "". It is the
 // home file of a directory that has override files and no primary.
@@ -68,7 +88,7 @@ func (m *Module) Added() string {
 type File struct {
 	Content []byte
 	// Sources names the entries that were merged to make Content, which callers
-	// then share and must not change. It is nil if no override touches the file.
+	// then share and must not change. It is nil if the file is as on disk.
 	Sources []string
 
 	trace *source.Trace
@@ -86,19 +106,30 @@ func (f *File) Origin(r hcl.Range) (hcl.Range, error) {
 	return f.trace.Origin(r)
 }
 
-// File returns an entry with its overrides merged in. The first call for a
-// primary reads it, and for the home file may read the other primaries. The only
+// File returns a file of the view with its overrides merged in. The first call for
+// a primary reads it, and for the home file may read the other primaries. The only
 // error is one from reading the entry itself, and then the next call tries again.
 // Once it has returned a file, that never changes.
 //
 // The bytes of an untouched file are not kept. The call that had to read them
 // hands them over, and otherwise File returns nil, as for any other entry.
 func (m *Module) File(name string) (*File, error) {
-	if m.cache == nil || m.cache.primaries[name] == nil {
+	if m.cache == nil {
 		return nil, nil
 	}
-	res, err := m.cache.result(name, true)
-	if err != nil {
+	onDisk, isRenamed := m.cache.diskNames[name]
+	if !isRenamed {
+		onDisk = name
+	}
+	if m.cache.primaries[onDisk] == nil {
+		return nil, nil
+	}
+	res, err := m.cache.result(onDisk, true)
+	_, mayRename := m.cache.nativeNames[onDisk]
+	switch renamed := mayRename && (modfile.SyntaxOf(onDisk) == source.Native || err == nil && res.converted); {
+	case renamed != isRenamed:
+		return nil, nil // The view has it under its other name.
+	case err != nil:
 		return nil, err
 	}
 	return res.file, nil

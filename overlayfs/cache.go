@@ -37,8 +37,8 @@ func (d *directory) markServed() bool {
 }
 
 // noteHiddenOpen is for an attempt to open a file that the view hides.
-func (d *directory) noteHiddenOpen() {
-	if last := d.entry.lastListed.Load(); last != nil && last != d && d.module.Added() != "" {
+func (d *directory) noteHiddenOpen(name string) {
+	if last := d.entry.lastListed.Load(); last != nil && last != d && (d.module.Added() != "" || d.module.Renamed(name) != "") {
 		d.entry.misled.Store(true)
 	}
 }

@@ -35,7 +35,7 @@ type testCase struct {
 }
 
 var (
-	setting = regexp.MustCompile(`(?m)^(only|needs|engine|says|code|compare): (.*)$`)
+	setting = regexp.MustCompile(`(?m)^(only|needs|engine|says|code|compare|view): (.*)$`)
 	decoder = strings.NewReplacer("␍", "\r", "⟨BOM⟩", "\ufeff", "∎\n", "")
 	encoder = strings.NewReplacer("\r", "␍", "\ufeff", "⟨BOM⟩")
 
@@ -75,8 +75,25 @@ func (c *testCase) dialects() []string {
 	return []string{"terraform", "opentofu"}
 }
 
-func (c *testCase) viewOf(base fs.FS, dialect string) *overlayfs.FS {
-	return overlayfs.New(base, overlayfs.WithDialect(dialects[dialect]), overlayfs.WithSchemas(c.schemas))
+func (c *testCase) viewOf(dialect string, native bool) *overlayfs.FS {
+	opts := []overlayfs.Option{overlayfs.WithDialect(dialects[dialect]), overlayfs.WithSchemas(c.schemas)}
+	if native {
+		opts = append(opts, overlayfs.WithNative())
+	}
+	return overlayfs.New(mapFS(c.disk), opts...)
+}
+
+// check tests a view as a file system and against Merge, and describes it.
+func (c *testCase) check(t *testing.T, dialect string, native bool) []txtar.File {
+	t.Helper()
+	view := c.viewOf(dialect, native)
+	must(t, fstest_util.TestView(view, mapFS(c.disk)))
+	sections := c.results(contents(t, view), view.Diagnostics("."))
+	eager := c.results(hclmerge.Merge(c.disk, hclmerge.Options{Dialect: dialects[dialect], Schemas: c.schemas, Native: native}))
+	if diff := cmp.Diff(sections, eager); diff != "" {
+		t.Errorf("Merge differs from the view (-view +Merge):\n%s", diff)
+	}
+	return sections
 }
 
 // results returns the sections that describe a view.
@@ -117,15 +134,9 @@ func TestCases(t *testing.T) {
 			}
 			var first []txtar.File
 			for i, dialect := range c.dialects() {
-				base := mapFS(c.disk)
-				view := c.viewOf(base, dialect)
-				must(t, fstest_util.TestView(view, base))
-				sections := c.results(contents(t, view), view.Diagnostics("."))
-
-				eager := c.results(hclmerge.Merge(c.disk, hclmerge.Options{Dialect: dialects[dialect], Schemas: c.schemas}))
-				if diff := cmp.Diff(sections, eager); diff != "" {
-					t.Errorf("Merge differs from the view (-view +Merge):\n%s", diff)
-				}
+				native := c.settings["view"] == "native"
+				c.check(t, dialect, !native)
+				sections := c.check(t, dialect, native)
 				if i == 0 {
 					first, got.Files = sections, append(got.Files, sections...)
 				} else if !cmp.Equal(first, sections) {

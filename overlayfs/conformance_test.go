@@ -19,6 +19,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
 var programs = map[string]string{"terraform": "terraform", "opentofu": "tofu", "unchosen": "terraform"}
@@ -35,14 +36,14 @@ func need(t *testing.T, program, provider string) {
 		mirror, _, _ = strings.Cut(mirror, `"`)
 		_, err = os.Stat(filepath.Join(mirror, "registry.terraform.io", "hashicorp", provider))
 	}
-	if err != nil && os.Getenv("CI") != "" {
+	if err != nil && os.Getenv("CI") != "" && (provider == "tls" || provider == "aws") { // The others are too large for CI.
 		t.Fatal(err)
 	} else if err != nil {
-		t.Skipf(`needs %s and the %s provider; run: eval "$(.ci/tools aws)"`, program, provider)
+		t.Skipf(`needs %s and the %s provider; run: eval "$(.ci/tools %[2]s)"`, program, provider)
 	}
 }
 
-// TestConformance has the real engines plan each case, and then its view.
+// TestConformance has the real engines plan each case, and then its views.
 func TestConformance(t *testing.T) {
 	for _, c := range loadCases(t) {
 		for _, dialect := range c.dialects() {
@@ -60,15 +61,24 @@ func TestConformance(t *testing.T) {
 }
 
 func (c *testCase) conform(t *testing.T, dialect string) {
-	disk := mapFS(c.disk)
-	view := c.viewOf(disk, dialect)
-	want, refusal := plan(t, programs[dialect], disk)
+	want, refusal := plan(t, programs[dialect], mapFS(c.disk))
 	expected := c.settings["engine"]
 	if (refusal != nil) != strings.HasPrefix(expected, "refuses") {
 		t.Fatalf("the case says that the engine %q, but of the original it says: %v", expected, refusal)
 	}
 	c.wantReason(t, refusal)
-	invalid := view.Validate(".")
+	view, native := c.viewOf(dialect, false), c.viewOf(dialect, true)
+	if c.settings["view"] != "native" || c.settings["code"] == "" { // That error is the native view's alone.
+		c.compare(t, dialect, view, maps.Clone(want), refusal)
+	}
+	if !maps.EqualFunc(contents(t, view), contents(t, native), bytes.Equal) {
+		t.Run("native", func(t *testing.T) { c.compare(t, dialect, native, want, refusal) })
+	}
+}
+
+// compare holds a view against the plan of its original, or the refusal of that.
+func (c *testCase) compare(t *testing.T, dialect string, view *overlayfs.FS, want facts, refusal error) {
+	expected, invalid := c.settings["engine"], view.Validate(".")
 	if code := hclmerge.Code(c.settings["code"]); code != "" {
 		if refusal == nil || !slices.ContainsFunc(view.Diagnostics("."), func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == code }) {
 			t.Errorf("want a refusal and the error %s; the engine says %v, and we say %v", code, refusal, invalid)

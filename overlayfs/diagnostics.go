@@ -30,7 +30,7 @@ func (o *overlay) diagnostics(root string) hcl.Diagnostics {
 	}
 	if d.listErr != nil {
 		diags = append(diags, unlisted(root, d.listErr))
-	} else if late := d.lateFiles(listed, o.opts.Dialect); len(late) > 0 {
+	} else if late := d.lateFiles(listed, o.opts); len(late) > 0 {
 		for _, name := range late {
 			diags = append(diags, unreadable(path.Join(root, name), "File came too late",
 				"This file appeared after the view had read its directory, so the merge leaves it out. Make a new view once all files are written."))

@@ -131,7 +131,8 @@ func readUpTo(base fs.FS, name string, limit int) ([]byte, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	text := bytes.NewBuffer(make([]byte, 0, min(max(info.Size(), 0), int64(limit))+bytes.MinRead+1))
+	const maxReserved = 1 << 30 // A file may misstate its size.
+	text := bytes.NewBuffer(make([]byte, 0, min(max(info.Size(), 0), int64(limit), maxReserved)+bytes.MinRead+1))
 	_, err = text.ReadFrom(io.LimitReader(f, int64(limit)+1))
 	return text.Bytes(), info, err
 }
@@ -154,16 +155,16 @@ func (d *directory) info(name string, f *hclmerge.File) *fileInfo {
 
 // lateFiles returns the files in a later listing that would have changed the
 // view, had they been there at first.
-func (d *directory) lateFiles(listed []fs.DirEntry, dialect hclmerge.Dialect) (names []string) {
+func (d *directory) lateFiles(listed []fs.DirEntry, opts hclmerge.Options) (names []string) {
 	hasOverrides := slices.ContainsFunc(d.configs, hclmerge.IsOverride)
 	for _, e := range listed {
 		name := e.Name()
 		if _, seen := slices.BinarySearch(d.configs, name); seen || e.IsDir() || !hclmerge.IsConfig(name) {
 			continue
 		}
-		matters := hasOverrides || hclmerge.IsOverride(name)
+		matters := hasOverrides || hclmerge.IsOverride(name) || opts.Native && strings.HasSuffix(name, ".json")
 		if strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu") {
-			matters = dialect == hclmerge.OpenTofu || matters && dialect != hclmerge.Terraform
+			matters = opts.Dialect == hclmerge.OpenTofu || matters && opts.Dialect != hclmerge.Terraform
 		}
 		if matters {
 			names = append(names, name)

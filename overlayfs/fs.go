@@ -51,6 +51,17 @@ func WithSchemas(s *hclmerge.Schemas) Option {
 	return func(o *hclmerge.Options) { o.Schemas = s }
 }
 
+// WithNative serves every primary as native text in a file that ends in ".tf",
+// whether or not anything overrides it. That is the one form that every scanner
+// reads: Trivy sees no nested block in JSON, and Checkov no .tofu file.
+//
+// So cdk.tf.json is served as cdk.tf.json.tf, and [FS.Origin] leads back to it.
+// To list a directory then reads its JSON primaries, since one that cannot be
+// converted keeps its name.
+func WithNative() Option {
+	return func(o *hclmerge.Options) { o.Native = true }
+}
+
 // An FS is the view of an [fs.FS]. It is safe for concurrent use if its base is.
 type FS struct {
 	// Trivy prints an FS hundreds of times to key its caches. Through fs.Sub it
@@ -82,7 +93,8 @@ func (f *FS) Open(name string) (fs.File, error) { return checked("open", name, f
 func (f *FS) ReadFile(name string) ([]byte, error) { return checked("open", name, f.overlay.readFile) }
 
 // ReadDir lists a directory of the view, in order of name. It reads the
-// directory's override files, and no primary until its Info is asked for.
+// directory's override files and, but for [WithNative], no primary until its Info
+// is asked for.
 func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {
 	return checked("readdir", name, f.overlay.readDir)
 }

@@ -2,6 +2,7 @@ package overlayfs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -64,7 +65,7 @@ func (o *overlay) directoryIfVisible(op, name string) (*directory, error) {
 	}
 	if d.module.Hides(base) {
 		if op == "open" {
-			d.noteHiddenOpen()
+			d.noteHiddenOpen(base)
 		}
 		return nil, pathError(op, name, fs.ErrNotExist)
 	}
@@ -163,7 +164,11 @@ func (o *overlay) stat(name string) (fs.FileInfo, error) {
 	case err != nil && !errors.Is(err, fs.ErrPermission): // One may stat what one may not read.
 		return nil, err
 	}
-	return fs.Stat(o.base, name)
+	info, statErr := fs.Stat(o.base, name)
+	if statErr != nil {
+		return nil, cmp.Or(err, statErr) // The base has a renamed file under another name.
+	}
+	return info, nil
 }
 
 func (o *overlay) lstat(name string) (fs.FileInfo, error) {
@@ -202,20 +207,28 @@ func (o *overlay) readDir(name string) ([]fs.DirEntry, error) {
 	d := o.directory(name, &listing{entries: listed})
 	d.entry.lastListed.Store(d)
 	entries := make([]fs.DirEntry, 0, len(listed))
+	var onlyInView []string
+	if added := d.module.Added(); added != "" {
+		onlyInView = append(onlyInView, added)
+	}
 	for _, e := range listed {
 		switch base := e.Name(); {
 		case d.module.Hides(base):
+			if renamed := d.module.Renamed(base); renamed != "" {
+				onlyInView = append(onlyInView, renamed)
+			}
 		case hclmerge.IsConfig(base) && !e.IsDir() && d.irregular[base] == 0, o.isOpaqueLink(name, e):
 			entries = append(entries, &fileEntry{o, name, base})
 		default:
 			entries = append(entries, e)
 		}
 	}
-	if added := d.module.Added(); added != "" {
-		i, found := slices.BinarySearchFunc(entries, added, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
-		if !found {
-			entries = slices.Insert(entries, i, fs.DirEntry(&fileEntry{o, name, added}))
+	if len(onlyInView) > 0 {
+		for _, file := range onlyInView {
+			entries = append(entries, &fileEntry{o, name, file})
 		}
+		slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+		entries = slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() })
 	}
 	return entries, nil
 }

@@ -87,11 +87,25 @@ func TestLayoutChangesNoValue(t *testing.T) {
 	})
 }
 
+func TestNativeViewHasTheSameValuesHoweverItIsSpelled(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m := drawModule(t)
+		view, _ := hclmerge.Merge(m.write(t), hclmerge.Options{Native: true})
+		for name := range view {
+			if !strings.HasSuffix(name, ".tf") {
+				t.Fatalf("the view has %s", name)
+			}
+		}
+		same(t, m.want(t), valuesOf(t, view))
+	})
+}
+
 func TestOpensInAnyOrderAgreeWithMerge(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		files := drawModule(t).write(t)
-		want, wantDiags := hclmerge.Merge(files, hclmerge.Options{})
-		view, got := overlayfs.New(mapFS(files)), map[string][]byte{}
+		opts := hclmerge.Options{Native: rapid.Bool().Draw(t, "native")}
+		want, wantDiags := hclmerge.Merge(files, opts)
+		view, got := overlayfs.New(mapFS(files), func(o *hclmerge.Options) { *o = opts }), map[string][]byte{}
 		for _, name := range rapid.Permutation(slices.Sorted(maps.Keys(want))).Draw(t, "order") {
 			var err error
 			if got[name], err = fs.ReadFile(view, name); err != nil {

@@ -18,6 +18,7 @@ import (
 // options are the flags that every command takes.
 type options struct {
 	dialect, failOn choice
+	native          bool
 	schemasFile     string
 	schemas         *hclmerge.Schemas // read on first use
 }
@@ -28,6 +29,7 @@ func (o *options) declare(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.Var(&o.dialect, "dialect", "whose rules to follow; needed where there are .tofu files")
 	flags.Var(&o.failOn, "fail-on", "the least diagnostic that gives exit status 1 (default error for check, else never)")
+	flags.BoolVar(&o.native, "native", false, "serve every file in native syntax, under a name that ends in .tf")
 	flags.StringVar(&o.schemasFile, "schemas", "", "a `FILE` with the output of 'terraform providers schema -json'")
 }
 
@@ -60,7 +62,11 @@ func (o *options) view(base fs.FS) (*overlayfs.FS, error) {
 		}
 	}
 	dialect := map[string]hclmerge.Dialect{"terraform": hclmerge.Terraform, "opentofu": hclmerge.OpenTofu}[o.dialect.value]
-	return overlayfs.New(base, overlayfs.WithDialect(dialect), overlayfs.WithSchemas(o.schemas)), nil
+	opts := []overlayfs.Option{overlayfs.WithDialect(dialect), overlayfs.WithSchemas(o.schemas)}
+	if o.native {
+		opts = append(opts, overlayfs.WithNative())
+	}
+	return overlayfs.New(base, opts...), nil
 }
 
 // viewOf returns the view of a directory that the user named.

@@ -1,5 +1,5 @@
 // Trivy scans a module with the Trivy library twice, as it is on disk and through
-// the view, and prints the findings side by side.
+// the native view, and prints the findings side by side.
 //
 //	cd examples/trivy && go run . ../aws
 package main
@@ -69,7 +69,7 @@ func scan(ctx context.Context, scanner *terraform.Scanner, fsys fs.FS) (map[stri
 
 func compare(ctx context.Context, dir string) (string, error) {
 	disk := os.DirFS(dir)
-	view := overlayfs.New(disk)
+	view := overlayfs.New(disk, overlayfs.WithNative())
 	// Trivy would report a clean scan of a module that could not be merged.
 	if err := view.Validate("."); err != nil {
 		return "", err

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,6 +42,16 @@ func TestAFindingIsAtItsOrigin(t *testing.T) {
 	}))
 	if got := fmt.Sprint(places); err != nil || !strings.Contains(got, "[override.tf:3]") {
 		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestAGeneratedStackIsScannedInFull(t *testing.T) {
+	table, err := compare(t.Context(), "../stack")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !regexp.MustCompile(`(?m)^AWS-0107 .* \[\] +\[cdk.tf.json:15\]$`).MatchString(table) {
+		t.Errorf("want the open port found only through the view, at its line in the JSON:\n%s", table)
 	}
 }
 

@@ -22,7 +22,13 @@ const (
 	DirectoryAsOnDisk Outcome = " Until that is fixed, this directory is shown as it is on disk, with nothing merged."
 	FileAsOnDisk      Outcome = " Until that is fixed, no override is merged into this file's blocks."
 	StillRefused      Outcome = " An override replaces this text, but the engine still refuses it."
+	StaysJSON         Outcome = " Until that is fixed, this file stays in JSON, where Trivy sees no nested block."
 )
+
+// Then returns a copy of d that ends with an outcome.
+func (d *Diagnostic) Then(outcome Outcome) *Diagnostic {
+	return &Diagnostic{d.Kind, d.Subject, d.Detail + string(outcome)}
+}
 
 // RecoverPanic runs do, and turns a panic into a diagnostic. No file may take
 // down the scanner that we are part of, even through a fault of ours or of hcl's.

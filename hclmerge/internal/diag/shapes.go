@@ -13,12 +13,23 @@ const useSchemas = `To settle it, give the output of "terraform providers schema
 
 // Guessed is for a JSON property of which nothing tells the kind.
 func Guessed(item Item, asBlock bool) *Diagnostic {
-	taken := "an argument"
-	if asBlock {
-		taken = "a block"
-	}
 	return guessedKind.at(item.At(), fmt.Sprintf(
-		"JSON does not say whether %s is an argument or a block, and it was taken for %s. %s", item, taken, useSchemas))
+		"JSON does not say whether %s is an argument or a block, and it was taken for %s. %s", item, kindName(asBlock), useSchemas))
+}
+
+// ShapeInDoubt is for a JSON property whose kind is taken from the built-in
+// shapes of a provider that the module does not quite ask for.
+func ShapeInDoubt(item Item, asBlock bool, provider string) *Diagnostic {
+	return guessedKind.at(item.At(), fmt.Sprintf(
+		"JSON does not say whether %s is an argument or a block. It was taken for %s, as in %s, but required_providers rules that out. %s",
+		item, kindName(asBlock), provider, useSchemas))
+}
+
+func kindName(block bool) string {
+	if block {
+		return "a block"
+	}
+	return "an argument"
 }
 
 // NotBlocks is for a JSON property that must hold blocks, and has another shape.
@@ -63,7 +74,7 @@ func WrongForm(item, old Item, engine string, wantBlocks bool) *Diagnostic {
 // that it replaces a property of which no schema tells.
 func BlockInJSON(block Item, primary string, unsure bool) *Diagnostic {
 	detail := fmt.Sprintf("The %s block is merged into %s, but Trivy sees no nested block in a JSON file. "+
-		"To have it scanned, write the base in native syntax.", block, primary)
+		"To have it scanned, pass --native, or WithNative in Go.", block, primary)
 	if unsure {
 		detail += " If the provider also takes this name as an argument, as with aws ingress, the engine keeps the base's instead. " + useSchemas
 	}
@@ -75,7 +86,7 @@ func BlockInJSON(block Item, primary string, unsure bool) *Diagnostic {
 func DynamicBesideList(block Item) *Diagnostic {
 	return inexact.at(block.At(), fmt.Sprintf(
 		"In JSON the engine reads %s as an argument, and then refuses the dynamic block of that name. "+
-			"Write them all as dynamic blocks, or the base in native syntax.", block))
+			"Write them all as dynamic blocks, or pass --native.", block))
 }
 
 // NotInSchema is for a name that the provider does not know.

@@ -40,13 +40,8 @@ func format(b *strings.Builder, v cty.Value) bool {
 	case t == cty.Bool:
 		b.WriteString(strconv.FormatBool(v.True()))
 	case t == cty.Number:
-		const plainDigits = 100
 		n := v.AsBigFloat()
-		text := n.Text('f', -1)
-		if len(text) > plainDigits {
-			text = n.Text('g', -1)
-		}
-		b.WriteString(text)
+		b.WriteString(n.Text('f', -1))
 		return !n.IsInf()
 	default:
 		return formatCollection(b, v)

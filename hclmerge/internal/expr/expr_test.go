@@ -22,13 +22,26 @@ func TestToNative(t *testing.T) {
 	}{
 		{`"${var.a}"`, Template, `var.a`, false},
 		{`"a ${b}\n"`, Template, `"a ${b}\n"`, false},
-		{`"a ${~ b ~} c"`, Template, `"a${ b }c"`, false},
+		{`"a ${~ b ~} c"`, Template, `"a${b}c"`, false},
 		{`"${var.a}"`, Literal, `"$${var.a}"`, false},
 		{`["a.b", "list(string)"]`, Bare, `[a.b, list(string)]`, false},
 		{`{"a": 1, "b c": null, "for": []}`, Template, "{\n  a = 1\n  \"b c\" = null\n  \"for\" = []\n}", false},
 		{`{"configuration_aliases": ["p.a"], "source": "a/p"}`, Requirement, "{\n  configuration_aliases = [p.a]\n  source = \"a/p\"\n}", false},
 		{`"${a}"`, Bare, `"$${a}"`, true},
-		{`"${"`, Template, `"$${"`, true},
+		{`"${"`, Template, `"\u0024{"`, true},
+
+		// Spellings that Checkov reads.
+		{`[1e5, -1.5e-07, "${2e3 + 1}"]`, Template, `[100000, -0.00000015, 2000 + 1]`, false},
+		{`{"a": "${b}", "${c}": 1, "if": 2, "é": 3}`, Template, "{\n  a = b,\n  (c) = 1\n  \"if\" = 2\n  \"é\" = 3\n}", false},
+		{`"${!!a # why\n}"`, Template, `!(!a)`, false},
+		{`"${local.é}"`, Template, `"${local.é}"`, false},
+		{`"a = <<b"`, Template, `"a = \u003c<b"`, false},
+		{`"%{ if a == \"x\" }y%{ endif }"`, Template, "(<<EOT\n%{ if a == \"x\" }y%{ endif }${\"\"~}\nEOT\n)", false},
+		{`"\"${f({}, \"x\")}\n"`, Template, "(<<EOT\n${\"\\\"\"}${f({}, \"x\")}\nEOT\n)", false},
+
+		// No string becomes a waiver.
+		{`"checkov:skip=A ${f(\"a #trivy:ignore:B c\")}"`, Template, `"checkov\u003askip=A ${f("a #trivy\u003aignore:B c")}"`, false},
+		{`"aquasec/trivy:0.70"`, Template, `"aquasec/trivy:0.70"`, false},
 	} {
 		out := source.NewBuffer(0)
 		errs := ToNative(out, spanOf(c.json, source.JSON), c.mode, Layout{EOL: "\n", Unit: "  "})

@@ -15,6 +15,7 @@ func Quote(text string) string { return `"` + escape(text, false) + `"` }
 // follows, a final $ or % must not read as an escape of it.
 func escape(text string, beforeSequence bool) string {
 	var b strings.Builder
+	b.Grow(len(text))
 	for i, r := range text {
 		switch r {
 		case '"', '\\':
@@ -29,16 +30,16 @@ func escape(text string, beforeSequence bool) string {
 		case '$', '%':
 			rest := text[i+1:]
 			switch {
-			case strings.HasPrefix(rest, "{"):
+			case strings.HasPrefix(rest, "{") && (r == '%' || closesSoon(rest[1:])):
 				b.WriteRune(r)
 				b.WriteRune(r)
-			case rest == "" && beforeSequence, strings.HasPrefix(rest, string(r)+"{"):
+			case rest == "" && beforeSequence, strings.HasPrefix(rest, "{"), strings.HasPrefix(rest, string(r)+"{"):
 				fmt.Fprintf(&b, `\u%04x`, r)
 			default:
 				b.WriteRune(r)
 			}
 		default:
-			if unicode.IsControl(r) || r == '\ufeff' {
+			if unicode.IsControl(r) || r == '\ufeff' || misleads(text, i) {
 				fmt.Fprintf(&b, `\u%04x`, r)
 			} else {
 				b.WriteRune(r)
@@ -51,9 +52,9 @@ func escape(text string, beforeSequence bool) string {
 // QuoteKey returns an object key whose value is text.
 func QuoteKey(text string) string {
 	switch text {
-	case "for", "null", "true", "false":
+	case "for", "if", "in", "null", "true", "false":
 	default:
-		if IsName(text) {
+		if isASCII(text) && IsName(text) {
 			return text
 		}
 	}
@@ -70,13 +71,13 @@ func QuoteJSON(text string) string {
 
 	// hcl scans JSON strings by grapheme cluster, so a character that joins the
 	// next one would take a closing quote or a backslash with it.
-	if !strings.ContainsFunc(quoted, joinsNext) {
+	if !strings.ContainsFunc(quoted, joinsNext) && !hasMarker(quoted) {
 		return quoted
 	}
 	b.Reset()
-	for _, r := range quoted {
+	for i, r := range quoted {
 		switch {
-		case !joinsNext(r):
+		case !joinsNext(r) && !isMarkerColon(quoted, i):
 			b.WriteRune(r)
 		case r > 0xffff:
 			fmt.Fprintf(&b, `\u%04x\u%04x`, 0xd7c0+r>>10, 0xdc00+r&0x3ff)

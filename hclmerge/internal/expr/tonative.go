@@ -2,9 +2,7 @@ package expr
 
 import (
 	"bytes"
-	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -36,9 +34,9 @@ func (w *nativeWriter) value(v source.Span, mode Mode, l Layout) {
 	case skim.IsArray(v):
 		w.array(v, mode, l)
 	case skim.IsString(v):
-		w.text(w.string(v, mode, false), v)
+		w.text(w.string(v, skim.Unquote(v), mode, false), v)
 	default:
-		w.out.Copy(v)
+		w.text(withoutExponent(string(v.Bytes())), v)
 	}
 }
 
@@ -74,54 +72,65 @@ func (w *nativeWriter) array(v source.Span, mode Mode, l Layout) {
 
 func (w *nativeWriter) object(v source.Span, mode Mode, l Layout) {
 	w.out.Copy(v.Head(1))
+	inner := l.Deeper()
 	seen := map[string]bool{}
 	for m := range skim.Members(v) {
-		key := w.string(m.Key, mode, true)
+		name := skim.Unquote(m.Key)
+		key := w.string(m.Key, name, mode, true)
 		if seen[key] {
 			w.errs = append(w.errs, &Error{At: m.Key, Reason: "this key is in the object twice, which JSON syntax does not allow"})
 		}
+		if key[0] == '(' && len(seen) > 0 {
+			w.out.Join(",") // Checkov would take the value above for a function's name.
+		}
 		seen[key] = true
-		w.out.Write(l.Deeper().Newline(), m.Key.Head(0))
+		w.out.Write(inner.Newline(), m.Key.Head(0))
 		w.out.Write(key+" = ", m.Key)
-		w.value(m.Value, mode.within(skim.Unquote(m.Key)), l.Deeper())
+		w.value(m.Value, mode.within(name), inner)
 	}
 	w.out.Write(l.Newline(), v.Tail(1))
 	w.out.Copy(v.Tail(1))
 }
 
-func (w *nativeWriter) string(v source.Span, mode Mode, isKey bool) string {
-	text := source.Computed(skim.Unquote(v), v)
+// string returns the native form of the JSON string v, whose text is text.
+func (w *nativeWriter) string(v source.Span, text string, mode Mode, isKey bool) string {
 	literal := Quote
 	if isKey {
 		literal = QuoteKey
 	}
 	switch mode {
 	case Literal, Requirement:
-		return literal(string(text.Bytes()))
+		return literal(text)
 	case Bare, BareOrTemplate:
-		if bare, ok := bareExpression(text); ok {
+		if bare, ok := bareExpression(source.Computed(text, v)); ok {
 			return bare
 		}
 		if mode == Bare {
 			w.errs = append(w.errs, &Error{At: v, Reason: `this string must hold a bare reference, keyword or type, with no "${}" around it`})
-			return Quote(string(text.Bytes()))
+			return Quote(text)
 		}
 	case Template:
 	}
-	if !bytes.ContainsAny(text.Bytes(), "$%"+source.BOM) {
-		return literal(string(text.Bytes()))
+	if !strings.Contains(text, "${") && !strings.Contains(text, "%{") && !strings.HasPrefix(text, source.BOM) {
+		return literal(text)
 	}
-	native, err := template(text, !isKey)
-	if err != nil {
+	native, unwrapped, err := template(text, v)
+	switch {
+	case err != nil:
 		w.errs = append(w.errs, err)
-		return Quote(string(text.Bytes()))
+		return Quote(text)
+	case unwrapped && isKey:
+		return "(" + native + ")"
 	}
 	return native
 }
 
-// bareExpression returns the expression in text without what surrounds it, so
-// that a comment there cannot reach past the argument.
+// bareExpression returns the reference, keyword or type in text.
 func bareExpression(text source.Span) (string, bool) {
+	written := string(text.Bytes())
+	if isReference(written) {
+		return written, true
+	}
 	p, err := Parse(text, Bare)
 	if err != nil {
 		return "", false
@@ -133,96 +142,22 @@ func bareExpression(text source.Span) (string, bool) {
 			return "", false
 		}
 	}
-	bare := p.Source(p.Expression)
-	return string(bare.Bytes()), standsAlone(bare)
+	if isPlain(written) {
+		return strings.TrimSpace(written), true
+	}
+	out := printer{source: text.Bytes()}
+	out.expression(p.Expression)
+	// At the start of a tuple or an object, this name would begin a loop.
+	native := out.String()
+	return native, !strings.HasPrefix(native, "for") || len(native) > 3 && IsName(native[:4])
 }
 
-// standsAlone reports whether an expression means the same as an argument, an
-// element of a tuple and a key of an object.
-func standsAlone(e source.Span) bool {
-	word := e.Bytes()
-	if i := bytes.IndexAny(word, " \t\r\n.[(/#"); i >= 0 {
-		word = word[:i]
-	}
-	startsFor := bytes.HasPrefix(word, []byte("for")) && (len(word) == 3 || !IsName(string(word)))
-	return !startsFor && skim.FitsArgument(e)
-}
-
-// template returns the native string for a template. If unwrap is set, a lone
-// interpolation becomes the expression in it, as people write it.
-func template(text source.Span, unwrap bool) (string, *Error) {
-	// Text that the skimmer cannot follow may still be a template to hcl.
-	if err := skim.CheckTemplate(text); err != nil && (err.Limit || text.Len() > skim.Harmless) {
-		return "", &Error{At: text, Reason: "in this template, " + err.Reason}
-	}
-	parsed, diags := hclsyntax.ParseTemplate(text.Bytes(), "", hcl.InitialPos)
-	if err := FirstError(text, diags); err != nil {
-		return "", err
-	}
-	parts := templateParts(text.Bytes())
-	_, lone := parsed.(*hclsyntax.TemplateWrapExpr)
-	if lone && unwrap {
-		inner := parts[0].sequence[len("${") : len(parts[0].sequence)-len("}")]
-		if e := source.Computed(inner, text).Trim(); standsAlone(e) && !bytes.Contains(e.Bytes(), []byte("<<")) && e.Bytes()[0] != '/' {
-			return string(e.Bytes()), nil
-		}
-		return "(" + inner + ")", nil
-	}
-	var b strings.Builder
-	for _, part := range parts {
-		b.WriteString(escape(part.literal, part.sequence != ""))
-		b.WriteString(part.sequence)
-	}
-	if !lone && len(parts) == 2 && b.String() == parts[0].sequence {
-		// All the literal text was stripped, but it still makes this a string.
-		b.WriteString(`${""}`)
-	}
-	return fmt.Sprintf(`"%s"`, b.String()), nil
-}
-
-// A templatePart is literal text, and the interpolation or directive after it.
-type templatePart struct{ literal, sequence string }
-
-// templateParts splits a valid template, and carries out its ~ strip markers:
-// they stop at a line end here, but would cross a "\n" in a native string.
-func templateParts(text []byte) []templatePart {
-	tokens, _ := hclsyntax.LexTemplate(text, "", hcl.InitialPos)
-	var (
-		parts     []templatePart
-		literal   []byte
-		last      int // where the last token starts in literal
-		opener    hclsyntax.Token
-		depth     int
-		stripNext bool
-	)
-	for _, token := range tokens {
-		switch token.Type {
-		case hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-			depth++
-			if depth == 1 {
-				opener = token
-				if bytes.HasSuffix(token.Bytes, []byte("~")) {
-					literal = literal[:last+len(bytes.TrimRightFunc(literal[last:], unicode.IsSpace))]
-				}
-			}
-		case hclsyntax.TokenTemplateSeqEnd:
-			depth--
-			if depth == 0 {
-				inner := text[opener.Range.End.Byte:token.Range.Start.Byte]
-				parts = append(parts, templatePart{string(literal), string(opener.Bytes[:2]) + string(inner) + "}"})
-				literal, last, stripNext = nil, 0, token.Bytes[0] == '~'
-			}
-		case hclsyntax.TokenStringLit:
-			if depth == 0 {
-				s, _ := hclsyntax.ParseStringLiteralToken(token)
-				if stripNext {
-					s = strings.TrimLeftFunc(s, unicode.IsSpace)
-				}
-				last, stripNext = len(literal), false
-				literal = append(literal, s...)
-			}
-		default:
+// isReference reports whether text is only names with dots between them.
+func isReference(text string) bool {
+	for name := range strings.SplitSeq(text, ".") {
+		if !IsName(name) {
+			return false
 		}
 	}
-	return append(parts, templatePart{literal: string(literal)})
+	return isPlain(text)
 }

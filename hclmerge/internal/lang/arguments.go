@@ -57,3 +57,14 @@ func IsEmptyList(n *tree.Node) bool {
 	list, ok := Expression(n).(*hclsyntax.TupleConsExpr)
 	return ok && len(list.Exprs) == 0
 }
+
+// Text returns the value of e if it is a string that interpolates nothing, or
+// else "".
+func Text(e hclsyntax.Expression) string {
+	t, ok := e.(*hclsyntax.TemplateExpr)
+	if !ok || !t.IsStringLiteral() {
+		return ""
+	}
+	value, _ := t.Value(nil) // A literal has no errors.
+	return value.AsString()
+}

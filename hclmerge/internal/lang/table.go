@@ -127,10 +127,15 @@ func language(d modfile.Dialect) *Rule {
 		"resource": resource,
 		"data":     data,
 		"ephemeral": differs(&Rule{Block: true, Labels: 2, IgnoredIf: always, Items: Rules{
-			"count":     template,
-			"for_each":  template,
-			"provider":  provider,
-			"lifecycle": {Block: true, Single: true, Action: Merge, Implied: true, Others: &Rule{Refused: true}},
+			"count":      template,
+			"for_each":   template,
+			"provider":   provider,
+			"depends_on": bare,
+			"lifecycle": {Block: true, Single: true, Action: Merge, Implied: true, Others: &Rule{Refused: true}, Items: Rules{
+				"precondition":  assertion,
+				"postcondition": assertion,
+			}},
+			Escape: escape,
 		}}, data),
 		"action": differs(&Rule{Block: true, Labels: 2, Others: template, Finish: []Step{KeepOneRepetition, CheckActionConfig}, Items: Rules{
 			"count":    template,

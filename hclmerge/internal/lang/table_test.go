@@ -22,8 +22,9 @@ type row struct {
 	name string
 }
 
-// TestEveryRowHasACase fails if no override file of any case has an item that a
-// row of the table is for. The engines plan every case, so that checks the row.
+// TestEveryRowHasACase fails if no case has an item that a row of the table is
+// for, in an override file or in a primary that is converted. The engines plan
+// every case, so that checks the row.
 func TestEveryRowHasACase(t *testing.T) {
 	paths, _ := filepath.Glob("../../../overlayfs/testdata/cases/*.txtar")
 	hasCase := map[string]bool{} // by the path of a row, and what tells its two dialects apart
@@ -38,7 +39,7 @@ func TestEveryRowHasACase(t *testing.T) {
 				continue
 			}
 			for _, f := range archive.Files {
-				if strings.HasPrefix(f.Name, "disk/") && modfile.IsOverride(path.Base(f.Name)) {
+				if strings.HasPrefix(f.Name, "disk/") && (modfile.IsOverride(path.Base(f.Name)) || modfile.SyntaxOf(f.Name) == source.JSON) {
 					items, _ := tree.TopLevel(&source.File{Text: f.Data, Syntax: modfile.SyntaxOf(f.Name)}, nil)
 					cover(covered, Of(dialect), items)
 				}

@@ -10,9 +10,9 @@ import (
 
 // foldBases folds the overrides of the primary's blocks into them.
 func (p *Primary) foldBases() {
-	for _, block := range p.read.wantedBlocks(p.file, p.index.wanted) {
+	for _, block := range p.blocks {
 		switch rule := p.read.rules.Items[block.Name]; {
-		case rule.Container:
+		case rule.Container && (!p.converts() || !p.tooLarge(block)):
 			p.foldContainer(block, rule)
 		case p.tooLarge(block):
 		case block.Name == "check":
@@ -22,9 +22,6 @@ func (p *Primary) foldBases() {
 		}
 		if p.read.failure != nil {
 			return
-		}
-		if block.Changed() {
-			p.changed = append(p.changed, block)
 		}
 	}
 }
@@ -92,5 +89,5 @@ func (p *Primary) claim(block *tree.Node, targets ...*target) bool {
 }
 
 func (p *Primary) tooLarge(block *tree.Node) bool {
-	return p.read.fail(skim.Size(block.Span(), block.Span().Len(), "block, which an override targets,", skim.MaxParsed))
+	return p.read.fail(skim.Size(block.Span(), block.Span().Len(), "block", skim.MaxParsed))
 }

@@ -14,21 +14,41 @@ import (
 // This file deals with a name that is an argument on one side and blocks on the
 // other, or that a provider takes in both forms.
 
+// wantedKind returns how the provider takes the name of g, for resolveClash. The
+// built-in shapes may be of another version than the user's, so they only settle
+// what JSON leaves open.
+func (f *folder) wantedKind(g group, old, peers []*tree.Node, sc scope) schema.Kind {
+	given, both := sc.schemaOf(g.id).Kind, slices.Concat(old, g.nodes)
+	properties := len(filter(both, isProperty))
+	if given != schema.Unknown || len(old) == 0 || properties == 0 || properties == len(both) || slices.ContainsFunc(both, cannotBeBlocks) {
+		return given
+	}
+	if spelledKind(peers).Kind != schema.Unknown {
+		item, _ := sc.builtIn.lookupEither(g.id)
+		return item.Kind
+	}
+	item, doubt := sc.builtIn.lookup(g.id)
+	if first := g.nodes[0]; (formOf(first, item.Kind) == tree.Block) != (item.Kind == schema.Block) {
+		shape{Item: item, doubt: doubt}.reportDoubt(&f.read.diags, first)
+	}
+	return item.Kind
+}
+
 // resolveClash returns which of an override's items go into the view, and which
 // of the old ones leave it. That is all of both, unless one side has an argument
 // and the other has blocks: the engine then takes the form that the provider
 // wants from whichever side has it, and ignores the other.
 func (f *folder) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kept []*tree.Node, isReplaced func(*tree.Node) bool) {
-	all := func(*tree.Node) bool { return true }
 	if len(old) == 0 || len(incoming) == 0 {
-		return incoming, all
+		return incoming, anyNode
 	}
 	first := incoming[0]
 	if want == schema.Unknown && !slices.ContainsFunc(old, func(n *tree.Node) bool { return !isProperty(n) }) {
 		if isProperty(first) {
-			return incoming, all // One property replaces another, whatever it is.
+			return incoming, anyNode // One property replaces another, whatever it is.
 		}
-		if kind, _ := kindOfValue(first.Name, old[0].Value); f.writesJSON() && first.Form == tree.Argument && kind == schema.Block {
+		undecided := f.writesJSON() || !old[0].InOverride()
+		if kind, _ := kindOfValue(first.Name, old[0].Value); undecided && first.Form == tree.Argument && kind == schema.Block {
 			// One property cannot keep both. The user knows that it is an
 			// argument, unless this is an attempt to remove blocks.
 			removesBlocks := lang.IsNull(first) || lang.IsEmptyList(first)
@@ -43,7 +63,7 @@ func (f *folder) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kep
 	}
 	clash := has(old, tree.Argument) && has(incoming, tree.Block) || has(old, tree.Block) && has(incoming, tree.Argument)
 	if !clash {
-		return incoming, all
+		return incoming, anyNode
 	}
 	if want == schema.Unknown {
 		f.read.diags.Add(diag.MixedKinds(first, old[0]))
@@ -61,8 +81,10 @@ func (f *folder) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kep
 			f.read.diags.Add(diag.WrongForm(n, old[0], f.read.Dialect.String(), wanted == tree.Block))
 		}
 	}
-	return kept, all
+	return kept, anyNode
 }
+
+func anyNode(*tree.Node) bool { return true }
 
 // isProperty reports whether the text of n leaves its form open, as JSON does
 // for all but a dynamic block.

@@ -4,9 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
@@ -30,10 +28,10 @@ var escapeGroup = tree.Meta(lang.Escape)
 // foldBlock folds layers into a top-level block, and then takes the steps that
 // its rule names.
 func (f *folder) foldBlock(base *tree.Node, layers []layer) {
-	b := mergedBlock{base: base, scope: f.read.scopeOf(base)}
-	for _, l := range layers {
-		b.overrides = append(b.overrides, l.nodes[0])
-		f.fold(base, l.nodes[0], b.scope)
+	b := mergedBlock{base: base, overrides: blocksOf(layers)}
+	b.scope = f.read.scopeOf(base, b.overrides...)
+	for _, override := range b.overrides {
+		f.fold(base, override, b.scope)
 	}
 	for _, step := range b.scope.rule.Finish {
 		f.finish(step, b)
@@ -123,7 +121,6 @@ func (f *folder) foldNested(body *tree.Body, g group, n *tree.Node, sc scope) {
 		shell := n.Shell()
 		f.fold(shell, n, sc.within(n))
 		if len(shell.Body.Nodes()) > 0 {
-			f.reportBlockInJSON(n, false)
 			body.Put(g.id, shell)
 		} else {
 			body.Ignore(g.id, shell)
@@ -154,7 +151,10 @@ func (f *folder) replace(base *tree.Node, g group, sc scope) {
 	// The engine ignores a name that no provider could have, as it does any
 	// unknown name in an overridden block. Elsewhere it refuses it.
 	nodes := f.dropUnwritable(f.decideForms(g, peers, sc), sc.rule.Items[lang.Escape] != nil)
-	nodes, isReplaced := f.resolveClash(old, nodes, sc.schemaOf(g.id).Kind)
+	isReplaced := anyNode
+	if g.rule == lang.ProviderItem {
+		nodes, isReplaced = f.resolveClash(old, nodes, f.wantedKind(g, old, peers, sc))
+	}
 	if len(nodes) == 0 {
 		destination.Ignore(g.id, g.nodes...)
 		return
@@ -178,8 +178,10 @@ func (f *folder) replace(base *tree.Node, g group, sc scope) {
 // how the names within them are spelled.
 func (f *folder) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spelling, sc scope) {
 	for _, n := range nodes {
-		f.read.checkValue(n, g.rule)
-		if n.Form != tree.Block || n.File().Syntax == f.syntax {
+		if n.InOverride() {
+			f.read.checkValue(n, g.rule)
+		}
+		if n.Form != tree.Block || !f.needsConverting(n) {
 			continue
 		}
 		inner := sc.within(n)
@@ -187,50 +189,18 @@ func (f *folder) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spel
 		if !inner.rule.Transparent {
 			inner.spelled = spelled
 		}
+		item, either := sc.either(g.id)
+		inner.element = either && !lang.IsDynamic(n)
 		f.convert(n, inner)
-		if item := sc.schemaOf(g.id); item.Kind == schema.Either && f.writesJSON() && !lang.IsDynamic(n) {
+		if inner.element && f.writesJSON() {
 			f.asElement(n, item.Body, nodes)
 		}
 	}
 	if len(nodes) == 0 {
 		return
 	}
-	if !sc.nested {
-		f.reportBlockInJSON(nodes[0], g.rule == lang.ProviderItem && sc.schema == nil && len(spelled.peers()) > 0)
+	if first := nodes[0]; f.writesJSON() && !sc.nested && g.rule == lang.ProviderItem && first.Form == tree.Block && !first.JSON() {
+		f.read.diags.Add(diag.BlockInJSON(first, f.primary, len(spelled.peers()) > 0 && !sc.knows(g.id)))
 	}
 	body.Put(g.id, nodes...)
-}
-
-// convert reads all of a block that is in the other syntax than the view, since
-// none of its text can be copied as it is.
-func (f *folder) convert(block *tree.Node, sc scope) {
-	if block.File().Syntax == f.syntax {
-		return
-	}
-	block.Body = &tree.Body{Shell: true}
-	for _, g := range f.read.groups(block, sc) {
-		spelled := sc.spelled.of(g.id)
-		f.put(block.Body, g, f.dropUnwritable(f.decideForms(g, spelled.peers(), sc), false), spelled, sc)
-	}
-}
-
-// dropUnwritable drops the JSON properties whose names native syntax cannot
-// spell. Ignored says that the engine ignores them, and does not refuse them.
-func (f *folder) dropUnwritable(nodes []*tree.Node, ignored bool) []*tree.Node {
-	unwritable := func(n *tree.Node) bool { return n.JSON() && !f.writesJSON() && !expr.IsName(n.Name) }
-	if !slices.ContainsFunc(nodes, unwritable) {
-		return nodes
-	}
-	for _, n := range filter(nodes, unwritable) {
-		f.read.diags.Add(diag.NotIdentifier(n, ignored))
-	}
-	return slices.DeleteFunc(slices.Clone(nodes), unwritable)
-}
-
-// reportBlockInJSON warns if n is a native block bound for JSON. Unsure says that
-// it replaces a property of which no schema tells.
-func (f *folder) reportBlockInJSON(n *tree.Node, unsure bool) {
-	if n.Form == tree.Block && !n.JSON() && f.writesJSON() {
-		f.read.diags.Add(diag.BlockInJSON(n, f.primary, unsure))
-	}
 }

@@ -5,6 +5,8 @@ import (
 	"maps"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
@@ -42,6 +44,12 @@ func (c *Claims) CoverAll(x *Index) bool { return len(c.targets) == len(x.byKey)
 // claims.
 func (p *Primary) TakeUnclaimed(all Claims) {
 	containers := map[string]*tree.Node{}
+	for _, block := range p.blocks {
+		// In JSON a second block would make an array, on which Checkov crashes.
+		if rule := p.read.rules.Items[block.Name]; p.fold.writesJSON() && rule.Container && isWithinLimits(block) {
+			containers[block.Name] = block
+		}
+	}
 	for _, t := range p.index.targets {
 		if all.targets[t] {
 			continue
@@ -61,12 +69,16 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 		}
 		name := first.container.Name
 		// A setting that is kept from every block may come twice.
-		if last := containers[name]; last == nil || len(last.Body.Group(first.id)) > 0 {
+		if last := containers[name]; last == nil || len(p.read.open(last, p.read.scopeOf(last)).Group(first.id)) > 0 {
 			containers[name] = first.container.Shell()
 			p.added = append(p.added, containers[name])
 		}
 		p.fold.foldSetting(containers[name], t)
 	}
+}
+
+func isWithinLimits(block *tree.Node) bool {
+	return block.Span().Len() <= skim.MaxParsed && skim.CheckJSON(block.Value, lang.MayBeBare) == nil
 }
 
 // foldWithoutBase lets the first layer of a target stand in for its base.
@@ -76,7 +88,7 @@ func (f *folder) foldWithoutBase(t *target) *tree.Node {
 	for _, w := range waiver.In(block, waiver.WholeFile) {
 		f.omit.Add(w)
 	}
-	f.convert(block, f.read.scopeOf(block))
+	f.convert(block, f.read.scopeOf(block, blocksOf(t.layers[1:])...))
 	if len(t.layers) > 1 {
 		f.foldBlock(block, t.layers[1:])
 	}

@@ -2,7 +2,9 @@ package merge
 
 import (
 	"bytes"
+	"maps"
 	"strings"
+	"sync"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
@@ -20,6 +22,8 @@ type Index struct {
 	targets  []*target      // in order of first mention
 	byKey    map[key]*target
 	prefixes map[string]bool // of each header: its name, and its name with some labels
+	// requirements returns those in the override files.
+	requirements func() Requirements
 }
 
 // Empty reports whether the override files change nothing.
@@ -59,7 +63,15 @@ type Indexer struct {
 
 // NewIndexer returns an indexer that has seen no file.
 func NewIndexer(c Config) *Indexer {
-	return &Indexer{newReader(c), &Index{config: c, byKey: map[key]*target{}, prefixes: map[string]bool{}}}
+	x := &Index{config: c, byKey: map[key]*target{}, prefixes: map[string]bool{}}
+	x.requirements = sync.OnceValue(func() Requirements {
+		all := Requirements{}
+		for _, f := range x.files {
+			maps.Copy(all, RequirementsIn(f))
+		}
+		return all
+	})
+	return &Indexer{newReader(c), x}
 }
 
 // Finish returns the index, and the diagnostics that no primary has a part in.
@@ -129,6 +141,7 @@ func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
 // addContainer indexes the items of a locals or terraform block. It returns the
 // targets that have begun a layer which the rest of the file may add to.
 func (x *Indexer) addContainer(block *tree.Node, rule *lang.Rule) (perFile []*target) {
+	x.index.prefixes[block.Name] = true // The home file may put an item in its own.
 	for _, w := range waiver.OnBlock(block) {
 		x.read.diags.Add(diag.WaiverDropped(w))
 	}

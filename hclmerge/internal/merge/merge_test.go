@@ -20,7 +20,7 @@ func indexOf(t *testing.T, override string) *Index {
 }
 
 func primaryOf(index *Index, name, text string) *Primary {
-	return NewPrimary(index, &source.File{Name: name, Text: []byte(text)})
+	return NewPrimary(index, &source.File{Name: name, Text: []byte(text)}, source.Native, func() Requirements { return nil })
 }
 
 func TestTheHomeFileTakesWhatNoOtherClaims(t *testing.T) {

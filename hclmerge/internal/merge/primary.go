@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/render"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -21,33 +22,65 @@ type Primary struct {
 	read  *reader
 	fold  *folder
 
-	changed, added []*tree.Node // top-level blocks
-	claims         []*target
-	overrideBytes  int  // of all that is claimed
-	broken         bool // no override is merged into its own blocks
-	takesBlocks    bool // blocks can be added at its end
+	blocks        []*tree.Node // those of its own that are, or may hold, a base; all if it is converted
+	added         []*tree.Node
+	claims        []*target
+	overrideBytes int  // of all that is claimed
+	broken        bool // no override is merged into its own blocks
+	takesBlocks   bool // blocks can be added at its end
 }
 
-// NewPrimary finds the bases in f, and folds their overrides into them.
-func NewPrimary(index *Index, f *source.File) *Primary {
-	p := newPrimary(index, f)
-	if d := checkFile(f, "file", skim.MaxPrimary, diag.FileAsOnDisk); d != nil {
+// NewPrimary finds the bases in f, and folds their overrides into them, for a
+// view in the given syntax. That is the file's own, or else Native.
+//
+// Others returns the requirements in the other primaries of the module. It is
+// called only if a JSON value needs the built-in shapes.
+func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() Requirements) *Primary {
+	start := func() *Primary {
+		read := newReader(index.config)
+		read.providers.required = requirementFinder(index, f, others)
+		return &Primary{index: index, file: f, read: read, fold: &folder{read: read, syntax: view, primary: f.Name}, takesBlocks: true}
+	}
+	p := start()
+	then := diag.FileAsOnDisk
+	if p.converts() {
+		then = "" // The caller will try again without converting.
+	}
+	d := checkFile(f, "file", skim.MaxPrimary, then)
+	if d == nil {
+		d = p.findBlocks(then)
+	}
+	if d != nil {
 		p.broken, p.takesBlocks = true, false
 		p.read.diags.Add(d)
 		return p
 	}
 	p.foldBases()
 	if failure := p.read.failure; failure != nil {
-		p = newPrimary(index, f) // What was merged so far is dropped.
+		p = start() // What was merged so far is dropped.
 		p.broken, p.takesBlocks = true, takesBlocks(f, failure)
-		p.read.diags.Add(diag.Unskimmable(failure, diag.FileAsOnDisk))
+		p.read.diags.Add(diag.Unskimmable(failure, then))
 	}
 	return p
 }
 
-func newPrimary(index *Index, f *source.File) *Primary {
-	read := newReader(index.config)
-	return &Primary{index: index, file: f, read: read, fold: &folder{read: read, syntax: f.Syntax, primary: f.Name}, takesBlocks: true}
+// converts reports whether the primary is in JSON, and its view is not.
+func (p *Primary) converts() bool { return p.file.Syntax != p.fold.syntax }
+
+func (p *Primary) findBlocks(then diag.Outcome) (d *diag.Diagnostic) {
+	if !p.converts() {
+		p.blocks = p.read.wantedBlocks(p.file, p.index.wanted)
+		return nil
+	}
+	if p.blocks, d = p.read.allBlocks(p.file, then); d != nil {
+		return d
+	}
+	if err := skim.CheckJSONFile(p.file.All().Trim(), lang.MayBeBare); err != nil {
+		p.blocks = nil
+		return diag.Unskimmable(err, then)
+	}
+	waiver.MarkTopLevel(p.file, p.blocks)
+	return nil
 }
 
 // takesBlocks reports whether blocks can be added at the end of a broken file.
@@ -77,24 +110,46 @@ type Result struct {
 // changes nothing, so it waits until diagnostics are asked for.
 func (r *Result) DeferredChecks() diag.List { return parseReplaced(r.replaced) }
 
-// Render writes the view of the primary, if an override touches it or it is a
-// file that only the view has.
+// Render writes the view of the primary, if an override touches it, it is
+// converted, or it is a file that only the view has.
 func (p *Primary) Render(isNew bool) *Result {
 	result := &Result{Claims: p.Claims(), replaced: p.fold.replaced}
-	if isNew || len(p.changed)+len(p.added) > 0 {
+	changed := filter(p.blocks, (*tree.Node).Changed)
+	touched := len(changed)+len(p.added) > 0
+	if touched {
 		if w, ok := waiver.OnFile(p.file); ok {
 			p.read.diags.Add(diag.WaiverWidened(w))
 		}
+	}
+	if p.converts() {
+		p.convertBlocks()
+		changed = p.blocks
+	}
+	if touched || isNew || p.converts() && !p.broken {
 		r := render.Renderer{Primary: p.file, Syntax: p.fold.syntax, Evaluator: &p.read.eval, Omit: p.fold.omit}
-		out := r.Render(p.changed, p.added)
+		out := r.Render(changed, p.added)
 		for _, err := range r.Errors {
 			p.read.diags.Add(err.Diagnostic())
 		}
-		result.Text, result.Trace = slices.Clip(out.Bytes()), out.Finish(r.Syntax, p.index.files[0])
+		fallback := p.file
+		if isNew {
+			fallback = p.index.files[0]
+		}
+		result.Text, result.Trace = slices.Clip(out.Bytes()), out.Finish(r.Syntax, fallback)
 		result.Sources = p.sources()
 	}
 	result.Diags = p.read.diags
 	return result
+}
+
+func (p *Primary) convertBlocks() {
+	for _, block := range p.blocks {
+		var overrides []*tree.Node
+		if t := p.index.byKey[key{header: block.Key()}]; t != nil {
+			overrides = blocksOf(t.layers)
+		}
+		p.fold.convert(block, p.read.scopeOf(block, overrides...))
+	}
 }
 
 func (p *Primary) sources() (paths []string) {

@@ -20,6 +20,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
 // A Config is what the caller chooses for a merge.
@@ -31,14 +32,17 @@ type Config struct {
 // A reader finds the items in the text of a block, and notes what is wrong there.
 type reader struct {
 	Config
-	rules *lang.Rule // of the top level
+	rules     *lang.Rule // of the top level
+	providers providers
 
 	eval    eval.Evaluator
 	diags   diag.List
 	failure *skim.Error // the first reason that the text cannot be merged
 }
 
-func newReader(c Config) *reader { return &reader{Config: c, rules: lang.Of(c.Dialect)} }
+func newReader(c Config) *reader {
+	return &reader{Config: c, rules: lang.Of(c.Dialect), providers: providers{given: c.Schemas}}
+}
 
 // fail notes err, if it is one, and reports whether the text is past merging.
 func (r *reader) fail(err *skim.Error) bool {
@@ -48,13 +52,9 @@ func (r *reader) fail(err *skim.Error) bool {
 	return r.failure != nil
 }
 
-// scopeOf returns the scope within a top-level block.
-func (r *reader) scopeOf(block *tree.Node) scope {
-	sc := scope{rule: r.rules.Items[block.Name]}
-	if len(block.Labels) > 0 {
-		sc.schema = r.Schemas.Body(block.Name, block.Labels[0])
-	}
-	return sc
+// scopeOf returns the scope within a top-level block, given its overrides.
+func (r *reader) scopeOf(block *tree.Node, overrides ...*tree.Node) scope {
+	return r.providers.scopeOf(block, r.rules.Items[block.Name], overrides)
 }
 
 // items returns new nodes for the items in the text of a block. A JSON property
@@ -63,6 +63,7 @@ func (r *reader) scopeOf(block *tree.Node) scope {
 func (r *reader) items(block *tree.Node, sc scope) []*tree.Node {
 	found, err := block.Items()
 	r.fail(err)
+	waiver.MarkItems(block, found)
 	nodes := make([]*tree.Node, 0, len(found))
 	for _, n := range found {
 		rule, _ := sc.rule.Classify(n)

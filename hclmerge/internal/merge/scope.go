@@ -10,10 +10,13 @@ import (
 
 // A scope is all that is known about the names in one block.
 type scope struct {
-	rule    *lang.Rule
-	schema  schema.Body // nil if there is none
-	spelled *spelling   // of the blocks that this one replaces
-	nested  bool        // the block is within one that an override brings whole
+	rule      *lang.Rule
+	providers *providers
+	schema    schema.Body // from given schemas; nil if there is none
+	builtIn   *builtIn
+	spelled   *spelling // of the blocks that this one replaces
+	element   bool      // the block is written as an element of a list, with every member
+	nested    bool      // the block is within one that an override brings whole
 }
 
 // within returns the scope within n, which is a block of this scope.
@@ -23,9 +26,11 @@ func (sc scope) within(n *tree.Node) scope {
 	case len(n.Labels) > 0 && rule.ByLabel[n.Labels[0]] != nil:
 		return scope{rule: rule.ByLabel[n.Labels[0]]}
 	case rule.Transparent:
-		return scope{rule: rule, schema: sc.schema, spelled: sc.spelled}
+		return scope{rule: rule, schema: sc.schema, builtIn: sc.builtIn, spelled: sc.spelled}
 	case rule == lang.ProviderItem || rule == lang.Dynamic:
-		return scope{rule: rule, schema: sc.schemaOf(id).Body}
+		return scope{rule: rule, schema: sc.schemaOf(id).Body, builtIn: sc.builtIn.within(id)}
+	case sc.providers != nil && n.Name == "data": // It is within a check.
+		return sc.providers.scopeOf(n, rule, nil)
 	}
 	return scope{rule: rule}
 }
@@ -42,6 +47,25 @@ func (sc scope) schemaOf(id tree.Group) schema.Item {
 		return schema.Item{}
 	}
 	return sc.schema[id.Name]
+}
+
+// knows reports whether given schemas or the built-in shapes tell of a group.
+func (sc scope) knows(id tree.Group) bool {
+	if sc.schema != nil {
+		return true
+	}
+	item, _ := sc.builtIn.lookup(id)
+	return item.Kind != schema.Unknown
+}
+
+// either returns the item of a group that the provider takes both as an argument
+// and as blocks, if it is one.
+func (sc scope) either(id tree.Group) (schema.Item, bool) {
+	item := sc.schemaOf(id)
+	if item.Kind == schema.Unknown {
+		item, _ = sc.builtIn.lookupEither(id)
+	}
+	return item, item.Kind == schema.Either
 }
 
 // A group is the items of one block that replace, or are replaced, together.

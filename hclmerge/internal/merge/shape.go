@@ -22,15 +22,19 @@ func (f *folder) decideForms(g group, peers []*tree.Node, sc scope) (decided []*
 	if !slices.ContainsFunc(g.nodes, func(n *tree.Node) bool { return n.Form == tree.Property }) {
 		return f.read.keepLastArgument(g.nodes)
 	}
-	item, guessed := kindOf(g, peers, sc)
+	// From JSON to JSON, the kind matters only to whether a base stays.
+	matters := func(n *tree.Node) bool { return !f.writesJSON() || n.Vacant() }
+	if !slices.ContainsFunc(g.nodes, matters) {
+		sc.builtIn = nil
+	}
+	item := shapeOf(g, peers, sc)
 	for _, n := range g.nodes {
 		if n.Form != tree.Property {
 			decided = append(decided, n)
 			continue
 		}
-		// From JSON to JSON, the kind matters only to whether a base stays.
-		if guessed && (!f.writesJSON() || n.Vacant()) {
-			f.read.diags.Add(diag.Guessed(n, item.Kind == schema.Block))
+		if matters(n) {
+			item.reportDoubt(&f.read.diags, n)
 		}
 		switch {
 		case item.Kind == schema.Block && n.Vacant():
@@ -52,38 +56,60 @@ func (f *folder) decideForms(g group, peers []*tree.Node, sc scope) (decided []*
 	return f.read.keepLastArgument(decided)
 }
 
-// kindOf asks the schema, then how the base spells the name, then the value,
-// and last of all guesses.
-func kindOf(g group, peers []*tree.Node, sc scope) (item schema.Item, guessed bool) {
+// A shape is how a provider takes a name, and how sure that is.
+type shape struct {
+	schema.Item
+	guessed bool
+	doubt   string // as in a match
+}
+
+func (s shape) reportDoubt(diags *diag.List, n *tree.Node) {
+	if s.guessed {
+		diags.Add(diag.Guessed(n, s.Kind == schema.Block))
+	} else if s.doubt != "" {
+		diags.Add(diag.ShapeInDoubt(n, s.Kind == schema.Block, s.doubt))
+	}
+}
+
+func shapeOfKind(kind schema.Kind) shape { return shape{Item: schema.Item{Kind: kind}} }
+
+// shapeOf asks the given schemas, then how the base spells the name, then the
+// built-in shapes, then the value, and last of all guesses.
+func shapeOf(g group, peers []*tree.Node, sc scope) shape {
 	if item := sc.schemaOf(g.id); item.Kind != schema.Unknown {
-		return item, false
+		return shape{Item: item}
 	}
-	var values []source.Span
-	for _, n := range g.nodes {
-		if n.Form == tree.Property && !n.Vacant() {
-			values = append(values, n.Value)
+	if slices.ContainsFunc(g.nodes, cannotBeBlocks) {
+		return shapeOfKind(schema.Argument)
+	}
+	if spelled := spelledKind(peers, g.nodes); spelled.Kind != schema.Unknown {
+		// Neither spelling rules out that the provider takes both.
+		if item, ok := sc.either(g.id); ok {
+			return shape{Item: item}
 		}
+		return shape{Item: spelled}
 	}
-	if slices.ContainsFunc(values, func(v source.Span) bool { return len(objectsIn(v)) == 0 }) {
-		return schema.Item{Kind: schema.Argument}, false
+	if item, doubt := sc.builtIn.lookup(g.id); item.Kind != schema.Unknown {
+		return shape{Item: item, doubt: doubt}
 	}
-	if item := spelledKind(peers, g.nodes); item.Kind != schema.Unknown {
-		return item, false
-	}
+	hasValue := func(n *tree.Node) bool { return !n.Vacant() }
+	values := filter(g.nodes, func(n *tree.Node) bool { return n.Form == tree.Property && hasValue(n) })
 	if len(values) > 0 && len(g.nodes) > 1 {
-		return schema.Item{Kind: schema.Block}, false // An argument cannot repeat.
+		return shapeOfKind(schema.Block) // An argument cannot repeat.
 	}
 	// A null or [] tells nothing, but the value that it would replace may.
-	for _, n := range peers {
-		if !n.Vacant() {
-			values = append(values, n.Value)
-		}
-	}
+	values = append(values, filter(peers, hasValue)...)
 	if len(values) == 0 {
-		return schema.Item{Kind: schema.Argument}, false
+		return shapeOfKind(schema.Argument)
 	}
-	item.Kind, guessed = kindOfValue(g.id.Name, values[0])
-	return item, guessed
+	kind, guessed := kindOfValue(g.id.Name, values[0].Value)
+	return shape{Item: schema.Item{Kind: kind}, guessed: guessed}
+}
+
+// cannotBeBlocks reports whether n is a JSON property that holds a scalar, or a
+// list with one.
+func cannotBeBlocks(n *tree.Node) bool {
+	return isProperty(n) && !n.Vacant() && !skim.IsObject(n.Value) && len(objectsIn(n.Value)) == 0
 }
 
 // spelledKind returns the kind that some items show by their syntax. If they show

@@ -22,6 +22,15 @@ type layer struct {
 	container *tree.Node // the locals or terraform block that it is in, if any
 }
 
+// blocksOf returns the top-level blocks that some layers are.
+func blocksOf(layers []layer) []*tree.Node {
+	blocks := make([]*tree.Node, len(layers))
+	for i, l := range layers {
+		blocks[i] = l.nodes[0]
+	}
+	return blocks
+}
+
 // A key is what a base is matched by. No base has the zero key.
 type key struct {
 	header string     // the Key of a top-level block

@@ -141,3 +141,17 @@ func (r Roles) Home(entries map[string]fs.FileMode) (name string, isNew bool) {
 		name = fmt.Sprintf("main_%d.tf", i)
 	}
 }
+
+// NativeName returns the name of a primary in the native view, where each ends in
+// ".tf".
+func NativeName(name string, entries map[string]fs.FileMode) string {
+	if strings.HasSuffix(name, ".tf") {
+		return name
+	}
+	for {
+		name += ".tf"
+		if _, taken := entries[name]; !taken {
+			return name
+		}
+	}
+}

@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"cmp"
-	"strings"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
@@ -20,7 +19,12 @@ func (r *Renderer) nativeFile(changed, added []*tree.Node) {
 		pos = n.Lines.End
 	}
 	r.out.Copy(f.Span(pos, len(f.Text)))
-	for _, n := range added {
+	r.appendBlocks(added)
+}
+
+// appendBlocks writes top-level blocks at the end, each after a blank line.
+func (r *Renderer) appendBlocks(blocks []*tree.Node) {
+	for _, n := range blocks {
 		if text := r.out.Bytes(); len(bytes.TrimPrefix(text, []byte(source.BOM))) > 0 {
 			if !bytes.HasSuffix(text, []byte("\n")) {
 				r.out.Join(r.layout.EOL)
@@ -188,32 +192,6 @@ func (r *Renderer) blankLine(n *tree.Node) {
 	if len(r.lastLine()) > 0 {
 		r.out.Write(r.layout.EOL, n.Header.Head(0))
 	}
-}
-
-// generated writes an item that has no native text to copy.
-func (r *Renderer) generated(n *tree.Node, l expr.Layout) {
-	r.out.Write(l.Indent, n.Header.Head(0))
-	switch {
-	case n.Form == tree.Block:
-		header := []string{n.Name}
-		for _, label := range n.Labels {
-			header = append(header, expr.Quote(label))
-		}
-		r.out.Write(strings.Join(header, " ")+" {", n.Header)
-		if nodes := n.Body.Nodes(); len(nodes) > 0 {
-			r.out.Join(l.EOL)
-			r.place(nodes, nil, l.Deeper())
-			r.out.Write(l.Indent, n.Value.Tail(1))
-		}
-		r.out.Write("}", n.Value.Tail(1))
-	case n.Computed.File != nil:
-		r.out.Write(n.Name+" = ", n.Header)
-		r.out.Copy(n.Computed)
-	default:
-		r.out.Write(n.Name+" = ", n.Header)
-		r.Errors = append(r.Errors, expr.ToNative(r.out, n.Value, n.Mode, l)...)
-	}
-	r.out.Join(l.EOL)
 }
 
 // reflow writes lines of comments and blanks at the indentation of l.

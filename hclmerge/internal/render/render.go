@@ -4,6 +4,7 @@ package render
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/eval"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
@@ -27,7 +28,8 @@ type Renderer struct {
 }
 
 // Render returns the primary with its top-level blocks as they are now, and the
-// added ones at its end. Changed must be in the order of the file.
+// added ones at its end. Changed must be in the order of the file, and be all its
+// blocks if a JSON primary is written in native syntax.
 func (r *Renderer) Render(changed, added []*tree.Node) *source.Buffer {
 	const roomPerBlock = 128
 	r.out = source.NewBuffer(len(r.Primary.Text) + roomPerBlock*(len(changed)+len(added)))
@@ -35,9 +37,13 @@ func (r *Renderer) Render(changed, added []*tree.Node) *source.Buffer {
 	if len(r.Primary.Text) == 0 && len(added) > 0 && !added[0].JSON() {
 		r.layout = layoutOf(added[0].File())
 	}
-	if r.Syntax == source.JSON {
+	switch {
+	case r.Syntax == source.JSON:
 		r.jsonFile(changed, added)
-	} else {
+	case r.Primary.JSON():
+		r.layout.Unit = "  "
+		r.convertedFile(slices.Concat(changed, added))
+	default:
 		r.nativeFile(changed, added)
 	}
 	return r.out

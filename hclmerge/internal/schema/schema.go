@@ -1,5 +1,6 @@
 // Package schema keeps what the merge needs from provider schemas: which names
-// are arguments, and which are blocks.
+// are arguments, and which are blocks. It has that built in for the providers
+// that scanners check.
 package schema
 
 import (
@@ -31,6 +32,9 @@ type Item struct {
 	Required bool
 	Labels   int
 	Body     Body // for Block and Either
+
+	holdsObjects bool // as JSON, the argument may look like blocks
+	readOnly     bool // only the provider can set it
 }
 
 // A Body is the items of a block, by name. It is nil if there is no schema.
@@ -41,8 +45,8 @@ type Set map[key]Body
 
 type key struct{ block, name string }
 
-// builtIn holds the schemas of the provider that is part of the engines.
-var builtIn = Set{
+// ofEngines holds the schemas of the provider that is part of the engines.
+var ofEngines = Set{
 	{"resource", "terraform_data"}: {
 		"input": {Kind: Argument}, "triggers_replace": {Kind: Argument},
 		"id": {Kind: Argument}, "output": {Kind: Argument},
@@ -58,7 +62,7 @@ func (s Set) Body(block, label string) Body {
 	if body, ok := s[key{block, label}]; ok {
 		return body
 	}
-	return builtIn[key{block, label}]
+	return ofEngines[key{block, label}]
 }
 
 // Parse reads the output of "terraform providers schema -json".
@@ -141,6 +145,8 @@ func bodyOf(block *tfjson.SchemaBlock, legacy bool) Body {
 		if attribute != nil {
 			item := argumentOf(attribute.AttributeType, legacy)
 			item.Required = attribute.Required
+			item.readOnly = attribute.Computed && !attribute.Optional
+			item.holdsObjects = attribute.AttributeNestedType != nil || holdsObjects(attribute.AttributeType)
 			body[name] = item
 		}
 	}
@@ -162,9 +168,20 @@ func argumentOf(t cty.Type, legacy bool) Item {
 	}
 	body := Body{}
 	for name, attribute := range t.ElementType().AttributeTypes() {
-		body[name] = argumentOf(attribute, legacy)
+		item := argumentOf(attribute, legacy)
+		item.holdsObjects = holdsObjects(attribute)
+		body[name] = item
 	}
 	return Item{Kind: Either, Body: body}
+}
+
+// holdsObjects reports whether a value of type t may be an object, or a list of
+// objects.
+func holdsObjects(t cty.Type) bool {
+	if t.IsListType() || t.IsSetType() {
+		t = t.ElementType()
+	}
+	return !t.IsPrimitiveType() && !t.IsListType() && !t.IsSetType()
 }
 
 // legacy reports whether a schema could have come from the old plugin SDK. Only

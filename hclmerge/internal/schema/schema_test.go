@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 func TestParse(t *testing.T) {
@@ -34,7 +35,7 @@ func TestParse(t *testing.T) {
 		{"resource", "p_new"}: {"ingress": argument, "by_name": {Kind: Block, Labels: 1, Body: Body{}}},
 		{"data", "p_old"}:     nil,
 	} {
-		if diff := cmp.Diff(want, set.Body(header[0], header[1])); diff != "" {
+		if diff := cmp.Diff(want, set.Body(header[0], header[1]), cmpopts.IgnoreUnexported(Item{})); diff != "" {
 			t.Errorf("%v (-want +got):\n%s", header, diff)
 		}
 	}

@@ -20,15 +20,6 @@ func CheckExpression(text source.Span) *Error {
 	return s.verdict()
 }
 
-// FitsArgument reports whether all of text is read as the value when it is put
-// between "name =" and a comma or a comment: it ends with no comment or heredoc,
-// and has no line end outside brackets.
-func FitsArgument(text source.Span) bool {
-	s := newScanner(text)
-	end, _ := s.expression(s.pos, endOfLine, true)
-	return s.err == nil && end == text.End
-}
-
 // expression steps over tokens up to closer, which it does not take. If lines
 // is set, a line end separates expressions as a comma does.
 //

@@ -97,9 +97,18 @@ func CheckJSON(v source.Span, bare func(key string) bool) *Error {
 	return c.value(v, false)
 }
 
+// CheckJSONFile is CheckJSON for all of a file that is to be converted. Its
+// templates may take more work the larger it is, so that no number of ordinary
+// ones is too many.
+func CheckJSONFile(root source.Span, bare func(key string) bool) *Error {
+	const workPerByte = 100
+	c := jsonChecker{bare: bare, work: -workPerByte * int64(root.Len())}
+	return c.value(root, false)
+}
+
 type jsonChecker struct {
 	bare func(key string) bool
-	work int
+	work int64
 }
 
 func (c *jsonChecker) value(v source.Span, bare bool) *Error {

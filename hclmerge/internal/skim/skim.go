@@ -58,7 +58,7 @@ type scanner struct {
 
 	rough bool // find the ends of blocks, and do not measure them
 	depth int
-	work  int // the sum of the squares of each template's pieces
+	work  int64 // the sum of the squares of each template's pieces
 
 	err       *Error // ends the skim
 	excess    *Error // the first limit passed that the skim itself can bear

@@ -123,3 +123,17 @@ func TestLongListsAreNoChains(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// FuzzPlain checks that hcl accepts every plain expression.
+func FuzzPlain(f *testing.F) {
+	for _, seed := range []string{`a.b[0]["c"][*].d`, `f({a = "x${b}\n", "c": [1.5, -d]}, !e ? (g) : h % 2)`, `a /* b */`, `1.a`, `a <<b`, `{ a == b }`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if n := PlainExpression(text); n > 0 {
+			if _, diags := hclsyntax.ParseExpression([]byte(text[:n]), "", hcl.InitialPos); diags.HasErrors() {
+				t.Errorf("%q is taken for plain: %v", text[:n], diags)
+			}
+		}
+	})
+}

@@ -146,7 +146,7 @@ func (s *scanner) finish(t *template) int {
 		s.exceed(t.start, tooManyPieces)
 		return t.chain
 	}
-	s.work += t.pieces * t.pieces
+	s.work += int64(t.pieces * t.pieces)
 	if s.work > maxTemplateWork {
 		s.exceed(t.start, tooMuchWork)
 		s.work = 0

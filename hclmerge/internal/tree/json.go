@@ -63,7 +63,7 @@ func (n *Node) Blocks(labels int, wanted func(key []byte) bool) ([]*Node, *skim.
 	labelled := false
 	err := eachProperty(n.Value, func(m skim.Member) *skim.Error {
 		labelled = true
-		inner := Node{Name: n.Name, Labels: append(slices.Clip(n.Labels), skim.Unquote(m.Key)), Header: m.Key, Value: m.Value}
+		inner := Node{Name: n.Name, Labels: append(slices.Clip(n.Labels), skim.Unquote(m.Key)), Header: m.Key, Value: m.Value, Waivers: n.Waivers}
 		if wanted != nil && !wanted([]byte(inner.Key())) {
 			return nil
 		}
@@ -92,7 +92,7 @@ func (n *Node) bodies() ([]*Node, *skim.Error) {
 				return nil, err
 			}
 		}
-		blocks[i] = &Node{Form: Block, Name: n.Name, Labels: n.Labels, Header: n.Header, Value: v}
+		blocks[i] = &Node{Form: Block, Name: n.Name, Labels: n.Labels, Header: n.Header, Value: v, Waivers: n.Waivers}
 		if len(values) > 1 {
 			blocks[i].Header = v.Head(1)
 		}

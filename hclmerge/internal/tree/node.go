@@ -30,10 +30,11 @@ type Node struct {
 	Value  source.Span // the expression, or the body with its braces
 	Lines  source.Span // native only: the item with its comments and line end
 
-	Mode     expr.Mode   // how the engine reads the argument's strings in JSON
-	Computed source.Span // native text that takes the place of Value, if set
-	Body     *Body       // set once a block is opened; nil means unchanged
-	InList   bool        // in JSON, the block must be in an array even if alone
+	Mode     expr.Mode     // how the engine reads the argument's strings in JSON
+	Computed source.Span   // native text that takes the place of Value, if set
+	Body     *Body         // set once a block is opened; nil means unchanged
+	Waivers  []source.Span // from a "//" in JSON, to stand above the item in native syntax
+	InList   bool          // in JSON, the block must be in an array even if alone
 }
 
 // File returns the file that the item is in.

@@ -22,21 +22,27 @@ const (
 	WholeFile
 )
 
+// A marker is the text by which a scanner knows a waiver.
+type marker struct {
+	text    string
+	scanner string
+	reach   Reach
+}
+
+const trivy = "Trivy"
+
 // markers has every kind of waiver. The first row that a comment matches counts.
-var markers = []struct {
-	text  string
-	reach Reach
-}{
-	{"checkov:skip", WholeBlock},
-	{"bridgecrew:skip", WholeBlock},
-	{"tflint-ignore-file", WholeFile},
-	{"tflint-ignore", NextLine},
-	{"trivy:ignore", NextLine},
-	{"trivy:exp", NextLine},
-	{"trivy:ws", NextLine},
-	{"tfsec:ignore", NextLine},
-	{"tfsec:exp", NextLine},
-	{"tfsec:ws", NextLine},
+var markers = []marker{
+	{"checkov:skip", "Checkov", WholeBlock},
+	{"bridgecrew:skip", "Checkov", WholeBlock},
+	{"tflint-ignore-file", "tflint", WholeFile},
+	{"tflint-ignore", "tflint", NextLine},
+	{"trivy:ignore", trivy, NextLine},
+	{"trivy:exp", trivy, NextLine},
+	{"trivy:ws", trivy, NextLine},
+	{"tfsec:ignore", trivy, NextLine},
+	{"tfsec:exp", trivy, NextLine},
+	{"tfsec:ws", trivy, NextLine},
 }
 
 // ReachOf returns what the first kind of waiver in text covers.
@@ -69,7 +75,7 @@ func OnBlock(block *tree.Node) (found []source.Span) {
 				found = append(found, m.Key)
 			}
 		}
-		return found
+		return append(found, covering(wordsIn(block.Value), block.Value)...)
 	}
 	found = In(block, WholeBlock)
 	inside := block.Inside()
@@ -92,11 +98,14 @@ func Above(item *tree.Node) (source.Span, bool) {
 	return line, ReachOf(line.Bytes()) == NextLine
 }
 
-// OnFile returns the waiver of all of f, if it has one. tflint takes one only on
-// the first line.
+// OnFile returns the waiver of all of f, if it has one. In native syntax tflint
+// takes one only on the first line.
 func OnFile(f *source.File) (source.Span, bool) {
+	if f.JSON() {
+		return onJSONFile(f)
+	}
 	line, _, _ := bytes.Cut(f.Text, []byte("\n"))
-	return f.All().Head(len(line)).Trim(), !f.JSON() && ReachOf(line) == WholeFile
+	return f.All().Head(len(line)).Trim(), ReachOf(line) == WholeFile
 }
 
 // A Set holds comments. The zero value is empty.

@@ -1,10 +1,12 @@
 package waiver
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
@@ -51,5 +53,14 @@ b { #trivy:ignore:header
 	}
 	if _, ok := OnFile(f); !ok {
 		t.Error("the file has no waiver")
+	}
+}
+
+func TestNoGeneratedStringHoldsAMarker(t *testing.T) {
+	for _, m := range markers {
+		text := "a # " + m.text + ":x b"
+		if quoted := expr.Quote(text) + expr.QuoteJSON(text); strings.Contains(m.text, ":") && strings.Contains(quoted, m.text) {
+			t.Errorf("%s is in %s", m.text, quoted)
+		}
 	}
 }

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/overlayfs"
+)
+
+// stack is a generated stack: one JSON file, and no overrides.
+func stack(resources int) shape { return shape{dirs: 1, files: 1, blocks: resources, json: true} }
+
+func nativeView(dir string) error {
+	return readAll(overlayfs.New(os.DirFS(dir), overlayfs.WithNative()))
+}
+
+// parseNative returns a side that parses the native view of a stack.
+func parseNative(dir string) (side, error) {
+	view := overlayfs.New(os.DirFS(dir), overlayfs.WithNative())
+	if diags := view.Diagnostics("."); len(diags) > 0 {
+		return nil, diags
+	}
+	text, err := view.ReadFile("part00000.tf.json.tf")
+	return func(string) error {
+		if _, diags := hclsyntax.ParseConfig(text, "", hcl.InitialPos); diags.HasErrors() {
+			return diags
+		}
+		return nil
+	}, err
+}
+
+func (b *bench) native() {
+	small, _ := b.generate(stack(5000))
+	big, _ := b.generate(stack(50_000))
+	parse, err := parseNative(small)
+	b.check(err)
+	c := b.measure(trial{nativeView, small}, trial{parse, small}, trial{nativeView, big})
+	ratio := c[0].seconds / c[1].seconds
+	b.target("Converting a stack of 5,000 resources", fmt.Sprintf("%.2f times hclsyntax's parse of the result", ratio), "At most 0.5", ratio <= 0.5)
+	b.tenfold("Converting ten times the resources", c[0], c[2])
+
+	dir, _ := b.generate(large(100))
+	c = b.measure(trial{nativeView, dir}, trial{coldView, dir})
+	ratio = c[0].seconds / c[1].seconds
+	b.target("The native view of only `.tf` files", fmt.Sprintf("%.2f times the default view", ratio), "1, within 5%", ratio <= 1.05)
+
+	var worst float64
+	for _, provider := range []string{"aws", "azurerm", "google", "oci"} {
+		worst = max(worst, b.firstUse(provider))
+	}
+	b.target("The first use of a provider's shapes", fmt.Sprintf("%.1f ms for the slowest", worst*1e3), "Under 10", worst < 0.01)
+}
+
+func (b *bench) tenfold(work string, small, big cost) {
+	time, memory := big.seconds/small.seconds, big.allocated/small.allocated
+	b.target(work, fmt.Sprintf("%.1f times the time, and %.1f times the memory", time, memory), "At most 13", max(time, memory) <= 13)
+}
+
+// firstUseFlag makes the program time one merge that needs a provider's shapes.
+const firstUseFlag = "-first-use"
+
+// firstUse returns the median of that time in new processes, since each decodes
+// the shapes only once.
+func (b *bench) firstUse(provider string) float64 {
+	self, err := os.Executable()
+	b.check(err)
+	seconds := make([]float64, 11)
+	for i := range seconds {
+		out, err := exec.Command(self, firstUseFlag, provider).Output()
+		if err == nil {
+			seconds[i], err = strconv.ParseFloat(string(out), 64)
+		}
+		b.check(err)
+	}
+	return median(seconds)
+}
+
+func printFirstUse(provider string) {
+	start := time.Now()
+	hclmerge.Merge(map[string][]byte{"main.tf.json": []byte(`{"provider": {"` + provider + `": {"a": {}}}}`)}, hclmerge.Options{Native: true})
+	fmt.Print(time.Since(start).Seconds())
+}

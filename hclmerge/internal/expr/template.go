@@ -1,0 +1,112 @@
+package expr
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// template returns the native form of the JSON template at a place. A lone
+// interpolation becomes the expression in it, as people write it, and then
+// unwrapped is set.
+func template(text string, at source.Span) (native string, unwrapped bool, err *Error) {
+	if parts, ok := plainParts(text); ok {
+		if len(parts) == 2 && parts[0].sequence == text {
+			return strings.TrimSpace(text[len("${") : len(text)-len("}")]), true, nil
+		}
+		if parts.fitQuotes() {
+			return parts.quoted(), false, nil
+		}
+	}
+	// Text that the skimmer cannot follow may still be a template to hcl.
+	span := source.Computed(text, at)
+	if err := skim.CheckTemplate(span); err != nil && (err.Limit || len(text) > skim.Harmless) {
+		return "", false, &Error{At: at, Reason: "in this template, " + err.Reason}
+	}
+	parsed, diags := hclsyntax.ParseTemplate(span.Bytes(), "", hcl.InitialPos)
+	if err := FirstError(at, diags); err != nil {
+		return "", false, err
+	}
+	if lone, ok := parsed.(*hclsyntax.TemplateWrapExpr); ok {
+		p := printer{source: span.Bytes()}
+		p.expression(lone.Wrapped)
+		// Checkov does not look at the names within a string.
+		if !p.hasOddName {
+			return p.String(), true, nil
+		}
+	}
+	p := printer{source: span.Bytes()}
+	p.expression(parsed)
+	return p.String(), false, nil
+}
+
+// A part of a template is literal text, and the interpolation or directive after
+// it. Only the last has no sequence.
+type part struct{ literal, sequence string }
+
+type parts []part
+
+// plainParts splits a template that has no escape or directive, and only plain
+// expressions. It saves a parse by hcl, which is most of the cost of converting.
+func plainParts(text string) (found parts, ok bool) {
+	if strings.Contains(text, "$${") || strings.Contains(text, "%{") || strings.Contains(text, "\r") || strings.HasPrefix(text, source.BOM) {
+		return nil, false
+	}
+	for {
+		literal, rest, more := strings.Cut(text, "${")
+		if !more {
+			return append(found, part{literal: literal}), true
+		}
+		n := skim.PlainExpression(rest)
+		if n == 0 || !strings.HasPrefix(rest[n:], "}") || hasMarker(rest[:n]) {
+			return nil, false
+		}
+		end := len(literal) + len("${") + n + len("}")
+		found, text = append(found, part{literal, text[len(literal):end]}), text[end:]
+	}
+}
+
+func (ps parts) fitQuotes() bool {
+	return !slices.ContainsFunc(ps, func(p part) bool { return p.sequence != "" && !fitsQuotes(p.sequence) })
+}
+
+func (ps parts) quoted() string {
+	var b strings.Builder
+	b.WriteByte('"')
+	for _, p := range ps {
+		b.WriteString(escape(p.literal, p.sequence != ""))
+		b.WriteString(p.sequence)
+	}
+	b.WriteByte('"')
+	return b.String()
+}
+
+// heredoc returns the template in the one form that Checkov does not look into.
+// The parentheses let it stand anywhere.
+func (ps parts) heredoc() string {
+	const marker = "EOT"
+	var b strings.Builder
+	b.WriteString("(<<" + marker + "\n")
+	for _, p := range ps {
+		for line := range strings.Lines(p.literal) {
+			text := strings.TrimSuffix(line, "\n")
+			// A heredoc has no escapes, so what needs one goes in a string.
+			if escaped := escape(text, true); escaped != text || strings.Contains(text, marker) {
+				b.WriteString(`${"` + escaped + `"}` + line[len(text):])
+			} else {
+				b.WriteString(line)
+			}
+		}
+		b.WriteString(p.sequence)
+	}
+	if !strings.HasSuffix(ps[len(ps)-1].literal, "\n") {
+		b.WriteString(`${""~}` + "\n") // That strips the line end.
+	}
+	b.WriteString(marker + "\n)")
+	return b.String()
+}

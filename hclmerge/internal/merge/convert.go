@@ -1,0 +1,58 @@
+package merge
+
+import (
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+)
+
+// needsConverting reports whether a block is in the other syntax than the view,
+// and has not been converted yet.
+func (f *folder) needsConverting(block *tree.Node) bool {
+	return block.File().Syntax != f.syntax && (block.Body == nil || !block.Body.Shell)
+}
+
+// convert reads all of a block that is in the other syntax than the view, since
+// none of its text can be copied as it is. Overrides may have been folded in.
+func (f *folder) convert(block *tree.Node, sc scope) {
+	if !f.needsConverting(block) {
+		return
+	}
+	var items []*tree.Node
+	if block.Body != nil {
+		items = block.Body.Nodes()
+	} else {
+		items = f.read.items(block, sc)
+	}
+	var list groupList
+	for _, n := range items {
+		// In an element, JSON must spell a null for each member that is not set.
+		// A block need not, and Checkov takes some of those nulls for values.
+		if !sc.element || !n.JSON() || !skim.IsNull(n.Value) {
+			list.add(n, sc)
+		}
+	}
+	waiver.MarkBlock(block)
+	block.Body = &tree.Body{Shell: true}
+	for _, g := range list.groups {
+		spelled := sc.spelled.of(g.id)
+		f.put(block.Body, g, f.dropUnwritable(f.decideForms(g, spelled.peers(), sc), false), spelled, sc)
+	}
+}
+
+// dropUnwritable drops the JSON properties whose names native syntax cannot
+// spell. Ignored says that the engine ignores them, and does not refuse them.
+func (f *folder) dropUnwritable(nodes []*tree.Node, ignored bool) []*tree.Node {
+	unwritable := func(n *tree.Node) bool { return n.JSON() && !f.writesJSON() && !expr.IsName(n.Name) }
+	if !slices.ContainsFunc(nodes, unwritable) {
+		return nodes
+	}
+	for _, n := range filter(nodes, unwritable) {
+		f.read.diags.Add(diag.NotIdentifier(n, ignored))
+	}
+	return slices.DeleteFunc(slices.Clone(nodes), unwritable)
+}

@@ -1,0 +1,96 @@
+package merge
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// Requirements are the entries of required_providers, by local name.
+type Requirements map[string]requirement
+
+// A requirement says which provider a local name stands for. Either part may be
+// empty.
+type requirement struct{ source, version string }
+
+// RequirementsIn returns those in a file, or nil if it has no required_providers
+// block. It passes over what is malformed, which is the consumer's to report.
+func RequirementsIn(f *source.File) (found Requirements) {
+	const name = "required_providers"
+	if !bytes.Contains(f.Text, []byte(name)) {
+		return nil
+	}
+	r := newReader(Config{})
+	for _, settings := range r.wantedBlocks(f, func(header []byte) bool { return string(header) == "terraform" }) {
+		if settings.Span().Len() > skim.MaxParsed {
+			continue
+		}
+		sc := r.scopeOf(settings)
+		for _, block := range r.items(settings, sc) {
+			if block.Name != name || block.Form != tree.Block {
+				continue
+			}
+			if found == nil {
+				found = Requirements{}
+			}
+			for _, entry := range r.items(block, sc.within(block)) {
+				found[entry.Name] = requirementOf(entry)
+			}
+		}
+	}
+	return found
+}
+
+func requirementOf(entry *tree.Node) (r requirement) {
+	e := lang.Expression(entry)
+	object, ok := e.(*hclsyntax.ObjectConsExpr)
+	if !ok {
+		return requirement{version: lang.Text(e)}
+	}
+	for _, item := range object.Items {
+		name := hcl.ExprAsKeyword(item.KeyExpr)
+		if key, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok && name == "" {
+			name = lang.Text(key.Wrapped)
+		}
+		switch name {
+		case "source":
+			r.source = lang.Text(item.ValueExpr)
+		case "version":
+			r.version = lang.Text(item.ValueExpr)
+		}
+	}
+	return r
+}
+
+// requirementFinder returns the function that says what a local name stands for
+// in a primary's module. A module has one required_providers block among its
+// primaries, so others is called only if this primary lacks it.
+func requirementFinder(index *Index, primary *source.File, others func() Requirements) func(local string) requirement {
+	inPrimaries := sync.OnceValue(func() Requirements {
+		if own := RequirementsIn(primary); own != nil {
+			return own
+		}
+		return others()
+	})
+	return func(local string) requirement {
+		if r, ok := index.requirements()[local]; ok {
+			return r
+		}
+		return inPrimaries()[local]
+	}
+}
+
+// provider returns the namespace and name of the provider with a local name.
+func (r requirement) provider(local string) (namespace, name string) {
+	parts := strings.Split("hashicorp/"+strings.ToLower(cmp.Or(r.source, local)), "/")
+	return parts[len(parts)-2], parts[len(parts)-1]
+}

@@ -1,0 +1,200 @@
+package hclmerge
+
+import (
+	"math"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+)
+
+// A primary remembers its merge, so that concurrent callers share one.
+type primary struct {
+	mu     sync.Mutex
+	result *result
+	pinned bool // a consumer has had the result, so it must not change
+	// nameErr is why a JSON primary could not be read when its name in the native
+	// view was asked for. It then keeps the one on disk.
+	nameErr error
+}
+
+// A result is what became of one primary.
+type result struct {
+	file      *File // nil if untouched
+	converted bool  // from JSON to native syntax
+	claims    merge.Claims
+	diags     diag.List
+	// deferredChecks parses the replaced text. Only Diagnostics calls it, so that
+	// a read stays cheap.
+	deferredChecks func() diag.List
+	// unread has the primaries that the home file's merge could not read. Once one
+	// can be read, the merge is done again, unless it is pinned.
+	unread []string
+}
+
+// result returns the merge of a primary. Pin says that it may reach a consumer.
+func (c *cache) result(name string, pin bool) (*result, error) {
+	p := c.primaries[name]
+	// The home file takes the others' locks while it holds its own, and no
+	// other takes two, so this cannot deadlock.
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.result != nil && (p.pinned || !slices.ContainsFunc(p.result.unread, c.canRead)) {
+		p.pinned = p.pinned || pin
+		return p.result, nil
+	}
+	_, renames := c.nativeNames[name]
+	if c.index.Empty() && !c.isNew(name) && !renames {
+		return &result{}, nil
+	}
+	f, err := c.load(name)
+	if err != nil {
+		if pin && renames && modfile.SyntaxOf(name) == source.JSON {
+			p.nameErr = err
+		}
+		return nil, err
+	}
+	var res *result
+	switch {
+	case !renames:
+		res = c.merge(name, f, f.Syntax)
+	case !f.JSON():
+		res = c.merge(name, f, f.Syntax)
+		if res.file == nil {
+			res.file = verbatim(name, f)
+		}
+	case p.nameErr != nil:
+		res = c.merge(name, f, f.Syntax)
+		res.diags.Add(diag.Unreadable(f.Name, p.nameErr, diag.StaysJSON))
+	default:
+		res = c.convert(name, f)
+	}
+	p.result, p.pinned = res, pin
+	if res.file == nil && len(f.Text) <= skim.MaxPrimary {
+		// The bytes of an untouched file go to this caller alone.
+		withBytes := *res
+		withBytes.file = &File{Content: f.Text}
+		return &withBytes, nil
+	}
+	return res, nil
+}
+
+func (c *cache) canRead(name string) bool {
+	_, err := c.result(name, false)
+	return err == nil
+}
+
+func (c *cache) isNew(name string) bool { return name == c.home && c.homeIsNew }
+
+func (c *cache) load(name string) (*source.File, error) {
+	_, renames := c.nativeNames[name]
+	switch {
+	case c.isNew(name):
+		return &source.File{Name: c.dir.path(name)}, nil
+	case renames && modfile.SyntaxOf(name) == source.Native:
+		return c.dir.load(name, math.MaxInt-1) // It is served from here, even if it is too large to merge.
+	}
+	return c.dir.load(name, skim.MaxPrimary)
+}
+
+// verbatim returns a primary that has nothing but a new name.
+func verbatim(name string, f *source.File) *File {
+	text := source.NewBuffer(len(f.Text))
+	text.Copy(f.All())
+	return &File{Content: text.Bytes(), Sources: []string{name}, trace: text.Finish(f.Syntax, f)}
+}
+
+// convert merges a JSON primary into native syntax. If its own text has an error,
+// some of that might be lost, so it is merged as JSON instead.
+func (c *cache) convert(name string, f *source.File) *result {
+	native := c.merge(name, f, source.Native)
+	errs := slices.DeleteFunc(slices.Clone(native.diags), func(d *diag.Diagnostic) bool {
+		return d.Severity != hcl.DiagError || d.Subject.Filename != f.Name
+	})
+	if len(errs) == 0 {
+		native.converted = true
+		return native
+	}
+	res := c.merge(name, f, source.JSON)
+	reported := map[hcl.Range]bool{}
+	for _, d := range res.diags {
+		reported[d.Subject] = d.Severity == hcl.DiagError
+	}
+	for _, d := range errs {
+		if !reported[d.Subject] {
+			res.diags.Add(d.Then(diag.StaysJSON))
+		}
+	}
+	return res
+}
+
+// merge works out the view of one primary, in the given syntax.
+func (c *cache) merge(name string, f *source.File, view source.Syntax) (res *result) {
+	if c.index.Empty() && !c.isNew(name) && view == f.Syntax {
+		return &result{}
+	}
+	if fault := diag.RecoverPanic(f.Name, diag.FileAsOnDisk, func() { res = c.mergeUnguarded(name, f, view) }); fault != nil {
+		return &result{diags: diag.List{fault}, claims: merge.Claims{Unmerged: f.Name}}
+	}
+	return res
+}
+
+func (c *cache) mergeUnguarded(name string, f *source.File, view source.Syntax) *result {
+	res := &result{}
+	p := merge.NewPrimary(c.index, f, view, c.requirements)
+	if name == c.home {
+		p.TakeUnclaimed(c.gatherClaims(p.Claims(), res))
+	}
+	merged := p.Render(c.isNew(name))
+	res.claims = merged.Claims
+	res.diags.Add(merged.Diags...)
+	res.deferredChecks = sync.OnceValue(func() (diags diag.List) {
+		if fault := diag.RecoverPanic(c.dir.path(name), "", func() { diags = merged.DeferredChecks() }); fault != nil {
+			return diag.List{fault}
+		}
+		return diags
+	})
+	if merged.Trace != nil {
+		res.file = &File{Content: merged.Text, Sources: c.sources(name, merged), trace: merged.Trace}
+	}
+	return res
+}
+
+// gatherClaims adds to the home file's claims those of the other primaries. It
+// reads no more of them than it must, and notes in home those that it cannot.
+func (c *cache) gatherClaims(claims merge.Claims, home *result) merge.Claims {
+	for _, name := range c.order {
+		if name == c.home || claims.CoverAll(c.index) {
+			continue
+		}
+		other, err := c.result(name, false)
+		if err == nil {
+			claims.Add(other.claims)
+			continue
+		}
+		claims.Unmerged = c.dir.path(name)
+		home.diags.Add(diag.Unreadable(c.dir.path(name), err, diag.FileAsOnDisk))
+		home.unread = append(home.unread, name)
+	}
+	return claims
+}
+
+// sources returns the names of the files on disk that make up a merged primary.
+func (c *cache) sources(name string, merged *merge.Result) []string {
+	if c.isNew(name) {
+		return slices.Clone(c.roles.Overrides)
+	}
+	names := []string{name}
+	for _, override := range merged.Sources {
+		names = append(names, path.Base(override))
+	}
+	slices.Sort(names)
+	return names
+}
