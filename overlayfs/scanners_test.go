@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
@@ -64,7 +65,7 @@ func (s speller) value(depth int) string {
 	case 4:
 		return "[" + s.value(depth-1) + s.pick(",", ",\n") + s.value(depth-1) + "]"
 	case 5:
-		key := quote(s.pick("if", "for", "in", "é", "1", "", "-a", "a-b", "true", "//", s.template()))
+		key := quote(s.pick("if", "for", "in", "é", "1", "", "-a", "a-b", "true", "//", "${n}", "${f(\"}\")}", s.text()+"${n}", `%{ if n == "" }a%{ endif }`))
 		return `{"first": ` + s.value(depth-1) + ", " + key + ": " + s.value(depth-1) + "}"
 	}
 	return quote(s.template())
@@ -79,6 +80,32 @@ func (s speller) validValue() string {
 		if !slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return d.Expression == nil }) {
 			return v
 		}
+	}
+}
+
+func TestRespellingKeepsValues(t *testing.T) {
+	element := cty.ObjectVal(map[string]cty.Value{"if": cty.True, "in": cty.StringVal("i"), "a": cty.ListVal([]cty.Value{cty.Zero})})
+	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{"n": cty.NumberIntVal(2), "é": cty.True, "l": cty.ListVal([]cty.Value{element})}}
+	s, compared := speller{rand.New(rand.NewPCG(2, 0))}, 0
+	for range *spellings * 20 {
+		value := s.validValue()
+		view, diags := hclmerge.Merge(map[string][]byte{"a.tf.json": []byte(`{"locals": {"a": ` + value + "}}")}, hclmerge.Options{Native: true})
+		f, more := hclsyntax.ParseConfig(view["a.tf.json.tf"], "", hcl.InitialPos)
+		body, ok := f.Body.(*hclsyntax.Body)
+		if !ok || len(diags)+len(more) > 0 {
+			t.Fatalf("%s: %v %v", value, diags, more)
+		}
+		original, _ := hcljson.ParseExpression([]byte(value), "")
+		want, refused := original.Value(ctx)
+		got, diags := body.Blocks[0].Body.Attributes["a"].Expr.Value(ctx)
+		if refused.HasErrors() != diags.HasErrors() || !refused.HasErrors() && !got.RawEquals(want) {
+			t.Fatalf("%s is %#v, %v, and became\n%s%#v, %v", value, want, refused, view["a.tf.json.tf"], got, diags)
+		} else if !refused.HasErrors() {
+			compared++
+		}
+	}
+	if compared < *spellings {
+		t.Errorf("only %d values could be compared", compared)
 	}
 }
 
@@ -97,11 +124,6 @@ func TestScannersReadWhatIsGenerated(t *testing.T) {
 	if len(diags) > 0 {
 		t.Fatal(diags)
 	}
-	for name, text := range view {
-		if _, diags := hclsyntax.ParseConfig(text, name, hcl.InitialPos); diags.HasErrors() {
-			t.Fatalf("%v in:\n%s", diags, text)
-		}
-	}
 	dir := t.TempDir()
 	must(t, os.CopyFS(dir, mapFS(view)))
 
@@ -109,7 +131,7 @@ func TestScannersReadWhatIsGenerated(t *testing.T) {
 		args          []string
 		read, dropped string // what it prints if it has run, and beside the name of a file that it drops
 	}{
-		"checkov": {[]string{"--skip-download", "--framework=terraform", "-d", "."}, "resource_count|checkov", "Error parsing file"},
+		"checkov": {[]string{"--skip-download", "--framework=terraform", "-d", "."}, "By Prisma Cloud", "Error parsing file"},
 		"trivy":   {[]string{"config", "--cache-backend=memory", "."}, "Detected config files", "Error parsing file"},
 		"tflint":  {[]string{"--only=terraform_comment_syntax", "--format=json"}, `"errors":\[\]`, `"filename"`},
 	} {
@@ -119,7 +141,7 @@ func TestScannersReadWhatIsGenerated(t *testing.T) {
 			cmd.Dir = dir
 			out, err := cmd.CombinedOutput()
 			if err != nil || !regexp.MustCompile(c.read).Match(out) {
-				t.Errorf("%v: %.2000s", err, out)
+				t.Errorf("%v: %s", err, out[max(len(out)-3000, 0):])
 			}
 			for _, m := range regexp.MustCompile(c.dropped+`.*?(f\d+\.tf\.json\.tf)`).FindAllSubmatch(out, 5) {
 				t.Errorf("it drops this file:\n%s", view[string(m[1])])

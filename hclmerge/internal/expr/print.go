@@ -16,6 +16,7 @@ type printer struct {
 	strings.Builder
 	source     []byte // what the expression was parsed from
 	inString   bool
+	bare       bool // the engine reads the expression as it is written, and not for its value
 	hasOddName bool // it has written a name that Checkov cannot read
 }
 
@@ -43,7 +44,7 @@ func (p *printer) expression(e hclsyntax.Expression) {
 	case *hclsyntax.ParenthesesExpr:
 		p.between("(", e.Expression, ")")
 	case *hclsyntax.ScopeTraversalExpr:
-		p.traversal(e.Traversal)
+		p.reference(e)
 	case *hclsyntax.RelativeTraversalExpr:
 		p.expression(e.Source)
 		p.traversal(e.Traversal)
@@ -87,7 +88,7 @@ func (p *printer) expression(e hclsyntax.Expression) {
 	case *hclsyntax.ForExpr:
 		p.loop(e)
 	case *hclsyntax.TemplateWrapExpr:
-		p.write(`"${` + p.inSequence(e.Wrapped) + `}"`)
+		p.between("(", e.Wrapped, ")")
 	case *hclsyntax.TemplateExpr:
 		p.template(e)
 	default:
@@ -111,6 +112,17 @@ func (p *printer) literal(v cty.Value) {
 func (p *printer) name(name string) {
 	p.hasOddName = p.hasOddName || !isASCII(name)
 	p.write(name)
+}
+
+// reference hides one with an odd name in a string, where Checkov does not look.
+func (p *printer) reference(e *hclsyntax.ScopeTraversalExpr) {
+	var inner printer
+	inner.traversal(e.Traversal)
+	if inner.hasOddName && !p.inString && !p.bare {
+		p.write(`"${` + inner.String() + `}"`)
+	} else {
+		p.write(inner.String())
+	}
 }
 
 func (p *printer) traversal(steps hcl.Traversal) {

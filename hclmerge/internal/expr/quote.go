@@ -58,7 +58,7 @@ func QuoteKey(text string) string {
 			return text
 		}
 	}
-	return Quote(text)
+	return withoutQuotes(Quote(text))
 }
 
 // QuoteJSON returns a JSON string whose text is text.

@@ -27,6 +27,10 @@ func withoutExponent(scalar string) string {
 	return n.AsBigFloat().Text('f', -1)
 }
 
+// withoutQuotes respells the escaped quotes in an object's key. One alone there
+// crashes Checkov.
+var withoutQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `\u0022`).Replace
+
 func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }

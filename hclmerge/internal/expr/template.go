@@ -32,17 +32,17 @@ func template(text string, at source.Span) (native string, unwrapped bool, err *
 	if err := FirstError(at, diags); err != nil {
 		return "", false, err
 	}
-	if lone, ok := parsed.(*hclsyntax.TemplateWrapExpr); ok {
-		p := printer{source: span.Bytes()}
-		p.expression(lone.Wrapped)
-		// Checkov does not look at the names within a string.
-		if !p.hasOddName {
-			return p.String(), true, nil
-		}
-	}
 	p := printer{source: span.Bytes()}
-	p.expression(parsed)
-	return p.String(), false, nil
+	lone, ok := parsed.(*hclsyntax.TemplateWrapExpr)
+	if !ok {
+		p.expression(parsed)
+		return p.String(), false, nil
+	}
+	p.expression(lone.Wrapped)
+	if p.hasOddName { // Checkov does not look at the names within a string.
+		return `"${` + p.inSequence(lone.Wrapped) + `}"`, false, nil
+	}
+	return p.String(), true, nil
 }
 
 // A part of a template is literal text, and the interpolation or directive after

@@ -76,7 +76,7 @@ func (w *nativeWriter) object(v source.Span, mode Mode, l Layout) {
 	seen := map[string]bool{}
 	for m := range skim.Members(v) {
 		name := skim.Unquote(m.Key)
-		key := w.string(m.Key, name, mode, true)
+		key := withoutQuotes(w.string(m.Key, name, mode, true))
 		if seen[key] {
 			w.errs = append(w.errs, &Error{At: m.Key, Reason: "this key is in the object twice, which JSON syntax does not allow"})
 		}
@@ -145,7 +145,7 @@ func bareExpression(text source.Span) (string, bool) {
 	if isPlain(written) {
 		return strings.TrimSpace(written), true
 	}
-	out := printer{source: text.Bytes()}
+	out := printer{source: text.Bytes(), bare: true}
 	out.expression(p.Expression)
 	// At the start of a tuple or an object, this name would begin a loop.
 	native := out.String()
