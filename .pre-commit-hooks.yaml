@@ -3,6 +3,6 @@
   description: Reports Terraform overrides that are refused, ignored or cannot be merged.
   entry: tfoverlay check
   language: golang
-  files: \.(tf|tofu)(\.json)?$
-  # An override in one file can lose its base through a change to another.
+  # An override can lose its base through a change to another file, or its deletion.
+  always_run: true
   pass_filenames: false

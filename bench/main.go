@@ -23,7 +23,7 @@ func main() {
 		printFirstUse(os.Args[2])
 		return
 	}
-	only := flag.String("only", "", "measure one `part`: view, native or growth")
+	only := flag.String("only", "", "measure one `part`: view, native, run or growth")
 	flag.Parse()
 	scratch, err := os.MkdirTemp("", "tfoverlay-bench-")
 	if err != nil {
@@ -39,6 +39,9 @@ func main() {
 	}
 	if wanted("native") {
 		b.native()
+	}
+	if wanted("run") {
+		b.run()
 	}
 	b.printTargets()
 	if wanted("growth") {
@@ -69,9 +72,11 @@ func (b *bench) generate(s shape) (dir string, size float64) {
 	return dir, float64(n)
 }
 
-func (b *bench) measure(trials ...trial) []cost {
+func (b *bench) measure(trials ...trial) []cost { return b.measureIn(11, trials...) }
+
+func (b *bench) measureIn(rounds int, trials ...trial) []cost {
 	if b.err == nil {
-		costs, err := measure(trials...)
+		costs, err := measure(rounds, trials...)
 		b.check(err)
 		if err == nil {
 			return costs

@@ -20,8 +20,8 @@ type trial struct {
 
 // measure runs the trials by turns, so that the machine's moods fall on all
 // alike. In its turn, a quick trial runs as often as it can.
-func measure(trials ...trial) ([]cost, error) {
-	const rounds, turn = 11, 150 * time.Millisecond
+func measure(rounds int, trials ...trial) ([]cost, error) {
+	const turn = 150 * time.Millisecond
 	seconds, allocated := make([][]float64, len(trials)), make([][]float64, len(trials))
 	for range rounds {
 		for i, t := range trials {

@@ -112,3 +112,20 @@ func TestCodeOfOtherDiagnostics(t *testing.T) {
 		}
 	}
 }
+
+func TestCalls(t *testing.T) {
+	for name, text := range map[string]string{
+		"main.tf": "resource aws_s3_object o { source = \"../o\" }\n# module c { source = \"../c\" }\n" +
+			"module a {\n  version = \"1\"\n  source = \"../\\u00e9\"\n  x = { source = 1 }\n}\nmodule b { source = var.b }\n",
+		"main.tf.json": `{"resource": {"aws_s3_object": {"o": {"source": "../o"}}},` + "\n\n\n\n" +
+			`"module": {"a": {"version": "1", "source": "../é"},` + "\n\n\n" + `"b": {"source": "${var.b}"}}}`,
+	} {
+		got := ""
+		for _, c := range hclmerge.Calls(name, []byte(text)) {
+			got += fmt.Sprintf("%s %q %q %d; ", c.Name, c.Source, c.Version, c.Range.Start.Line)
+		}
+		if want := `a "../é" "1" 5; b "" "" 8; `; got != want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}

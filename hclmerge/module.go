@@ -108,7 +108,8 @@ func (f *File) Origin(r hcl.Range) (hcl.Range, error) {
 
 // File returns a file of the view with its overrides merged in. The first call for
 // a primary reads it, and for the home file may read the other primaries. The only
-// error is one from reading the entry itself, and then the next call tries again.
+// error is one from reading the entry itself, and then the next call tries again;
+// but in the native view a JSON primary then keeps its name for good.
 // Once it has returned a file, that never changes.
 //
 // The bytes of an untouched file are not kept. The call that had to read them

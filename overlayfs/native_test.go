@@ -98,7 +98,7 @@ func TestAnUnreadableJSONPrimaryKeepsItsName(t *testing.T) {
 }
 
 func TestShapesOfAnotherProviderAreInDoubt(t *testing.T) {
-	const doubted, guessed = "rules that out", "and it was taken for"
+	const doubted, guessed = "asks for another", "and it was taken for"
 	for requirement, want := range map[string]string{
 		`{ source = "aws" }`: "",
 		`{ "source" = "example.com/HashiCorp/aws", version = ">= 4" }`: "",

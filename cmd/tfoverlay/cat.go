@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -45,12 +46,16 @@ func cat(opts *options, files []string, origin bool) error {
 		view, seen := views[dir]
 		var err error
 		if !seen {
-			if view, err = opts.view(shallow{os.DirFS(dir)}); err != nil {
+			if view, err = opts.view(filtered{os.DirFS(dir), isNoConfig}); err != nil {
 				return err
 			}
-			views[dir], diags = view, append(diags, under(dir, view.Diagnostics("."))...)
+			views[dir], diags = view, append(diags, renamed(view.Diagnostics("."), under(dir))...)
 		}
 		text, err := view.ReadFile(name)
+		if errors.Is(err, fs.ErrNotExist) && opts.native && !hclmerge.IsOverride(name) {
+			name = nativeName(dir, name)
+			text, err = view.ReadFile(name)
+		}
 		if _, onDisk := os.Stat(file); errors.Is(err, fs.ErrNotExist) && onDisk == nil {
 			return fmt.Errorf("%s is not in the view: it is an override file, or a .tofu file takes its place; see tfoverlay diff", file)
 		}
@@ -61,6 +66,9 @@ func cat(opts *options, files []string, origin bool) error {
 			return about(file, err)
 		}
 		out = append(out, text...)
+	}
+	if reachesTerminal(os.Stdout) {
+		out = []byte(printableLines(string(out)))
 	}
 	if _, err := os.Stdout.Write(out); err != nil {
 		return err
@@ -77,7 +85,7 @@ func withOrigins(view *overlayfs.FS, dir, name string, text []byte) ([]byte, err
 		if err != nil {
 			return nil, err
 		}
-		places[i] = fmt.Sprintf("%s:%d", printable(filepath.Join(dir, origin.Filename)), origin.Start.Line)
+		places[i] = fmt.Sprintf("%s:%d", printable(under(dir)(origin.Filename)), origin.Start.Line)
 		width = max(width, len(places[i]))
 	}
 	var out []byte
@@ -87,16 +95,15 @@ func withOrigins(view *overlayfs.FS, dir, name string, text []byte) ([]byte, err
 	return out, nil
 }
 
-// shallow is one directory without those below it, so that Diagnostics does not
-// walk a tree that nobody asked about.
-type shallow struct{ fs.FS }
+// isNoConfig keeps Diagnostics from walking a tree that nobody asked about.
+func isNoConfig(_ string, e fs.DirEntry) bool { return e.IsDir() || !hclmerge.IsConfig(e.Name()) }
 
-func (s shallow) Stat(name string) (fs.FileInfo, error) { return fs.Stat(s.FS, name) }
-
-func (s shallow) ReadDir(name string) ([]fs.DirEntry, error) {
-	if name != "." {
-		return nil, nil
+// nativeName returns the name that the native view gives a file that it renames.
+func nativeName(dir, name string) string {
+	for {
+		name += ".tf"
+		if _, err := os.Lstat(export.Join(dir, name)); err != nil {
+			return name
+		}
 	}
-	entries, err := fs.ReadDir(s.FS, name)
-	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !hclmerge.IsConfig(e.Name()) }), err
 }

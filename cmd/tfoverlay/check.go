@@ -35,7 +35,7 @@ func check(opts *options, dir string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	diags := under(dir, view.Diagnostics("."))
+	diags := renamed(view.Diagnostics("."), under(dir))
 	switch {
 	case asJSON:
 		enc := json.NewEncoder(os.Stdout)

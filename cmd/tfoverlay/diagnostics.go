@@ -11,15 +11,27 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/mitchellh/go-wordwrap"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// under turns the file names in diags from paths in a view into paths on disk.
-func under(dir string, diags hcl.Diagnostics) hcl.Diagnostics {
+// under returns a function that turns a path in the view of dir into one on disk.
+func under(dir string) func(name string) string {
+	return func(name string) string { return export.Join(dir, filepath.FromSlash(name)) }
+}
+
+// renamed changes the file names in diags to those that the user is shown.
+func renamed(diags hcl.Diagnostics, shown func(name string) string) hcl.Diagnostics {
 	for _, d := range diags {
-		d.Subject.Filename = filepath.Join(dir, filepath.FromSlash(d.Subject.Filename))
+		d.Subject.Filename = shown(d.Subject.Filename)
 	}
 	return diags
+}
+
+func note(message string) { fmt.Fprintln(os.Stderr, "tfoverlay:", printable(message)) }
+
+func warn(message string) {
+	fmt.Fprintf(os.Stderr, "tfoverlay: %s: %s\n", paletteFor(os.Stderr).paint(yellow, "warning"), printable(message))
 }
 
 func severity(d *hcl.Diagnostic) (name, colour string) {

@@ -52,7 +52,7 @@ func diff(opts *options, root string) error {
 	if err != nil {
 		return err
 	}
-	return opts.report(under(root, view.Diagnostics(".")))
+	return opts.report(renamed(view.Diagnostics("."), under(root)))
 }
 
 // namesToCompare returns the configuration files of the view in dir, and then those
@@ -108,17 +108,19 @@ func diffLabel(name string) string {
 }
 
 func paintDiff(diff string, p palette) string {
-	if !p {
+	if !reachesTerminal(os.Stdout) {
 		return diff
 	}
 	var b strings.Builder
 	n := 0
 	for line := range strings.Lines(diff) {
 		colour := map[byte]string{'-': red, '+': green, '@': cyan}[line[0]]
-		if n++; n <= 2 {
+		n++
+		if n <= 2 {
 			colour = bold
 		}
-		if line = printable(strings.TrimRight(line, "\r\n")); colour != "" {
+		line = printable(strings.TrimRight(line, "\r\n"))
+		if colour != "" {
 			line = p.paint(colour, line)
 		}
 		b.WriteString(line + "\n")

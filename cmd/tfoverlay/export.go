@@ -6,26 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/signal"
-	"path/filepath"
-	"slices"
-	"syscall"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
-	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
 )
-
-// interrupts returns the signals after which we clean up before we go.
-func interrupts() []os.Signal {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT}
-	if !signal.Ignored(syscall.SIGHUP) { // To catch it would undo nohup.
-		signals = append(signals, syscall.SIGHUP)
-	}
-	return signals
-}
 
 func newExport(opts *options) *cobra.Command {
 	return &cobra.Command{
@@ -42,76 +29,71 @@ real one. It ends with the whole tree or none of it.`,
 }
 
 func exportTo(opts *options, dir, out string) error {
-	if out == "" {
-		return errors.New("OUT is an empty string: name a new or empty directory")
-	}
-	view, err := opts.viewOf(dir)
+	signals := process.Signals()
+	root, err := realDirectory(dir)
 	if err != nil {
 		return err
 	}
-	root, err := export.RealPath(dir)
+	target, err := destination(out, dir, root)
 	if err != nil {
-		return about(dir, err)
+		return err
+	}
+	var plan *export.Plan
+	var diags hcl.Diagnostics
+	err = unlessInterrupted(signals, func() (err error) {
+		if plan, err = opts.newPlan(root, func(string) bool { return false }); err == nil {
+			err = plan.Add(".")
+			diags = diagnose(plan, ".")
+		}
+		return err
+	})
+	if err == nil {
+		err = export.Atomically(target, func(stage string) error { return copyPlan(signals, plan, stage) })
+	}
+	if errors.As(err, new(interrupt)) {
+		return &exit{statusFailure, errors.New("nothing was exported: interrupted")}
+	} else if err != nil {
+		return fmt.Errorf("nothing was exported: %w", err)
+	}
+	warnOfGaps(plan, under(dir), "To include it, export a directory that holds both, as exec does with --root.")
+	return opts.report(renamed(diags, under(dir)))
+}
+
+// destination returns the real path of out, which must be new or empty, and
+// outside dir.
+func destination(out, dir, root string) (string, error) {
+	const remedy = "name a new or empty directory"
+	if out == "" {
+		return "", errors.New("OUT is an empty string: " + remedy)
 	}
 	target, err := export.RealPath(out)
 	if err != nil {
-		return about(out, err)
+		return "", about(out, err)
 	}
 	if _, inside := export.Within(root, target); inside {
-		return fmt.Errorf("%s is inside %s: export to a directory outside it", out, dir)
+		return "", fmt.Errorf("%s is inside %s: export to a directory outside it", out, dir)
 	}
 	switch info, err := os.Stat(target); {
 	case errors.Is(err, fs.ErrNotExist):
 		if _, err := os.Lstat(target); err == nil {
-			return fmt.Errorf("%s is a broken link: name a new or empty directory", out)
+			return "", fmt.Errorf("%s is a broken link: %s", out, remedy)
 		}
 	case err == nil && !info.IsDir():
-		return fmt.Errorf("%s is a file, not a directory: name a new or empty directory", out)
+		return "", fmt.Errorf("%s is a file, not a directory: %s", out, remedy)
 	default:
-		if entries, err := os.ReadDir(target); err != nil {
-			return about(out, err)
-		} else if len(entries) > 0 {
-			return fmt.Errorf("%s is not empty: name a new or empty directory", out)
+		if empty, err := export.Vacate(target); err != nil {
+			return "", about(out, err)
+		} else if !empty {
+			return "", fmt.Errorf("%s is not empty: %s", out, remedy)
 		}
 	}
-
-	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
-	defer stop()
-	job := &export.Job{View: view, Root: root}
-	err = export.Atomically(target, func(stage string) error { return runJob(ctx, job, stage) })
-	if err != nil {
-		return fmt.Errorf("nothing was exported: %w", err)
-	}
-	warnOfGaps(job, dir, "To include it, export a directory that holds both, as exec does with --root.")
-	return opts.report(under(dir, append(view.Diagnostics("."), installedTrouble(job, ".")...)))
+	return target, nil
 }
 
-// installedTrouble returns the errors in the modules that are installed at or
-// below dir, which Diagnostics passes over but a scanner reads. Their authors'
-// orphans and warnings are nothing that the user can mend.
-func installedTrouble(job *export.Job, dir string) (diags hcl.Diagnostics) {
-	for _, modules := range job.Installed(dir) {
-		diags = append(diags, job.View.Diagnostics(modules)...)
-	}
-	return slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool {
-		return d.Severity != hcl.DiagError || hclmerge.CodeOf(d) == "missing-base"
-	})
-}
-
-func runJob(ctx context.Context, job *export.Job, out string) error {
+func copyPlan(signals <-chan os.Signal, plan *export.Plan, out string) error {
 	step, done := progress()
 	defer done()
-	job.Progress = step
-	return job.Run(ctx, out)
-}
-
-// warnOfGaps tells of what the export lacks. Dir is the user's name for its root.
-func warnOfGaps(job *export.Job, dir, remedy string) {
-	for _, gap := range job.Gaps {
-		line := fmt.Sprintf("%s: %s.", filepath.Join(dir, filepath.FromSlash(gap.Name)), gap.Reason)
-		if gap.Outside {
-			line += " " + remedy
-		}
-		fmt.Fprintf(os.Stderr, "tfoverlay: %s: %s\n", paletteFor(os.Stderr).paint(yellow, "warning"), printable(line))
-	}
+	return untilInterrupted(signals, func(ctx context.Context) error {
+		return plan.Copy(ctx, out, func(string, export.Stamp) { step() })
+	})
 }

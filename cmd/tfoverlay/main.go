@@ -10,9 +10,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
 )
 
-// Exit statuses, other than those passed on by exec.
+// Exit statuses, other than those passed on by run and exec.
 const (
 	statusFailure = 1
 	statusUsage   = 2
@@ -31,7 +33,9 @@ func run() int {
 		return statusUsage
 	}
 	if end.err != nil {
-		fmt.Fprintln(os.Stderr, "tfoverlay:", printable(end.err.Error()))
+		for line := range strings.SplitSeq(end.err.Error(), "\n") {
+			note(line)
+		}
 	}
 	return end.status
 }
@@ -49,6 +53,9 @@ func (e *exit) Error() string { return fmt.Sprintf("exit status %d", e.status) }
 func action(do func(args []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
 		err := do(args)
+		if i := (interrupt{}); errors.As(err, &i) {
+			return &exit{status: process.StatusOf(i.Signal)}
+		}
 		if end := new(exit); err == nil || errors.As(err, &end) {
 			return err
 		}
@@ -63,16 +70,16 @@ func newRoot() *cobra.Command {
 		Long: `Terraform merges override.tf and *_override.tf into a module, and most other
 tools do not. tfoverlay shows the view, which is the module as Terraform sees
 it, and runs other programs on that. It never changes the files that it reads.`,
-		Example: `  tfoverlay diff infra
-  tfoverlay check
-  tfoverlay exec -- trivy config {}`,
+		Example: `  tfoverlay run -- trivy config .
+  tfoverlay diff infra
+  tfoverlay check`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	var opts options
 	opts.declare(root)
-	root.AddCommand(newDiff(&opts), newCat(&opts), newCheck(&opts), newExport(&opts), newExec(&opts))
+	root.AddCommand(newRun(&opts), newDiff(&opts), newCat(&opts), newCheck(&opts), newExport(&opts), newExec(&opts))
 	return root
 }
 

@@ -43,6 +43,7 @@ func TestScripts(t *testing.T) {
 
 var offline = []string{
 	"TRIVY_SKIP_CHECK_UPDATE=true", "TRIVY_SKIP_VERSION_CHECK=true", "TRIVY_DISABLE_TELEMETRY=true", "TFLINT_DISABLE_VERSION_CHECK=1",
+	"BC_SKIP_MAPPING=TRUE", "CKV_SKIP_PACKAGE_UPDATE_CHECK=true", "CHECKPOINT_DISABLE=1",
 }
 
 // status N PROGRAM ARG... runs a program, which must exit with status N.

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -29,7 +30,7 @@ func (o *options) declare(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.Var(&o.dialect, "dialect", "whose rules to follow; needed where there are .tofu files")
 	flags.Var(&o.failOn, "fail-on", "the least diagnostic that gives exit status 1 (default error for check, else never)")
-	flags.BoolVar(&o.native, "native", false, "serve every file in native syntax, under a name that ends in .tf")
+	flags.BoolVar(&o.native, "native", false, "serve every file in native syntax, under a name that ends in .tf (the default for run)")
 	flags.StringVar(&o.schemasFile, "schemas", "", "a `FILE` with the output of 'terraform providers schema -json'")
 }
 
@@ -61,25 +62,38 @@ func (o *options) view(base fs.FS) (*overlayfs.FS, error) {
 			return nil, about("--schemas "+o.schemasFile, err)
 		}
 	}
+	return overlayfs.New(base, func(opts *hclmerge.Options) { *opts = o.mergeOptions() }), nil
+}
+
+func (o *options) mergeOptions() hclmerge.Options {
 	dialect := map[string]hclmerge.Dialect{"terraform": hclmerge.Terraform, "opentofu": hclmerge.OpenTofu}[o.dialect.value]
-	opts := []overlayfs.Option{overlayfs.WithDialect(dialect), overlayfs.WithSchemas(o.schemas)}
-	if o.native {
-		opts = append(opts, overlayfs.WithNative())
-	}
-	return overlayfs.New(base, opts...), nil
+	return hclmerge.Options{Dialect: dialect, Schemas: o.schemas, Native: o.native}
 }
 
 // viewOf returns the view of a directory that the user named.
 func (o *options) viewOf(dir string) (*overlayfs.FS, error) {
+	root, err := realDirectory(dir)
+	if err != nil {
+		return nil, err
+	}
+	return o.view(os.DirFS(root))
+}
+
+// realDirectory returns the real path of a directory that the user named.
+func realDirectory(dir string) (string, error) {
 	switch info, err := os.Stat(dir); {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s: no such directory", dir)
+		return "", fmt.Errorf("%s: no such directory", dir)
 	case err != nil:
-		return nil, about(dir, err)
+		return "", about(dir, err)
 	case !info.IsDir():
-		return nil, fmt.Errorf("%s is a file, not a directory: name the directory that holds it", dir)
+		return "", fmt.Errorf("%s is a file, not a directory: name the directory that holds it", dir)
 	}
-	return o.view(os.DirFS(dir))
+	root, err := export.RealPath(dir)
+	if err != nil {
+		return "", about(dir, err)
+	}
+	return root, nil
 }
 
 // verdict returns the exit, if any, that --fail-on asks for.

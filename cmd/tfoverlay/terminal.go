@@ -5,13 +5,18 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
 	"golang.org/x/term"
 )
 
-func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" }
+// reachesTerminal reports whether control characters written to f would act.
+func reachesTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// isTerminal reports whether f is a terminal that can show colour and progress.
+func isTerminal(f *os.File) bool { return reachesTerminal(f) && os.Getenv("TERM") != "dumb" }
 
 // A palette colours text, or leaves it plain.
 type palette bool
@@ -48,6 +53,16 @@ func printable(text string) string {
 	}, text)
 }
 
+// printableLines is printable for text of many lines.
+func printableLines(text string) string {
+	var b strings.Builder
+	for line := range strings.Lines(text) {
+		content := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		b.WriteString(printable(content) + line[len(content):])
+	}
+	return b.String()
+}
+
 // progress returns a function to call for each file written, and one to call at
 // the end. They show a count on a terminal, once the work has proved slow.
 func progress() (step, done func()) {
@@ -56,8 +71,12 @@ func progress() (step, done func()) {
 	}
 	const patience, interval = 500 * time.Millisecond, 100 * time.Millisecond
 	next, files, line := time.Now().Add(patience), 0, ""
+	var mu sync.Mutex
 	step = func() {
-		if files++; time.Now().After(next) {
+		mu.Lock()
+		defer mu.Unlock()
+		files++
+		if time.Now().After(next) {
 			next, line = time.Now().Add(interval), fmt.Sprintf("tfoverlay: exporting, %d files so far", files)
 			fmt.Fprint(os.Stderr, "\r", line)
 		}

@@ -21,7 +21,8 @@ func Guessed(item Item, asBlock bool) *Diagnostic {
 // shapes of a provider that the module does not quite ask for.
 func ShapeInDoubt(item Item, asBlock bool, provider string) *Diagnostic {
 	return guessedKind.at(item.At(), fmt.Sprintf(
-		"JSON does not say whether %s is an argument or a block. It was taken for %s, as in %s, but required_providers rules that out. %s",
+		"JSON does not say whether %s is an argument or a block. It was taken for %s, and this and other names are read as in %s, "+
+			"though required_providers asks for another. %s",
 		item, kindName(asBlock), provider, useSchemas))
 }
 

@@ -36,6 +36,7 @@ func TestToNative(t *testing.T) {
 		{`"${!!a # why\n}"`, Template, `!(!a)`, false},
 		{`"${f(local.é)}"`, Template, `f("${local.é}")`, false},
 		{`{"a\"\\": 1}`, Template, "{\n  \"a\\u0022\\\\\" = 1\n}", false},
+		{`"object({é=bool})"`, Bare, `object({ é = bool })`, false},
 		{`"a = <<b"`, Template, `"a = \u003c<b"`, false},
 		{`"%{ if a == \"x\" }y%{ endif }"`, Template, "(<<EOT\n%{ if a == \"x\" }y%{ endif }${\"\"~}\nEOT\n)", false},
 		{`"\"${f({}, \"x\")}\n"`, Template, "(<<EOT\n${\"\\\"\"}${f({}, \"x\")}\nEOT\n)", false},

@@ -78,7 +78,7 @@ func (p *printer) expression(e hclsyntax.Expression) {
 	case *hclsyntax.ObjectConsExpr:
 		p.object(e)
 	case *hclsyntax.ObjectConsKeyExpr:
-		if key := hcl.ExprAsKeyword(e); key != "" && !isASCII(key) {
+		if key := hcl.ExprAsKeyword(e); key != "" && !isASCII(key) && !p.bare {
 			p.write(Quote(key))
 		} else if key != "" {
 			p.write(key)

@@ -106,7 +106,7 @@ func (w *nativeWriter) string(v source.Span, text string, mode Mode, isKey bool)
 			return bare
 		}
 		if mode == Bare {
-			w.errs = append(w.errs, &Error{At: v, Reason: `this string must hold a bare reference, keyword or type, with no "${}" around it`})
+			w.errs = append(w.errs, &Error{At: v, Reason: `this string must hold a bare reference, keyword or type, with nothing such as "${}" around it`})
 			return Quote(text)
 		}
 	case Template:

@@ -12,7 +12,7 @@ import (
 func (p *Primary) foldBases() {
 	for _, block := range p.blocks {
 		switch rule := p.read.rules.Items[block.Name]; {
-		case rule.Container && (!p.converts() || !p.tooLarge(block)):
+		case rule.Container:
 			p.foldContainer(block, rule)
 		case p.tooLarge(block):
 		case block.Name == "check":
@@ -40,6 +40,12 @@ func (p *Primary) foldBase(block *tree.Node, rule *lang.Rule) {
 
 // foldContainer merges the targets that a locals or terraform block holds.
 func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
+	if p.converts() {
+		// A generated stack has all its local values in one block.
+		for m := range skim.Members(block.Value) {
+			p.read.fail(skim.Size(m.Key, m.Value.Len(), "value", skim.MaxParsed))
+		}
+	}
 	var targets []*target
 	seen := map[*target]bool{}
 	_, err := block.Select(func(header []byte) bool {

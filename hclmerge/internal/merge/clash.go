@@ -29,7 +29,7 @@ func (f *folder) wantedKind(g group, old, peers []*tree.Node, sc scope) schema.K
 	}
 	item, doubt := sc.builtIn.lookup(g.id)
 	if first := g.nodes[0]; (formOf(first, item.Kind) == tree.Block) != (item.Kind == schema.Block) {
-		shape{Item: item, doubt: doubt}.reportDoubt(&f.read.diags, first)
+		shape{Item: item, doubt: doubt}.reportDoubt(f.read, first)
 	}
 	return item.Kind
 }

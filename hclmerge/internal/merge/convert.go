@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
@@ -32,7 +33,7 @@ func (f *folder) convert(block *tree.Node, sc scope) {
 	for _, n := range items {
 		// In an element, JSON must spell a null for each member that is not set.
 		// A block need not, and Checkov takes some of those nulls for values.
-		if !sc.element || !n.JSON() || !skim.IsNull(n.Value) {
+		if !sc.element || !n.JSON() || !skim.IsNull(n.Value) && string(n.Value.Bytes()) != `"${null}"` || sc.rule == lang.Dynamic {
 			list.add(n, sc)
 		}
 	}

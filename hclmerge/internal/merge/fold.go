@@ -190,9 +190,9 @@ func (f *folder) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spel
 			inner.spelled = spelled
 		}
 		item, either := sc.either(g.id)
-		inner.element = either && !lang.IsDynamic(n)
+		inner.element = either || sc.element && inner.rule.Transparent
 		f.convert(n, inner)
-		if inner.element && f.writesJSON() {
+		if either && f.writesJSON() && !lang.IsDynamic(n) {
 			f.asElement(n, item.Body, nodes)
 		}
 	}

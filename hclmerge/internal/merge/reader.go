@@ -37,6 +37,7 @@ type reader struct {
 
 	eval    eval.Evaluator
 	diags   diag.List
+	doubted []string    // the providers of which diags has a doubt
 	failure *skim.Error // the first reason that the text cannot be merged
 }
 

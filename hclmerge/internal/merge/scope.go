@@ -15,7 +15,7 @@ type scope struct {
 	schema    schema.Body // from given schemas; nil if there is none
 	builtIn   *builtIn
 	spelled   *spelling // of the blocks that this one replaces
-	element   bool      // the block is written as an element of a list, with every member
+	element   bool      // the block is, or makes, an element of a list
 	nested    bool      // the block is within one that an override brings whole
 }
 

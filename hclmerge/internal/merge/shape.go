@@ -34,7 +34,7 @@ func (f *folder) decideForms(g group, peers []*tree.Node, sc scope) (decided []*
 			continue
 		}
 		if matters(n) {
-			item.reportDoubt(&f.read.diags, n)
+			item.reportDoubt(f.read, n)
 		}
 		switch {
 		case item.Kind == schema.Block && n.Vacant():
@@ -45,7 +45,7 @@ func (f *folder) decideForms(g group, peers []*tree.Node, sc scope) (decided []*
 			decided = append(decided, n)
 		case item.Kind == schema.Block:
 			decided = append(decided, f.read.withoutVacant(f.read.asBlocks(n, item.Labels))...)
-		case item.Kind == schema.Either && !f.writesJSON() && len(g.nodes) == 1 && len(objectsIn(n.Value)) > 0:
+		case item.Kind == schema.Either && !f.writesJSON() && len(g.nodes) == 1 && couldBeBlocks(n):
 			// The engine reads it as an argument, but Trivy would miss that.
 			decided = append(decided, f.read.asBlocks(n, 0)...)
 		default:
@@ -63,12 +63,20 @@ type shape struct {
 	doubt   string // as in a match
 }
 
-func (s shape) reportDoubt(diags *diag.List, n *tree.Node) {
+// reportDoubt warns of each guess, and once in a primary of a provider in doubt.
+func (s shape) reportDoubt(r *reader, n *tree.Node) {
 	if s.guessed {
-		diags.Add(diag.Guessed(n, s.Kind == schema.Block))
-	} else if s.doubt != "" {
-		diags.Add(diag.ShapeInDoubt(n, s.Kind == schema.Block, s.doubt))
+		r.diags.Add(diag.Guessed(n, s.Kind == schema.Block))
+	} else if s.doubt != "" && !slices.Contains(r.doubted, s.doubt) {
+		r.doubted = append(r.doubted, s.doubt)
+		r.diags.Add(diag.ShapeInDoubt(n, s.Kind == schema.Block, s.doubt))
 	}
+}
+
+// couldBeBlocks reports whether n holds objects whose keys are all names.
+func couldBeBlocks(n *tree.Node) bool {
+	_, isOpen := kindOfValue(n.Name, n.Value)
+	return isOpen
 }
 
 func shapeOfKind(kind schema.Kind) shape { return shape{Item: schema.Item{Kind: kind}} }

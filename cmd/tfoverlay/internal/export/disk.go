@@ -5,6 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
 )
 
 // RealPath returns the absolute form of name with no links in it. Its last
@@ -15,62 +18,32 @@ func RealPath(name string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		// The shell's name for it may have links, from which ".." leads astray.
-		if cwd, err = filepath.EvalSymlinks(cwd); err != nil {
-			return "", err
-		}
-		if name, err = filepath.Abs(filepath.Join(cwd, name)); err != nil {
-			return "", err
-		}
+		name = Join(cwd, name)
 	}
 	resolved, err := filepath.EvalSymlinks(name)
-	if parent := filepath.Dir(filepath.Clean(name)); errors.Is(err, fs.ErrNotExist) && parent != name {
+	parent, last := filepath.Split(strings.TrimRight(name, "/"+string(filepath.Separator)))
+	if errors.Is(err, fs.ErrNotExist) && parent != "" && last != "" {
 		resolved, err = RealPath(parent)
-		resolved = filepath.Join(resolved, filepath.Base(name))
+		resolved = filepath.Join(resolved, last)
 	}
 	return resolved, err
+}
+
+// Join is like [filepath.Join], but keeps a ".." after a name. If that name is a
+// link, the two do not cancel.
+func Join(dir, name string) string {
+	elements := strings.Split(filepath.ToSlash(dir+"/"+name), "/")
+	firstName := slices.IndexFunc(elements, func(e string) bool { return e != ".." && e != "." })
+	if runtime.GOOS == "windows" || firstName < 0 || !slices.Contains(elements[firstName:], "..") { // Windows itself cancels them.
+		return filepath.Join(dir, name)
+	}
+	return strings.TrimSuffix(dir, "/") + "/" + name
 }
 
 // Within returns target as a path in the view of root, if it is in there.
 func Within(root, target string) (name string, inside bool) {
 	relative, err := filepath.Rel(root, target)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
-}
-
-// Atomically has fill make a tree at a path of its own, and then moves that to
-// out, which is new or empty. If anything fails, out is as it was.
-func Atomically(out string, fill func(stage string) error) (err error) {
-	// Stage on the file system that out is on, in the nearest place that exists.
-	near := out
-	for _, missing := os.Stat(near); missing != nil && near != filepath.Dir(near); _, missing = os.Stat(near) {
-		near = filepath.Dir(near)
-	}
-	temp, err := os.MkdirTemp(near, ".tfoverlay-")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, Remove(temp)) }()
-	stage := filepath.Join(temp, "stage")
-	if err := fill(stage); err != nil {
-		return err
-	}
-	if near != out {
-		if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
-			return err
-		}
-		return os.Rename(stage, out)
-	}
-	// An existing out may be a mount point or someone's working directory.
-	entries, err := os.ReadDir(stage)
-	for i, e := range entries {
-		if err = os.Rename(filepath.Join(stage, e.Name()), filepath.Join(out, e.Name())); err != nil {
-			for _, moved := range entries[:i] {
-				err = errors.Join(err, Remove(filepath.Join(out, moved.Name())))
-			}
-			break
-		}
-	}
-	return err
 }
 
 // Remove removes a tree, even if a command has made parts of it read-only.
@@ -85,4 +58,18 @@ func Remove(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
+}
+
+// WorkTree returns the top of the git work tree that holds dir, or "".
+func WorkTree(dir string) string {
+	for {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return ""
+		}
+		dir = parent
+	}
 }

@@ -1,16 +1,20 @@
 package export
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
+// failing cannot open z.tf.
 type failing struct{ fs.FS }
 
 func (f failing) Open(name string) (fs.File, error) {
@@ -20,30 +24,56 @@ func (f failing) Open(name string) (fs.File, error) {
 	return f.FS.Open(name)
 }
 
-func TestLenientJobLeavesGaps(t *testing.T) {
-	job := &Job{View: overlayfs.New(failing{fstest.MapFS{"a.tf": {}, "caf\xe9": {}, "z.tf": {}}}), Lenient: true}
-	if err := job.Run(t.Context(), t.TempDir()); err != nil || !job.Wrote("a.tf") || len(job.Gaps) != 2 {
-		t.Errorf("got %v, with the gaps %+v", err, job.Gaps)
+func planOf(t *testing.T, lenient bool, wrap func(fs.FS) fs.FS) *Plan {
+	t.Helper()
+	root, err := RealPath(t.TempDir())
+	if err == nil {
+		err = os.CopyFS(root, fstest.MapFS{"a.tf": {}, "d/b.tf": {}, "override.tf": {}, "z.tf": {}})
+	}
+	p := &Plan{View: overlayfs.New(wrap(os.DirFS(root))), Root: root, Skips: func(string) bool { return false }, Lenient: lenient}
+	if err = cmp.Or(err, p.Add(".")); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func whole(base fs.FS) fs.FS  { return base }
+func broken(base fs.FS) fs.FS { return failing{base} }
+
+func TestALenientPlanLeavesGaps(t *testing.T) {
+	p := planOf(t, true, broken)
+	var files atomic.Int32
+	err := p.Copy(t.Context(), t.TempDir(), func(string, Stamp) { files.Add(1) })
+	if gaps := p.TakeGaps(); err != nil || files.Load() != 2 || len(gaps) != 1 || gaps[0].Name != "z.tf" {
+		t.Errorf("got %v and %d files, with the gaps %+v", err, files.Load(), gaps)
+	}
+}
+
+func TestWhatVanishesIsPassedOver(t *testing.T) {
+	p := planOf(t, false, whole)
+	out := t.TempDir()
+	err := errors.Join(os.RemoveAll(p.OnDisk("d")), p.addTree("gone"), p.Copy(t.Context(), out, func(string, Stamp) {}))
+	if _, missing := os.Stat(filepath.Join(out, "z.tf")); err != nil || missing != nil {
+		t.Error(err, missing)
 	}
 }
 
 func TestAllOrNothing(t *testing.T) {
-	base := fstest.MapFS{"a.tf": {}, "d/b.tf": {}, "z.tf": {}}
 	for _, out := range []string{".", "new/deeper"} {
-		ctx, interrupt := context.WithCancel(t.Context())
-		for why, job := range map[string]*Job{
-			"a file cannot be read": {View: overlayfs.New(failing{base})},
-			"an interrupt":          {View: overlayfs.New(base), Progress: interrupt},
-		} {
-			dir, ctx := t.TempDir(), ctx
-			if job.Progress == nil {
-				ctx = t.Context()
-			}
-			err := Atomically(filepath.Join(dir, out), func(stage string) error { return job.Run(ctx, stage) })
-			if left, _ := os.ReadDir(dir); err == nil || len(left) > 0 || !job.Wrote("a.tf") {
+		for why, wrap := range map[string]func(fs.FS) fs.FS{"a file cannot be read": broken, "an interrupt": whole} {
+			ctx, interrupt := context.WithCancel(t.Context())
+			p, dir := planOf(t, false, wrap), t.TempDir()
+			err := Atomically(filepath.Join(dir, out), func(stage string) error {
+				return p.Copy(ctx, stage, func(string, Stamp) {
+					if why == "an interrupt" {
+						interrupt()
+					}
+				})
+			})
+			if left, _ := os.ReadDir(dir); err == nil || len(left) > 0 {
 				t.Errorf("%s, writing to %s: got %v, and %v is left", why, out, err, left)
 			}
+			interrupt()
 		}
-		interrupt()
 	}
 }

@@ -1,0 +1,163 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// This file has what run, exec and export share.
+
+const tempPrefix = "tfoverlay-"
+
+// newPlan returns an empty plan for the view of a real directory. It passes over
+// the entries for which skips is true.
+func (o *options) newPlan(root string, skips func(name string) bool) (*export.Plan, error) {
+	// So that Diagnostics does not walk those trees either.
+	view, err := o.view(filtered{os.DirFS(root), func(name string, e fs.DirEntry) bool { return e.IsDir() && skips(name) }})
+	return &export.Plan{View: view, Root: root, Skips: skips}, err
+}
+
+// skipper returns what run and exec leave out: node_modules, what the user
+// excludes, and their own temporary trees.
+func skipper(root, cwd string, exclude globs) func(name string) bool {
+	excluded := exclude.matcher(root, cwd)
+	tempDir, _ := export.RealPath(os.TempDir())
+	temps, _ := export.Within(root, tempDir)
+	return func(name string) bool {
+		base := path.Base(name)
+		return base == "node_modules" || excluded(name) || strings.HasPrefix(base, tempPrefix) && path.Dir(name) == temps
+	}
+}
+
+// diagnose returns the diagnostics of some trees of a plan, and of the local
+// modules that they call. Of installed modules and hidden directories, which
+// scanners read too, it returns only the errors that are not orphans: the rest is
+// nothing that the user can mend.
+func diagnose(plan *export.Plan, trees ...string) (diags hcl.Diagnostics) {
+	own, foreign := plan.Reach(trees...)
+	seen := map[string]bool{}
+	for i, tree := range slices.Concat(own, foreign) {
+		for _, d := range plan.View.Diagnostics(tree) {
+			matters := i < len(own) || d.Severity == hcl.DiagError && hclmerge.CodeOf(d) != "missing-base"
+			if key := d.Error(); matters && !seen[key] {
+				seen[key], diags = true, append(diags, d)
+			}
+		}
+	}
+	return diags
+}
+
+// An interrupt is the end of the program's work by a signal.
+type interrupt struct{ os.Signal }
+
+func (i interrupt) Error() string { return "interrupted" }
+
+// unlessInterrupted runs work that writes nothing, and abandons it at a signal.
+// A merge cannot be stopped in any other way.
+func unlessInterrupted(signals <-chan os.Signal, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case s := <-signals:
+		return interrupt{s}
+	}
+}
+
+// untilInterrupted runs work that stops when its context does, at a signal.
+func untilInterrupted(signals <-chan os.Signal, work func(context.Context) error) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	done := make(chan error, 1)
+	go func() { done <- work(ctx) }()
+	select {
+	case err := <-done:
+		return err
+	case s := <-signals:
+		cancel()
+		<-done
+		return interrupt{s}
+	}
+}
+
+// withTemp calls use with a private temporary directory, and always removes that.
+func withTemp(use func(temp string) error) (err error) {
+	temp, err := os.MkdirTemp("", tempPrefix)
+	if err != nil {
+		return about("cannot make a temporary directory in "+os.TempDir(), err)
+	}
+	defer func() {
+		if failure := export.Remove(temp); failure != nil {
+			err = fmt.Errorf("a temporary copy is left behind, and may hold credentials: %w", failure)
+		}
+	}()
+	resolved, err := export.RealPath(temp)
+	if err != nil {
+		return err
+	}
+	return use(resolved)
+}
+
+// warnOfGaps tells of what a copy lacks. Shown turns a name into the user's path.
+func warnOfGaps(plan *export.Plan, shown func(name string) string, remedy string) {
+	for _, gap := range plan.TakeGaps() {
+		line := fmt.Sprintf("%s: %s.", shown(gap.Name), gap.Reason)
+		if gap.Outside {
+			line += " " + remedy
+		}
+		warn(line)
+	}
+}
+
+// relativeTo returns a function that turns a name into a path from cwd.
+func relativeTo(cwd string, plan *export.Plan) func(name string) string {
+	return func(name string) string {
+		relative, _ := filepath.Rel(cwd, plan.OnDisk(name)) // Both are on one volume.
+		return relative
+	}
+}
+
+// findProgram returns an error that names a program, if it cannot be run.
+func findProgram(name string) error {
+	_, err := exec.LookPath(name)
+	if lookup := new(exec.Error); errors.As(err, &lookup) {
+		return about("cannot run "+name, lookup.Err)
+	}
+	return err
+}
+
+// runCommand returns the exit that passes on a command's status, if not 0.
+func runCommand(cmd *exec.Cmd, signals <-chan os.Signal, filter process.Filter) error {
+	status, err := process.Run(cmd, signals, filter)
+	if cmd.Process == nil {
+		return about("cannot run "+filepath.Base(cmd.Args[0]), err)
+	}
+	if status != 0 {
+		return &exit{status, err}
+	}
+	return err
+}
+
+// withError returns the command's own exit before any of ours, with err as its
+// message.
+func withError(status, err error) error {
+	if end := new(exit); errors.As(status, &end) {
+		return &exit{end.status, errors.Join(end.err, err)}
+	}
+	return errors.Join(status, err)
+}

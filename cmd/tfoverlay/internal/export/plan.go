@@ -1,0 +1,281 @@
+// Package export writes a view to disk, for programs that read only real files.
+// A [Plan] finds what there is to write, and then [Plan.Copy] writes it.
+//
+// Its names are clean paths with slashes, relative to the root of the plan.
+package export
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/overlayfs"
+)
+
+// A Plan is the trees that an export holds, with the modules that they call.
+type Plan struct {
+	View *overlayfs.FS
+	Root string // the real path of the directory that View shows
+	// Skips reports whether an entry is left out, unless a path leads into it.
+	Skips func(name string) bool
+	// Lenient makes what cannot be read a Gap, and not a failure.
+	Lenient bool
+	// Mirror is for a copy in which every other path on disk has a link. So no
+	// link needs its target copied, and nothing is outside.
+	Mirror bool
+	// DataDir is the engine's TF_DATA_DIR, or empty.
+	DataDir string
+
+	// Differs is set if the view of some directory is not as on disk.
+	Differs bool
+
+	dirs   map[string]*Dir
+	order  []*Dir
+	queue  []string // paths that must be there in the end
+	unread []*Dir   // whose module calls are not yet known
+	links  []link   // to directories, which are settled last
+	// passed has every directory that a path was followed through, and
+	// calledThrough those of the paths in module calls.
+	passed, calledThrough map[string]bool
+	climbedOut            map[string]bool // the directories that a call leads out of
+
+	mu   sync.Mutex
+	gaps map[Gap]bool
+}
+
+// A Dir is a directory of the plan.
+type Dir struct {
+	Name string
+	// These have the names of its entries, without the directory's.
+	Files   []string
+	Links   map[string]string // with the name of what each leads to
+	Skipped []string          // what is left out, as is a pipe or a broken link
+	Hidden  []string          // what the view hides
+
+	whole            bool     // it was listed, and does not only hold a file that was named
+	merged           bool     // its configuration files must be read through the view
+	subdirs          []string // by their full names, as are the modules that it calls
+	calls, installed []string
+}
+
+// A Gap is something that the export lacks.
+type Gap struct {
+	Name, Reason string
+	Outside      bool // a larger root would hold it
+}
+
+func (p *Plan) gap(g Gap) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.gaps == nil {
+		p.gaps = map[Gap]bool{}
+	}
+	p.gaps[g] = true
+}
+
+// TakeGaps returns those found since the last call, in order of name.
+func (p *Plan) TakeGaps() []Gap {
+	gaps := slices.SortedFunc(maps.Keys(p.gaps), func(a, b Gap) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Reason, b.Reason)) })
+	p.gaps = nil
+	return gaps
+}
+
+// Dirs returns the directories of the plan.
+func (p *Plan) Dirs() []*Dir { return p.order }
+
+// Dir returns one of them, or nil.
+func (p *Plan) Dir(name string) *Dir { return p.dirs[name] }
+
+// Passed returns the real directories that paths were followed through.
+func (p *Plan) Passed() []string { return slices.Collect(maps.Keys(p.passed)) }
+
+// OnDisk returns the path of a name.
+func (p *Plan) OnDisk(name string) string { return filepath.Join(p.Root, filepath.FromSlash(name)) }
+
+// Add adds trees and files, and the modules that they call. A name that leads to
+// nothing is passed over.
+func (p *Plan) Add(names ...string) error {
+	if p.dirs == nil {
+		p.dirs, p.passed, p.calledThrough, p.climbedOut = map[string]*Dir{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	}
+	p.queue = append(p.queue, names...)
+	for len(p.queue)+len(p.links) > 0 {
+		queue, links := p.queue, []link(nil)
+		p.queue = nil
+		if len(queue) == 0 {
+			links, p.links = p.links, nil
+		}
+		for _, name := range queue {
+			if err := p.addPath(name); err != nil {
+				return err
+			}
+		}
+		for _, l := range links {
+			if err := p.addDirectoryLink(l); err != nil {
+				return err
+			}
+		}
+		p.followModules()
+	}
+	return nil
+}
+
+func (p *Plan) addPath(name string) error {
+	resolved, inside := p.Resolve(name)
+	if !inside || !p.Mirror && isNeverCopied(resolved) {
+		return nil
+	}
+	switch info, err := os.Stat(p.OnDisk(resolved)); {
+	case err != nil && name == ".":
+		return err
+	case err != nil:
+	case info.IsDir():
+		return p.addTree(resolved)
+	case info.Mode().IsRegular() && !hclmerge.IsConfig(path.Base(resolved)):
+		if d := p.dir(path.Dir(resolved)); !slices.Contains(d.Files, path.Base(resolved)) {
+			d.Files = append(d.Files, path.Base(resolved))
+		}
+	case info.Mode().IsRegular():
+		return p.addTree(path.Dir(resolved))
+	}
+	return nil
+}
+
+// Resolve returns what a name leads to, once its links are followed.
+func (p *Plan) Resolve(name string) (resolved string, inside bool) {
+	target, err := RealPath(p.OnDisk(name))
+	resolved, inside = Within(p.Root, target)
+	for dir := name; resolved != name && dir != "."; dir = path.Dir(dir) {
+		if parent, err := RealPath(p.OnDisk(path.Dir(dir))); err == nil {
+			through, _ := Within(p.Root, parent)
+			p.passed[through] = true
+		}
+	}
+	return resolved, inside && err == nil
+}
+
+// isNeverCopied reports whether name is, or is in, a tree that no export has.
+func isNeverCopied(name string) bool {
+	name = "/" + name + "/"
+	return strings.Contains(name, "/.git/") || strings.Contains(name, "/.terraform/providers/")
+}
+
+func (p *Plan) dir(name string) *Dir {
+	d := p.dirs[name]
+	if d == nil {
+		d = &Dir{Name: name}
+		p.dirs[name], p.order = d, append(p.order, d)
+	}
+	return d
+}
+
+func (p *Plan) addTree(name string) error {
+	if d := p.dirs[name]; d != nil && d.whole {
+		return nil
+	}
+	entries, err := os.ReadDir(p.OnDisk(name))
+	if err != nil {
+		return p.unreadable(name, err)
+	}
+	d := p.dir(name)
+	d.whole, d.Files = true, nil
+	p.unread = append(p.unread, d)
+	if entries, err = p.throughView(d, entries); err != nil {
+		return p.unreadable(name, err)
+	}
+	for _, e := range entries {
+		switch inner := path.Join(name, e.Name()); {
+		case p.Skips(inner) || isNeverCopied(inner) && !isNeverCopied(name):
+			d.Skipped = append(d.Skipped, e.Name())
+		case e.IsDir():
+			d.subdirs = append(d.subdirs, inner)
+			err = p.addTree(inner)
+		case e.Type().IsRegular():
+			d.Files = append(d.Files, e.Name())
+		case e.Type()&fs.ModeSymlink != 0:
+			p.addLink(d, inner)
+		default:
+			p.leaveOut(d, Gap{Name: inner, Reason: "this is not a regular file, and is left out"})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// throughView returns the entries of a directory with its configuration files as
+// the view has them. Most directories need no view.
+func (p *Plan) throughView(d *Dir, onDisk []fs.DirEntry) ([]fs.DirEntry, error) {
+	isConfig := func(e fs.DirEntry) bool { return hclmerge.IsConfig(e.Name()) && !e.IsDir() }
+	mayDiffer := func(e fs.DirEntry) bool {
+		return isConfig(e) && (hclmerge.IsOverride(e.Name()) || !strings.HasSuffix(e.Name(), ".tf"))
+	}
+	if !slices.ContainsFunc(onDisk, mayDiffer) || !utf8.ValidString(d.Name) { // The latter gets a diagnostic.
+		return onDisk, nil
+	}
+	inView, err := p.View.ReadDir(d.Name)
+	if err != nil {
+		return nil, err
+	}
+	byName := func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) }
+	var entries []fs.DirEntry
+	for _, e := range onDisk {
+		if _, shown := slices.BinarySearchFunc(inView, e.Name(), byName); shown || !isConfig(e) {
+			entries = append(entries, e)
+		} else {
+			d.Hidden = append(d.Hidden, e.Name())
+		}
+	}
+	for _, e := range inView {
+		if _, found := slices.BinarySearchFunc(onDisk, e.Name(), byName); !found && isConfig(e) {
+			entries = append(entries, e)
+		}
+	}
+	d.merged = len(d.Hidden) > 0
+	p.Differs = p.Differs || d.merged
+	return entries, nil
+}
+
+// leaveOut notes an entry that cannot be copied. A mirror links it instead.
+func (p *Plan) leaveOut(d *Dir, g Gap) {
+	d.Skipped = append(d.Skipped, path.Base(g.Name))
+	if !p.Mirror {
+		p.gap(g)
+	}
+}
+
+// unreadable returns err, unless the plan is lenient or the entry has vanished.
+func (p *Plan) unreadable(name string, err error) error {
+	pathErr := new(fs.PathError)
+	switch {
+	case name == "." || !errors.As(err, &pathErr):
+		return err
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case !p.Lenient:
+		return &fs.PathError{Op: "read", Path: p.OnDisk(name), Err: pathErr.Err}
+	}
+	p.gap(Gap{Name: name, Reason: fmt.Sprintf("this cannot be read (%v), and is left out", pathErr.Err)})
+	return nil
+}
+
+// IsSkipped reports whether a name is, or is in, a tree that the plan passes over.
+func (p *Plan) IsSkipped(name string) bool {
+	for ; name != "." && p.dirs[name] == nil; name = path.Dir(name) {
+		if p.Skips(name) || isNeverCopied(name) {
+			return true
+		}
+	}
+	return false
+}

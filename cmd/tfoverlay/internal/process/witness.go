@@ -1,0 +1,55 @@
+package process
+
+import (
+	"io"
+	"os/exec"
+	"time"
+)
+
+// A witness tells whether a signal came to us alone, or to the whole process
+// group and so to the command too, as a terminal's Ctrl-C does. It is an idle
+// process in the group, which any such signal ends.
+//
+// A group of its own for the command would need no witness, but would cut it off
+// from the terminal and from job control.
+type witness struct {
+	stdin io.Closer
+	ended chan struct{} // nil if there is no such process
+}
+
+func startWitness() *witness {
+	// The trap keeps SIGQUIT from dumping its core.
+	cmd := exec.Command("/bin/sh", "-c", "trap exit INT QUIT; read line")
+	stdin, err := cmd.StdinPipe()
+	if err != nil || cmd.Start() != nil {
+		return &witness{}
+	}
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // That it has ended is all that matters.
+		close(ended)
+	}()
+	return &witness{stdin, ended}
+}
+
+// sawSignal reports whether the signal that we have just had ended the witness,
+// and if so starts another.
+func (w *witness) sawSignal() bool {
+	const patience = 250 * time.Millisecond
+	if w.ended == nil {
+		return false
+	}
+	select {
+	case <-w.ended:
+		*w = *startWitness()
+		return true
+	case <-time.After(patience):
+		return false
+	}
+}
+
+func (w *witness) stop() {
+	if w.stdin != nil {
+		_ = w.stdin.Close() // It has no buffer to lose.
+	}
+}

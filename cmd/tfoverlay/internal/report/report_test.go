@@ -1,0 +1,188 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/tfoverlay/tfoverlay/overlayfs"
+)
+
+// newMapper returns a mapper for a tool that ran in env, and its warnings. In the
+// view of main.tf, lines 2 and 3 are lines 4 and 5 of the override, and line 4 is
+// line 3 on disk.
+func newMapper(tb testing.TB) (*Mapper, *[]string) {
+	tb.Helper()
+	const main = "locals {\n  a = 1\n  b = 1\n}\n"
+	root := filepath.Join(tb.TempDir(), "my repo")
+	err := os.CopyFS(root, fstest.MapFS{
+		"env/main.tf":                          {Data: []byte(main)},
+		"env/#x y_override.tf":                 {Data: []byte("\n\nlocals {\n    a = [\n  2]\n}\n")},
+		"env/cdk.tf.json":                      {Data: []byte("\n\n\n\n\n{\"locals\": {\n\"c\": 1}}")},
+		"env/new/é_override.tf":                {},
+		"env/u/main.tf":                        {Data: []byte("# é\nlocals {\n  a = 1\n}\n")},
+		"env/u/override.tf":                    {Data: []byte("# ééé\nlocals {\n  a = \"é\"\n}\n")},
+		`env/a&b "c"/main.tf`:                  {Data: []byte(main)},
+		`env/a&b "c"/"&_override.tf`:           {Data: []byte("locals { a = 2 }")},
+		"env/.terraform/modules/m/main.tf":     {Data: []byte("locals {\n  a = 1\n}\n")},
+		"env/.terraform/modules/m/override.tf": {Data: []byte("locals { a = 2 }")},
+	})
+	if err != nil {
+		tb.Skip("the names need a Unix file system:", err)
+	}
+	var warnings []string
+	m := &Mapper{
+		View: overlayfs.New(os.DirFS(root), overlayfs.WithNative()), Root: root, Copy: "/scratch/tfoverlay-1/my repo", Dir: "env",
+		Warn: func(message string) { warnings = append(warnings, message) },
+	}
+	m.Has = func(name string) bool {
+		info, err := m.View.Stat(name)
+		return err == nil && !info.IsDir()
+	}
+	return m, &warnings
+}
+
+// localise puts the real root in the place of /home.
+func localise(m *Mapper, text string) string {
+	home := filepath.Dir(m.Root)
+	return strings.NewReplacer("/home/", home+"/", "../../../scratch/", strings.Repeat("../", strings.Count(home, "/")+2)+"scratch/").Replace(text)
+}
+
+var reports = []struct{ why, in, want, warning string }{
+	{
+		why:  "text",
+		in:   " main.tf:4\n via main.tf:2-3 (x)\non main.tf line 2:\nmain.tf:2:3: x\nmain.tf:2,3-3,5: x\n\tFile: /cdk.tf.json.tf: 1-3\nother/main.tf:2 main.tfvars:2\n",
+		want: " main.tf:3\n via #x y_override.tf:4-5 (x)\non #x y_override.tf line 4:\n#x y_override.tf:4:5: x\n#x y_override.tf:4,5-5,5: x\n\tFile: /cdk.tf.json: 6-7\nother/main.tf:2 main.tfvars:2\n",
+	},
+	{
+		why:  "colour, odd names, a table and the copy's path",
+		in:   "\x1b[34mmain.tf\x1b[0m\x1b[2m:\x1b[0m\x1b[34m2\x1b[0m\x1b[34m-3\x1b[0m\nin a&b \"c\"/main.tf:2\n│ cdk.tf.json.tf │\n/scratch/tfoverlay-1/my repo/env/main.tf:4",
+		want: "\x1b[34m#x y_override.tf\x1b[0m\x1b[2m:\x1b[0m\x1b[34m4\x1b[0m\x1b[34m-5\x1b[0m\nin a&b \"c\"/\"&_override.tf:1\n│ cdk.tf.json    │\n/home/my repo/env/main.tf:3",
+	},
+	{
+		why:  "excerpts",
+		in:   "   2:   a = 1 # main.tf:2\n\t\t2  | # main.tf:2\n   2 [ # main.tf:2\n",
+		want: "   2:   a = 1 # main.tf:2\n\t\t2  | # main.tf:2\n   2 [ # main.tf:2\n",
+	},
+	{
+		why: "Trivy, whose findings move between results",
+		in: `{"SchemaVersion":2,"ArtifactName":".","Results":[{"Target":"main.tf","MisconfSummary":{"Successes":0,"Failures":2},"Misconfigurations":[` +
+			`{"Status":"FAIL","CauseMetadata":{"StartLine":2,"EndLine":3,"Occurrences":[{"Filename":"main.tf","Location":{"StartLine":1,"EndLine":5}}]}},` +
+			`{"Status":"FAIL","CauseMetadata":{"StartLine":4,"EndLine":4}}]},{"Target":"u/main.tf","Secrets":[{"StartLine":3}]},{"Target":"cdk.tf.json.tf"}]}`,
+		want: `{"SchemaVersion":2,"ArtifactName":".","Results":[{"Target":"main.tf","MisconfSummary":{"Successes":0,"Failures":1},"Misconfigurations":[` +
+			`{"Status":"FAIL","CauseMetadata":{"StartLine":3,"EndLine":3}}]},{"Target":"cdk.tf.json"},` +
+			`{"Target":"#x y_override.tf","MisconfSummary":{"Successes":0,"Failures":1},"Misconfigurations":[` +
+			`{"Status":"FAIL","CauseMetadata":{"StartLine":4,"EndLine":5,"Occurrences":[{"Filename":"main.tf","Location":{"StartLine":1,"EndLine":4}}]}}]},` +
+			`{"Target":"u/override.tf","Secrets":[{"StartLine":3}]}]}`,
+	},
+	{
+		why:  "tflint, and then text",
+		in:   `{"issues": [{"range": {"filename": "main.tf", "start": {"line": 2, "column": 3}, "end": {"line": 2, "column": 4}}}], "errors": []}main.tf:4`,
+		want: `{"issues": [{"range": {"filename": "#x y_override.tf", "start": {"line": 4, "column": 5}, "end": {"line": 4, "column": 6}}}], "errors": []}main.tf:3`,
+	},
+	{
+		why: "Checkov",
+		in: `[{"check_type":"terraform","results":{"failed_checks":[{"file_path":"/cdk.tf.json.tf","file_abs_path":"/scratch/tfoverlay-1/my repo/env/cdk.tf.json.tf",` +
+			`"file_line_range":[1,3],"code_block":[[1,"locals {"]],"caller_file_path":"/main.tf","caller_file_line_range":[4,4]}]}}]`,
+		want: `[{"check_type":"terraform","results":{"failed_checks":[{"file_path":"/cdk.tf.json","file_abs_path":"/home/my repo/env/cdk.tf.json",` +
+			`"file_line_range":[6,7],"code_block":[[1,"locals {"]],"caller_file_path":"/main.tf","caller_file_line_range":[3,3]}]}}]`,
+	},
+	{
+		why:  "both of GitLab's",
+		in:   `{"version":"15","vulnerabilities":[{"location":{"file":"main.tf","start_line":4,"end_line":4}}]}` + "\n" + `[{"location":{"path":"u/main.tf","lines":{"begin":3}}}]`,
+		want: `{"version":"15","vulnerabilities":[{"location":{"file":"main.tf","start_line":3,"end_line":3}}]}` + "\n" + `[{"location":{"path":"u/override.tf","lines":{"begin":3}}}]`,
+	},
+	{
+		why:  "checkstyle",
+		in:   `<checkstyle><file name="a&amp;b &quot;c&quot;/main.tf"><error line="2" column="3" message="a&#xA;b"/></file></checkstyle>`,
+		want: "<checkstyle>\n  <file name=\"a&amp;b &quot;c&quot;/&quot;&amp;_override.tf\">\n    <error line=\"1\" column=\"10\" message=\"a&#xA;b\"/>\n  </file>\n</checkstyle>",
+	},
+	{
+		why:  "JUnit",
+		in:   `<testsuite><testcase classname="/u/main.tf.x.y"><failure message="/u/main.tf:3,3-4">main.tf:2:3:</failure></testcase></testsuite>`,
+		want: `<testsuite><testcase classname="/u/override.tf.x.y"><failure message="/u/override.tf:3,3-4">#x y_override.tf:4:5:</failure></testcase></testsuite>`,
+	},
+	{
+		why:  "other JSON and XML",
+		in:   `{"file": "cdk.tf.json.tf", "line": 2}` + "\n<r at='/scratch/tfoverlay-1/my repo/env/main.tf'>2</r>",
+		want: `{"file": "cdk.tf.json", "line": 2}` + "\n<r at=\"/home/my repo/env/main.tf\">2</r>", warning: "its lines are those of the view",
+	},
+	{why: "text in brackets", in: "[INFO] main.tf:4\n<none> main.tf:4\n[1] {", want: "[INFO] main.tf:3\n<none> main.tf:3\n[1] {"},
+	{why: "a report cut short", in: "{\n\"issues\": [\n\"main.tf:4", want: "{\n\"issues\": [\n\"main.tf:4", warning: "malformed"},
+	{why: "not text", in: "\x00main.tf:4\nmain.tf:4", want: "\x00main.tf:4\nmain.tf:4"},
+}
+
+func TestReports(t *testing.T) {
+	for _, c := range reports {
+		m, warnings := newMapper(t)
+		if got, want := string(m.File([]byte(c.in), true)), localise(m, c.want); got != want {
+			t.Errorf("%s:\n got %q\nwant %q", c.why, got, want)
+		}
+		if got := strings.Join(*warnings, " "); (got == "") != (c.warning == "") || !strings.Contains(got, c.warning) {
+			t.Errorf("%s: the warnings are %q", c.why, got)
+		}
+	}
+}
+
+func TestAFileThatNoArgumentNamesIsMappedOnlyIfItIsAKnownReport(t *testing.T) {
+	m, _ := newMapper(t)
+	for text, changes := range map[string]bool{
+		"main.tf:4": false, `{"file": "cdk.tf.json.tf"}`: false, `[{"location":{"path":"main.tf","lines":{"begin":4}}}]`: true,
+	} {
+		if got := string(m.File([]byte(text), false)); (got != text) != changes {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+func TestAPathWithTwoOriginsIsLeft(t *testing.T) {
+	m, warnings := newMapper(t)
+	m.Scanned = []string{"env", "env/u"}
+	if got := string(m.File([]byte("main.tf:3 main.tf:1"), true)); got != "main.tf:3 main.tf:1" || len(*warnings) != 1 {
+		t.Errorf("got %s, and the warnings %q", got, *warnings)
+	}
+}
+
+func TestAPartialLineIsPassedOn(t *testing.T) {
+	m, _ := newMapper(t)
+	chunks := make(chan []byte)
+	defer close(chunks)
+	r, w := io.Pipe()
+	go func() { w.CloseWithError(m.Stream(w, chunks)) }()
+	for in, want := range map[string]string{"main.tf:4 is it? ": "main.tf:3 is it? ", "\n[y": "\n[y"} {
+		chunks <- []byte(in)
+		got := make([]byte, len(want))
+		if _, err := io.ReadFull(r, got); err != nil || string(got) != want {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}
+
+// FuzzReports checks that nothing panics, and that a valid document stays valid.
+func FuzzReports(f *testing.F) {
+	m, _ := newMapper(f)
+	m.Warn = func(string) {}
+	for _, c := range reports {
+		f.Add([]byte(c.in))
+	}
+	f.Add([]byte(`{"runs":[{"artifacts":[{"location":{"uri":"cdk.tf.json.tf"}}],"results":[{"locations":[{"physicalLocation":{"artifactLocation":{"index":0},` +
+		`"region":{"charOffset":1,"charLength":2,"startLine":2} ,"contextRegion":{"byteOffset":3} },"annotations":[{"startLine":2} ]}],` +
+		`"attachments":[{"artifactLocation":{"uri":"main.tf"},"regions":[{"startLine":2},{"startLine":4}]}]}]}]}`))
+	isXML := func(text []byte) bool {
+		size, err := measureXML(&peeker{in: &input{pending: text}})
+		return bytes.HasPrefix(text, []byte("<")) && err == nil && int(size) == len(text)
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		for _, named := range []bool{true, false} {
+			mapped := m.File(bytes.Clone(text), named)
+			if json.Valid(text) && !json.Valid(mapped) || isXML(text) && !isXML(bytes.TrimSpace(mapped)) {
+				t.Errorf("%s became %s", text, mapped)
+			}
+		}
+	})
+}

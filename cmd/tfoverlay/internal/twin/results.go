@@ -1,0 +1,181 @@
+package twin
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// A MapFunc rewrites a file that the command wrote. Named says that an argument
+// names it, or its directory.
+type MapFunc func(text []byte, named bool) []byte
+
+// Results brings what a command writes to disk.
+type Results struct {
+	*Twin
+	remap MapFunc
+	// named has the files that arguments name, and the directories other than
+	// those to scan.
+	named map[string]bool
+	// outside has the stamps of those files that the command will reach on disk.
+	outside map[string]export.Stamp
+
+	configs []string // that it wrote in the twin
+}
+
+// Watch notes the state of the files that a command may write outside the twin.
+func (t *Twin) Watch(c *Command, remap MapFunc) *Results {
+	r := &Results{Twin: t, remap: remap, named: map[string]bool{}}
+	for _, a := range c.args[1:] {
+		paths := []string{a.path()}
+		if a.info == nil {
+			paths = append(paths, strings.Split(a.path(), ",")...) // Checkov takes one for each format.
+		}
+		for _, p := range paths {
+			name, ok := nameOf(t.Plan, p)
+			isScanned := a.isDir() && t.Plan.Dir(name) != nil && slices.Contains(c.Scanned, name) && !skipsItsValue.MatchString(a.flag)
+			if ok && p != "" && !isScanned {
+				r.named[name] = true
+			}
+		}
+	}
+	r.outside = r.namedOnDisk(c)
+	return r
+}
+
+// namedOnDisk returns the stamps of the named files that are not in scope.
+func (r *Results) namedOnDisk(c *Command) map[string]export.Stamp {
+	stamps := map[string]export.Stamp{}
+	stdout, _ := os.Stdout.Stat()
+	stderr, _ := os.Stderr.Stat()
+	for named := range r.named {
+		if c.inScope(named) {
+			continue
+		}
+		names := []string{named}
+		entries, _ := os.ReadDir(r.Plan.OnDisk(named))
+		for _, e := range entries {
+			names = append(names, path.Join(named, e.Name()))
+		}
+		for _, name := range names {
+			// Our own output is mapped already.
+			if info, err := os.Stat(r.Plan.OnDisk(name)); err == nil && info.Mode().IsRegular() && !os.SameFile(info, stdout) && !os.SameFile(info, stderr) {
+				stamps[name] = export.StampOf(info)
+			}
+		}
+	}
+	return stamps
+}
+
+// Collect is for when the command has ended. If it returns an error, some file
+// could not be written anywhere.
+func (r *Results) Collect(c *Command) (err error) {
+	for name, stamp := range r.namedOnDisk(c) {
+		if old, ok := r.outside[name]; (!ok || old != stamp) && !hclmerge.IsConfig(path.Base(name)) {
+			err = errors.Join(err, r.mapInPlace(r.Plan.OnDisk(name)))
+		}
+	}
+	for _, e := range r.changes() {
+		err = errors.Join(err, r.bringBack(e))
+	}
+	r.warnOfConfigs()
+	return err
+}
+
+// largestReport is the size past which a file is not read to see if it is one.
+const largestReport = 1 << 30
+
+func (r *Results) mapInPlace(file string) error {
+	if info, err := os.Stat(file); err != nil || info.Size() > largestReport {
+		return err
+	}
+	text, err := os.ReadFile(file)
+	if mapped := r.remap(text, true); err == nil && !bytes.Equal(mapped, text) {
+		return os.WriteFile(file, mapped, 0o600)
+	}
+	return err
+}
+
+// A change is an entry of the twin that the command has made or altered.
+type change struct {
+	name string
+	info fs.FileInfo
+}
+
+// changes returns them in order of name, so each directory before what it holds.
+func (r *Results) changes() (found []change) {
+	var mu sync.Mutex
+	var walkers errgroup.Group
+	walkers.SetLimit(runtime.GOMAXPROCS(0))
+	parents := r.parents()
+	var walk func(dir string)
+	walk = func(dir string) {
+		entries, err := os.ReadDir(r.Path(dir))
+		if err != nil && os.Chmod(r.Path(dir), 0o700) == nil {
+			entries, _ = os.ReadDir(r.Path(dir))
+		}
+		for _, e := range entries {
+			name := path.Join(dir, e.Name())
+			isOurs := e.IsDir() && (parents[name] || r.Plan.Dir(name) != nil) || e.Type()&fs.ModeSymlink != 0 && r.links[name]
+			if !isOurs {
+				if info, err := e.Info(); err == nil && !r.isAsCopied(name, info) {
+					mu.Lock()
+					found = append(found, change{name, info})
+					mu.Unlock()
+				}
+			}
+			if e.IsDir() && !walkers.TryGo(func() error { walk(name); return nil }) {
+				walk(name)
+			}
+		}
+	}
+	walk(".")
+	_ = walkers.Wait() // None returns an error.
+	slices.SortFunc(found, func(a, b change) int { return strings.Compare(a.name, b.name) })
+	return found
+}
+
+func (r *Results) isAsCopied(name string, info fs.FileInfo) bool {
+	stamp, ok := r.edited[name]
+	if !ok {
+		stamp, ok = r.stamps[name]
+	}
+	return ok && stamp == export.StampOf(info)
+}
+
+func (r *Results) warnOfConfigs() {
+	overrides := slices.DeleteFunc(slices.Clone(r.configs), func(name string) bool { return !hclmerge.IsOverride(path.Base(name)) || r.Has(name) })
+	if len(overrides) > 0 {
+		r.Warn("the command made " + r.list(overrides) + " in the twin, where nothing merged it. Make override files before tfoverlay runs.")
+	}
+	if len(r.configs) > len(overrides) {
+		others := slices.DeleteFunc(r.configs, func(name string) bool { return slices.Contains(overrides, name) })
+		r.Warn("the command wrote " + r.list(others) + ", but no configuration file goes back to disk. Run tflint --fix and terraform fmt without tfoverlay.")
+	}
+}
+
+func (r *Results) list(names []string) string {
+	if len(names) > 1 {
+		return fmt.Sprintf("%s and %d more", r.shown(names[0]), len(names)-1)
+	}
+	return r.shown(names[0])
+}
+
+// shown returns a name as a path from the current directory.
+func (r *Results) shown(name string) string {
+	relative, _ := filepath.Rel(r.Plan.OnDisk(r.Dir), r.Plan.OnDisk(name)) // Both are absolute.
+	return relative
+}

@@ -1,0 +1,122 @@
+package twin
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// An argument is one of the command's, and the path that it may hold.
+type argument struct {
+	text   string
+	prefix string      // up to and with an "=", if the path comes after one
+	flag   string      // the flag whose value it may be
+	name   string      // what the path leads to; "" if it is none
+	info   fs.FileInfo // nil if that does not exist
+}
+
+func (a argument) path() string { return a.text[len(a.prefix):] }
+func (a argument) isDir() bool  { return a.info != nil && a.info.IsDir() }
+func (a argument) isFile() bool { return a.info != nil && a.info.Mode().IsRegular() }
+
+// A Command is a program and its arguments, as the user gave them.
+type Command struct {
+	plan *export.Plan
+	args []argument
+	// Trees has the current directory, and the trees that the arguments name.
+	Trees []string
+	// Scanned has those directories that a report's paths may be relative to.
+	Scanned []string
+}
+
+var skipsItsValue = regexp.MustCompile(`skip|exclude|ignore|cache|output`)
+
+// AddScope adds to a plan the current directory, and what a command names.
+func AddScope(plan *export.Plan, dir string, command []string) (*Command, error) {
+	c := &Command{plan: plan, Trees: []string{dir}}
+	if err := plan.Add(dir); err != nil {
+		return nil, err
+	}
+	for i, text := range command {
+		a := parseArgument(plan, text)
+		if a.prefix == "" && i > 1 && strings.HasPrefix(command[i-1], "-") && !strings.Contains(command[i-1], "=") && command[i-1] != "--" {
+			a.flag = command[i-1]
+		}
+		c.args = append(c.args, a)
+		tree := a.name
+		switch {
+		case i == 0:
+			continue
+		case a.isFile() && hclmerge.IsConfig(path.Base(a.name)):
+			tree = path.Dir(a.name)
+		case !a.isDir() || !holdsConfig(plan, a.name):
+			continue
+		}
+		if !skipsItsValue.MatchString(a.flag) && !slices.Contains(c.Scanned, tree) {
+			c.Scanned = append(c.Scanned, tree)
+		} else if plan.Dir(tree) == nil && plan.IsSkipped(tree) {
+			continue // To name node_modules as what to skip must not have it copied.
+		}
+		c.Trees = append(c.Trees, tree)
+		if err := plan.Add(tree); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func parseArgument(plan *export.Plan, text string) argument {
+	a := argument{text: text}
+	if _, err := os.Lstat(text); err != nil {
+		if flag, _, found := strings.Cut(text, "="); found && !filepath.IsAbs(text) {
+			a.prefix, a.flag = flag+"=", flag
+		}
+	}
+	if a.path() == "" {
+		return a
+	}
+	a.info, _ = os.Stat(a.path())
+	resolve := a.path()
+	// A link to a file is a file of the directory that holds the link.
+	dir, file := filepath.Split(resolve)
+	if a.isFile() {
+		resolve = cmp.Or(dir, ".")
+	}
+	if name, ok := nameOf(plan, resolve); ok && a.isFile() {
+		a.name = path.Join(name, file)
+	} else if ok {
+		a.name = name
+	} else {
+		a.info = nil
+	}
+	return a
+}
+
+// holdsConfig reports whether a tree has a configuration file.
+func holdsConfig(plan *export.Plan, tree string) bool {
+	entries, _ := os.ReadDir(plan.OnDisk(tree))
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() && hclmerge.IsConfig(e.Name()) }) ||
+		slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+			name := path.Join(tree, e.Name())
+			return e.IsDir() && !plan.Skips(name) && holdsConfig(plan, name)
+		})
+}
+
+// inScope reports whether a name is in a directory of the scope, or would be if
+// it were made.
+func (c *Command) inScope(name string) bool {
+	for ; c.plan.Dir(name) == nil; name = path.Dir(name) {
+		if _, err := os.Lstat(c.plan.OnDisk(name)); name == "." || err == nil && (c.plan.Dir(path.Dir(name)) == nil || c.plan.Skips(name)) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+func newRun(opts *options) *cobra.Command {
+	r := runner{options: opts}
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND [ARG...]",
+		Short: "Run a scanner on the view, with its reports at the lines on disk",
+		Long: `Put run before the command that you already use, and change nothing else. The
+command starts in a temporary twin of the current directory, which holds the
+native view. Its reports come back with the files and lines on disk, and so do
+the files that it writes. It is for tools that only read the configuration.`,
+		Example: `  tfoverlay run -- trivy config .
+  tfoverlay run -- tflint --recursive --format=checkstyle
+  tfoverlay run --exclude dist -- checkov -d infra -o sarif`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			opts.native = opts.native || !cmd.Flags().Changed("native")
+			if len(args) == 0 {
+				return errors.New("run needs a command, as in: tfoverlay run -- trivy config .")
+			}
+			return refuseWriters(args)
+		},
+		RunE: action(r.run),
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().Var(&r.exclude, "exclude", "do not copy what matches, but link it to disk")
+	return cmd
+}
+
+// refuseWriters returns an error for a command that deploys, or that would start
+// others which do. In the twin it would act on a copy.
+func refuseWriters(command []string) error {
+	name := strings.TrimSuffix(filepath.Base(command[0]), ".exe")
+	i := slices.IndexFunc(command[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	switch {
+	case name == "terragrunt" || name == "pre-commit":
+	case (name == "terraform" || name == "tofu") && i >= 0 && slices.Contains([]string{"apply", "destroy", "import", "state"}, command[1+i]):
+		name += " " + command[1+i]
+	default:
+		return nil
+	}
+	return fmt.Errorf("run is for tools that only read, and %s is not one. Put run around the scanner, "+
+		"inside the hook that calls it: docs/integrations.md has recipes for Terragrunt and pre-commit", name)
+}
+
+type runner struct {
+	*options
+	exclude globs
+
+	cwd     string
+	plan    *export.Plan
+	signals <-chan os.Signal
+}
+
+func (r *runner) run(argv []string) error {
+	r.signals = process.Signals()
+	if err := findProgram(argv[0]); err != nil {
+		return err
+	}
+	var err error
+	if r.cwd, err = export.RealPath("."); err != nil {
+		return about("the current directory", err)
+	}
+	root := filepath.VolumeName(r.cwd) + string(filepath.Separator)
+	here, _ := export.Within(root, r.cwd)
+
+	var copied atomic.Int64
+	slow := time.AfterFunc(2*time.Second, func() {
+		note(fmt.Sprintf("copying %s and the modules that it calls, %d files so far. To leave out a large tree, pass --exclude.", r.cwd, copied.Load()))
+	})
+	defer slow.Stop()
+	var command *twin.Command
+	var diags hcl.Diagnostics
+	err = unlessInterrupted(r.signals, func() (err error) {
+		if r.plan, err = r.newPlan(root, skipper(root, r.cwd, r.exclude)); err != nil {
+			return err
+		}
+		r.plan.Lenient, r.plan.Mirror, r.plan.DataDir = true, true, os.Getenv("TF_DATA_DIR")
+		if command, err = twin.AddScope(r.plan, here, argv); err == nil {
+			diags = diagnose(r.plan, command.Trees...)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	shown := relativeTo(r.cwd, r.plan)
+	verdict := r.report(renamed(diags, shown))
+	if !r.plan.Differs {
+		slow.Stop()
+		warnOfGaps(r.plan, shown, "")
+		return cmp.Or(runCommand(exec.Command(argv[0], argv[1:]...), r.signals, nil), verdict)
+	}
+	return cmp.Or(withTemp(func(temp string) error {
+		t := &twin.Twin{Plan: r.plan, Dir: here, Temp: temp, Warn: warn}
+		err := untilInterrupted(r.signals, func(ctx context.Context) error { return t.Build(ctx, func() { copied.Add(1) }) })
+		slow.Stop()
+		if err != nil {
+			return fmt.Errorf("cannot make the twin in %s: %w", os.TempDir(), err)
+		}
+		warnOfGaps(r.plan, shown, "")
+		return r.runInTwin(t, command)
+	}), verdict)
+}
+
+func (r *runner) runInTwin(t *twin.Twin, command *twin.Command) error {
+	var argv []string
+	if err := unlessInterrupted(r.signals, func() error { argv = t.Arguments(command, r.loadModule); return nil }); err != nil {
+		return err
+	}
+	mapper := &report.Mapper{View: r.plan.View, Root: r.plan.Root, Copy: t.Root(), Dir: t.Dir, Scanned: command.Scanned, Has: t.Has, Warn: warn}
+	results := t.Watch(command, mapper.File)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = t.Path(t.Dir), t.Env()
+	status := runCommand(cmd, r.signals, mapper.Stream)
+	return withError(status, results.Collect(command))
+}
+
+// loadModule is a [twin.ModuleLoader].
+func (r *runner) loadModule(dir string) *hclmerge.Module {
+	base := os.DirFS(r.plan.OnDisk(dir))
+	entries, _ := fs.ReadDir(base, ".") // The plan has listed it.
+	types := map[string]fs.FileMode{}
+	for _, e := range entries {
+		if info, err := fs.Stat(base, e.Name()); err == nil {
+			types[e.Name()] = info.Mode().Type()
+		}
+	}
+	read := func(name string, _ int) ([]byte, error) { return fs.ReadFile(base, name) }
+	return hclmerge.NewModule(dir, types, read, r.mergeOptions())
+}
