@@ -3,6 +3,7 @@ package hclmerge
 import (
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
@@ -40,14 +41,22 @@ func (d directory) load(name string, limit int) (*source.File, error) {
 	return &source.File{Name: d.path(name), Text: text, Syntax: modfile.SyntaxOf(name), Override: modfile.IsOverride(name)}, nil
 }
 
+// readable yields those of some primaries that can be read.
+func (d directory) readable(primaries []string) iter.Seq[*source.File] {
+	return func(yield func(*source.File) bool) {
+		for _, name := range primaries {
+			if f, err := d.load(name, skim.MaxPrimary); err == nil && !yield(f) {
+				return
+			}
+		}
+	}
+}
+
 // requirements returns those of the first primary that has any.
 func (d directory) requirements(primaries []string) merge.Requirements {
-	for _, name := range primaries {
-		// A primary that cannot be read has a diagnostic of its own.
-		if f, err := d.load(name, skim.MaxPrimary); err == nil {
-			if found := merge.RequirementsIn(f); found != nil {
-				return found
-			}
+	for f := range d.readable(primaries) {
+		if found := merge.RequirementsIn(f); found != nil {
+			return found
 		}
 	}
 	return nil

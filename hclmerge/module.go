@@ -19,6 +19,9 @@ type Module struct {
 	hidden map[string]bool
 	diags  diag.List // those that no primary has a part in
 	cache  *cache    // nil if there is nothing to merge, as in most directories
+	// nearMisses reads every primary. It is nil unless one has a name that is
+	// nearly that of an override file.
+	nearMisses func() diag.List
 }
 
 // NewModule reads the override files of a directory, and no other.
@@ -35,6 +38,9 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 		m.diags.Add(diag.DialectNeeded(path.Join(dir, roles.Undecided)))
 	}
 	d := directory{dir, entries, read}
+	if slices.ContainsFunc(roles.Primaries, modfile.MentionsOverride) {
+		m.nearMisses = func() diag.List { return merge.NearMisses(config, slices.Collect(d.readable(roles.Primaries))) }
+	}
 	var nativeNames map[string]string
 	if opts.Native {
 		nativeNames = d.nativeNames(roles.Primaries)
@@ -139,8 +145,12 @@ func (m *Module) File(name string) (*File, error) {
 // Diagnostics merges every primary, and returns all the errors and warnings of
 // the directory, in order of place.
 func (m *Module) Diagnostics() hcl.Diagnostics {
-	if m.cache == nil {
-		return toHCL(m.diags)
+	diags := slices.Clone(m.diags)
+	if m.cache != nil {
+		diags.Add(m.cache.diagnostics()...)
 	}
-	return toHCL(slices.Concat(m.diags, m.cache.diagnostics()))
+	if m.nearMisses != nil {
+		diags.Add(m.nearMisses()...)
+	}
+	return toHCL(diags)
 }

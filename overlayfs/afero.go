@@ -173,11 +173,16 @@ func (a *Afero) Diagnostics(root string) hcl.Diagnostics {
 	if err != nil {
 		return hcl.Diagnostics{unlisted(root, err)}
 	}
-	diags := a.overlay.diagnostics(clean)
-	for _, d := range diags {
-		d.Subject.Filename = filepath.FromSlash(d.Subject.Filename)
+	return renameDiagnostics(a.overlay.diagnostics(clean, func(string) bool { return true }), filepath.FromSlash)
+}
+
+// Explain is like [FS.Explain]. The paths in it start with root.
+func (a *Afero) Explain(root string) []hclmerge.Change {
+	clean, err := a.overlayName(cmp.Or(root, "."))
+	if err != nil {
+		return nil
 	}
-	return diags
+	return renameChanges(a.overlay.explain(clean), filepath.FromSlash)
 }
 
 // Validate is like [FS.Validate].

@@ -137,6 +137,7 @@ func TestCases(t *testing.T) {
 				native := c.settings["view"] == "native"
 				c.check(t, dialect, !native)
 				sections := c.check(t, dialect, native)
+				sections = append(sections, txtar.File{Name: "explain", Data: []byte(explained(c.viewOf(dialect, native).Explain(".")))})
 				if i == 0 {
 					first, got.Files = sections, append(got.Files, sections...)
 				} else if !cmp.Equal(first, sections) {

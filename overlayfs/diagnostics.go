@@ -3,10 +3,8 @@ package overlayfs
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/hashicorp/go-multierror"
@@ -17,12 +15,12 @@ import (
 
 var errInvalidRoot = errors.New(`a path in an fs.FS is "." or like "a/b", with no "./", ".." or slash at either end`)
 
-func (o *overlay) diagnostics(root string) hcl.Diagnostics {
-	listed, err := fs.ReadDir(o.base, root)
-	if err != nil {
-		return hcl.Diagnostics{unlisted(root, err)}
+// diagnosticsOf returns those of one directory.
+func (o *overlay) diagnosticsOf(root string, listed *listing) hcl.Diagnostics {
+	if listed.err != nil {
+		return hcl.Diagnostics{unlisted(root, listed.err)}
 	}
-	d := o.directory(root, &listing{entries: listed})
+	d := o.directory(root, listed)
 	diags := d.module.Diagnostics()
 	if d.entry.misled.Load() {
 		diags = append(diags, unreadable(root, "Listing out of date",
@@ -30,17 +28,12 @@ func (o *overlay) diagnostics(root string) hcl.Diagnostics {
 	}
 	if d.listErr != nil {
 		diags = append(diags, unlisted(root, d.listErr))
-	} else if late := d.lateFiles(listed, o.opts); len(late) > 0 {
+	} else if late := d.lateFiles(listed.entries, o.opts); len(late) > 0 {
 		for _, name := range late {
 			diags = append(diags, unreadable(path.Join(root, name), "File came too late",
 				"This file appeared after the view had read its directory, so the merge leaves it out. Make a new view once all files are written."))
 		}
-		slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int { return strings.Compare(a.Subject.Filename, b.Subject.Filename) })
-	}
-	for _, e := range listed {
-		if e.IsDir() && !strings.HasPrefix(e.Name(), ".") {
-			diags = append(diags, o.diagnostics(path.Join(root, e.Name()))...)
-		}
+		slices.SortStableFunc(diags, byPlace)
 	}
 	return diags
 }

@@ -163,7 +163,7 @@ func (d *directory) lateFiles(listed []fs.DirEntry, opts hclmerge.Options) (name
 			continue
 		}
 		matters := hasOverrides || hclmerge.IsOverride(name) || opts.Native && strings.HasSuffix(name, ".json")
-		if strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu") {
+		if isTofu(name) {
 			matters = opts.Dialect == hclmerge.OpenTofu || matters && opts.Dialect != hclmerge.Terraform
 		}
 		if matters {
@@ -172,3 +172,5 @@ func (d *directory) lateFiles(listed []fs.DirEntry, opts hclmerge.Options) (name
 	}
 	return names
 }
+
+func isTofu(name string) bool { return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu") }

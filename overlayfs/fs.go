@@ -21,6 +21,9 @@ package overlayfs
 import (
 	"fmt"
 	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
 	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
@@ -33,6 +36,7 @@ var (
 	_ fs.ReadFileFS = (*FS)(nil)
 	_ fs.StatFS     = (*FS)(nil)
 	_ fs.ReadLinkFS = (*FS)(nil)
+	_ fs.SubFS      = (*FS)(nil)
 )
 
 // An Option adjusts a view.
@@ -64,78 +68,125 @@ func WithNative() Option {
 
 // An FS is the view of an [fs.FS]. It is safe for concurrent use if its base is.
 type FS struct {
-	// Trivy prints an FS hundreds of times to key its caches. Through fs.Sub it
+	// Trivy prints an FS hundreds of times to key its caches. Within a wrapper it
 	// bypasses String, and then fmt stops at this second pointer.
 	overlay *overlay
 	id      uint64
+	dir     string // its root, as a path in the base
 }
 
 var views atomic.Uint64
 
 // New returns the view of base. It does no I/O.
 func New(base fs.FS, opts ...Option) *FS {
-	return &FS{newOverlay(base, opts), views.Add(1)}
+	return &FS{newOverlay(base, opts), views.Add(1), "."}
 }
 
-// checked calls do if name is a valid path.
-func checked[T any](op, name string, do func(string) (T, error)) (none T, err error) {
+// checked calls do with the path in the base, if name is a valid one.
+func checked[T any](f *FS, op, name string, do func(string) (T, error)) (none T, err error) {
 	if !fs.ValidPath(name) {
 		return none, &fs.PathError{Op: op, Path: name, Err: fs.ErrInvalid}
 	}
-	return do(name)
+	result, err := do(path.Join(f.dir, name))
+	if err != nil && f.dir != "." {
+		err = pathError(op, name, err)
+	}
+	return result, err
+}
+
+// within turns a path in the base into one in f.
+func (f *FS) within(name string) string {
+	if name == f.dir {
+		return "."
+	}
+	return strings.TrimPrefix(name, f.dir+"/")
+}
+
+// Sub returns the view of a directory, as an *FS that shares what f has merged.
+// Its paths are relative to dir, except those within the text of a diagnostic.
+func (f *FS) Sub(dir string) (fs.FS, error) {
+	return checked(f, "sub", dir, func(dir string) (fs.FS, error) { return &FS{f.overlay, views.Add(1), dir}, nil })
 }
 
 // Open opens a file or directory of the view. A merged file is also an
 // [io.Seeker] and an [io.ReaderAt].
-func (f *FS) Open(name string) (fs.File, error) { return checked("open", name, f.overlay.open) }
+func (f *FS) Open(name string) (fs.File, error) { return checked(f, "open", name, f.overlay.open) }
 
 // ReadFile returns the contents of a file of the view.
-func (f *FS) ReadFile(name string) ([]byte, error) { return checked("open", name, f.overlay.readFile) }
+func (f *FS) ReadFile(name string) ([]byte, error) {
+	return checked(f, "open", name, f.overlay.readFile)
+}
 
 // ReadDir lists a directory of the view, in order of name. It reads the
 // directory's override files and, but for [WithNative], no primary until its Info
 // is asked for.
 func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {
-	return checked("readdir", name, f.overlay.readDir)
+	return checked(f, "readdir", name, f.overlay.readDir)
 }
 
 // Stat describes a file of the view. A merged file has its true size, the newest
 // time of its sources, and only the permissions that all of them have.
-func (f *FS) Stat(name string) (fs.FileInfo, error) { return checked("stat", name, f.overlay.stat) }
+func (f *FS) Stat(name string) (fs.FileInfo, error) { return checked(f, "stat", name, f.overlay.stat) }
 
 // Lstat is like Stat, but does not follow a link. A link to a file that is named
 // like a configuration file is always a regular file in the view, since it is
 // merged for the directory that holds the link.
-func (f *FS) Lstat(name string) (fs.FileInfo, error) { return checked("lstat", name, f.overlay.lstat) }
+func (f *FS) Lstat(name string) (fs.FileInfo, error) {
+	return checked(f, "lstat", name, f.overlay.lstat)
+}
 
 // ReadLink returns the destination of a link in the view.
 func (f *FS) ReadLink(name string) (string, error) {
-	return checked("readlink", name, f.overlay.readLink)
+	return checked(f, "readlink", name, f.overlay.readLink)
 }
 
-// Diagnostics returns the trouble in the directory root and all below it, but
-// for hidden directories and those behind links. They are in order of directory,
-// file and place, and point at the files on disk. [hclmerge.CodeOf] names each.
+// Diagnostics returns the errors and warnings of the directory root and all below
+// it, but for hidden directories and those behind links. They are in order of
+// directory, file and place, and point at the files on disk. [hclmerge.CodeOf]
+// names each.
+//
+// Scanners read installed modules too. So of each directory that a modules.json
+// lists, it returns the errors that leave override files unmerged.
 func (f *FS) Diagnostics(root string) hcl.Diagnostics {
 	if !fs.ValidPath(root) {
 		return hcl.Diagnostics{unlisted(root, errInvalidRoot)}
 	}
-	return f.overlay.diagnostics(root)
+	mayRead := func(dir string) bool { return fs.ValidPath(dir) && (f.dir == "." || f.within(dir) != dir) }
+	return renameDiagnostics(f.overlay.diagnostics(path.Join(f.dir, root), mayRead), f.within)
+}
+
+// Explain says which file wins, for each item that an override sets in root and
+// all below it, but for hidden directories and those behind links. It leaves out
+// what could not be merged, so call [FS.Validate] too.
+func (f *FS) Explain(root string) []hclmerge.Change {
+	if !fs.ValidPath(root) {
+		return nil
+	}
+	return renameChanges(f.overlay.explain(path.Join(f.dir, root)), f.within)
 }
 
 // Validate returns nil if [FS.Diagnostics] has no errors, and otherwise a
 // *multierror.Error in which each is an [*hcl.Diagnostic].
 func (f *FS) Validate(root string) error { return errorsOf(f.Diagnostics(root)) }
 
-// Origin returns the range on disk that a range of the view came from. Both file
-// names are paths in the base.
+// Origin returns the range on disk that a range of the view came from. Its file may
+// be named as tools report it, such as "./main.tf" or Checkov's "/main.tf".
 //
 // A position may be a line without a column, and then so is its origin.
 // Generated text leads to the item that caused it, and a range whose ends come
 // from different files is cut to the file of its start. A range in a file that
 // no override touches is its own origin.
 func (f *FS) Origin(r hcl.Range) (hcl.Range, error) {
-	return checked("origin", r.Filename, func(string) (hcl.Range, error) { return f.overlay.origin(r) })
+	name := r.Filename
+	if name != "" {
+		name = path.Clean("./" + filepath.ToSlash(name))
+	}
+	return checked(f, "origin", name, func(name string) (hcl.Range, error) {
+		r.Filename = name
+		origin, err := f.overlay.origin(r)
+		origin.Filename = f.within(origin.Filename)
+		return origin, err
+	})
 }
 
 // String returns a short text that differs from view to view.

@@ -156,6 +156,19 @@ func (o *overlay) readFile(name string) ([]byte, error) {
 	return text, err
 }
 
+// textOf returns a configuration file for our own use, and not to be served.
+func (o *overlay) textOf(name string) ([]byte, error) {
+	const most = 64 << 20
+	switch f, _, err := o.primary("open", name); {
+	case err != nil:
+		return nil, err
+	case f != nil:
+		return f.Content, nil
+	}
+	text, _, err := readUpTo(o.base, name, most)
+	return text, err
+}
+
 func (o *overlay) stat(name string) (fs.FileInfo, error) {
 	merged, err := o.merged("stat", name)
 	switch {

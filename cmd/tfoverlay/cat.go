@@ -46,7 +46,7 @@ func cat(opts *options, files []string, origin bool) error {
 		view, seen := views[dir]
 		var err error
 		if !seen {
-			if view, err = opts.view(filtered{os.DirFS(dir), isNoConfig}); err != nil {
+			if view, err = opts.view(filtered{opts.diskAt(dir), isNoConfig}); err != nil {
 				return err
 			}
 			views[dir], diags = view, append(diags, renamed(view.Diagnostics("."), under(dir))...)

@@ -35,13 +35,10 @@ func check(opts *options, dir string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	diags := renamed(view.Diagnostics("."), under(dir))
+	diags := opts.unignored(renamed(view.Diagnostics("."), under(dir)))
 	switch {
 	case asJSON:
-		enc := json.NewEncoder(os.Stdout)
-		enc.SetEscapeHTML(false)
-		enc.SetIndent("", "  ")
-		err = enc.Encode(newJSONReport(diags))
+		err = printJSON(newJSONReport(diags))
 	case len(diags) > 0:
 		_, err = fmt.Print(describe(diags, paletteFor(os.Stdout)))
 	case isTerminal(os.Stdout):
@@ -52,6 +49,13 @@ func check(opts *options, dir string, asJSON bool) error {
 	}
 	opts.failOn.value = cmp.Or(opts.failOn.value, "error")
 	return opts.verdict(diags)
+}
+
+func printJSON[T jsonReport | explanation](answer T) error {
+	enc := json.NewEncoder(os.Stdout)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(answer)
 }
 
 // A jsonReport has the shape of "terraform validate -json", with codes.

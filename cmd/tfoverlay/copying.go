@@ -27,7 +27,7 @@ const tempPrefix = "tfoverlay-"
 // the entries for which skips is true.
 func (o *options) newPlan(root string, skips func(name string) bool) (*export.Plan, error) {
 	// So that Diagnostics does not walk those trees either.
-	view, err := o.view(filtered{os.DirFS(root), func(name string, e fs.DirEntry) bool { return e.IsDir() && skips(name) }})
+	view, err := o.view(filtered{o.diskAt(root), func(name string, e fs.DirEntry) bool { return e.IsDir() && skips(name) }})
 	return &export.Plan{View: view, Root: root, Skips: skips}, err
 }
 
@@ -39,7 +39,9 @@ func skipper(root, cwd string, exclude globs) func(name string) bool {
 	temps, _ := export.Within(root, tempDir)
 	return func(name string) bool {
 		base := path.Base(name)
-		return base == "node_modules" || excluded(name) || strings.HasPrefix(base, tempPrefix) && path.Dir(name) == temps
+		// An excluded directory is listed only if a path leads into it, and then all
+		// of it is needed.
+		return base == "node_modules" || excluded(name) && !excluded(path.Dir(name)) || strings.HasPrefix(base, tempPrefix) && path.Dir(name) == temps
 	}
 }
 

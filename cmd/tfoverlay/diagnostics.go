@@ -44,6 +44,7 @@ func severity(d *hcl.Diagnostic) (name, colour string) {
 // report puts diagnostics on standard error, a line each, and returns the exit
 // that --fail-on asks for. It quotes no source, since that may end up in a log.
 func (o *options) report(diags hcl.Diagnostics) error {
+	diags = o.unignored(diags)
 	p := paletteFor(os.Stderr)
 	for _, d := range diags {
 		name, colour := severity(d)

@@ -34,7 +34,7 @@ func diff(opts *options, root string) error {
 	if err != nil {
 		return err
 	}
-	disk, p := os.DirFS(root), paletteFor(os.Stdout)
+	disk, p := opts.diskAt(root), paletteFor(os.Stdout)
 	err = fs.WalkDir(view, ".", func(dir string, e fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !e.IsDir():

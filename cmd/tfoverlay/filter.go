@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 // globs is a flag that takes a pattern each time.
@@ -51,16 +53,26 @@ func (g globs) matcher(root string, dirs ...string) func(name string) bool {
 	}
 }
 
-// A filtered file system does not list some entries of its base.
+// A filtered file system does not list some entries of its base. If they are
+// override files, it does not have them by any route.
 type filtered struct {
 	base  fs.FS
 	omits func(name string, e fs.DirEntry) bool
 }
 
-func (f filtered) Open(name string) (fs.File, error)      { return f.base.Open(name) }
-func (f filtered) Stat(name string) (fs.FileInfo, error)  { return fs.Stat(f.base, name) }
-func (f filtered) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(f.base, name) }
-func (f filtered) ReadLink(name string) (string, error)   { return fs.ReadLink(f.base, name) }
+func (f filtered) Open(name string) (fs.File, error)      { return unlessOmitted(f, name, fs.FS.Open) }
+func (f filtered) Stat(name string) (fs.FileInfo, error)  { return unlessOmitted(f, name, fs.Stat) }
+func (f filtered) Lstat(name string) (fs.FileInfo, error) { return unlessOmitted(f, name, fs.Lstat) }
+func (f filtered) ReadLink(name string) (string, error)   { return unlessOmitted(f, name, fs.ReadLink) }
+
+func unlessOmitted[T any](f filtered, name string, do func(fs.FS, string) (T, error)) (none T, err error) {
+	if hclmerge.IsOverride(path.Base(name)) {
+		if info, err := fs.Lstat(f.base, name); err == nil && !info.IsDir() && f.omits(name, fs.FileInfoToDirEntry(info)) {
+			return none, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+		}
+	}
+	return do(f.base, name)
+}
 
 func (f filtered) ReadDir(dir string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(f.base, dir)

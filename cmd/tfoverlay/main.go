@@ -79,7 +79,7 @@ it, and runs other programs on that. It never changes the files that it reads.`,
 	}
 	var opts options
 	opts.declare(root)
-	root.AddCommand(newRun(&opts), newDiff(&opts), newCat(&opts), newCheck(&opts), newExport(&opts), newExec(&opts))
+	root.AddCommand(newRun(&opts), newDiff(&opts), newCat(&opts), newExplain(&opts), newCheck(&opts), newExport(&opts), newExec(&opts))
 	return root
 }
 

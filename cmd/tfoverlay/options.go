@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ import (
 type options struct {
 	dialect, failOn choice
 	native          bool
+	without         globs
+	ignore          codes
 	schemasFile     string
 	schemas         *hclmerge.Schemas // read on first use
 }
@@ -31,6 +34,8 @@ func (o *options) declare(root *cobra.Command) {
 	flags.Var(&o.dialect, "dialect", "whose rules to follow; needed where there are .tofu files")
 	flags.Var(&o.failOn, "fail-on", "the least diagnostic that gives exit status 1 (default error for check, else never)")
 	flags.BoolVar(&o.native, "native", false, "serve every file in native syntax, under a name that ends in .tf (the default for run)")
+	flags.Var(&o.without, "without", "act as if the override files that match were not on disk")
+	flags.Var(&o.ignore, "ignore", "leave out the diagnostics of this code")
 	flags.StringVar(&o.schemasFile, "schemas", "", "a `FILE` with the output of 'terraform providers schema -json'")
 }
 
@@ -49,6 +54,66 @@ func (c *choice) Set(value string) error {
 	}
 	c.value = value
 	return nil
+}
+
+// codes is a flag that takes the code of a diagnostic each time.
+type codes []string
+
+var allCodes = strings.Fields(`unreadable encoding syntax limit unknown-block dialect-needed missing-base incomplete-base
+	not-overridable duplicate invalid-value invalid-default no-home internal no-effect repetition-conflict inexact
+	unknown-argument guessed-kind mixed-kinds block-in-json over-budget near-miss stale-module waiver-dropped waiver-widened`)
+
+func (c *codes) String() string { return strings.Join(*c, ",") }
+func (c *codes) Type() string   { return "CODE" }
+
+func (c *codes) Set(list string) error {
+	for code := range strings.SplitSeq(list, ",") {
+		if !slices.Contains(allCodes, code) {
+			return fmt.Errorf("there is no code %q; the codes are %s", code, strings.Join(allCodes, ", "))
+		}
+		*c = append(*c, code)
+	}
+	return nil
+}
+
+// unignored returns diags without those that --ignore names.
+func (o *options) unignored(diags hcl.Diagnostics) hcl.Diagnostics {
+	return slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return slices.Contains(o.ignore, string(hclmerge.CodeOf(d))) })
+}
+
+// diskAt returns a directory, without the override files that --without
+// names. A glob with a slash may start there, or at the current directory.
+func (o *options) diskAt(root string) fs.FS {
+	if len(o.without) == 0 {
+		return os.DirFS(root)
+	}
+	cwd, _ := export.RealPath(".") // If there is none, no glob starts there.
+	root, _ = export.RealPath(root)
+	matches := o.without.matcher(root, root, cwd)
+	return filtered{os.DirFS(root), func(name string, e fs.DirEntry) bool {
+		return !e.IsDir() && hclmerge.IsOverride(e.Name()) && matches(name)
+	}}
+}
+
+// module returns the view of one directory of base, with some files added.
+func (o *options) module(base fs.FS, dir string, added map[string][]byte) *hclmerge.Module {
+	entries, _ := fs.ReadDir(base, dir) // The view reports it if this fails.
+	types := map[string]fs.FileMode{}
+	for _, e := range entries {
+		if info, err := fs.Stat(base, path.Join(dir, e.Name())); err == nil {
+			types[e.Name()] = info.Mode().Type()
+		}
+	}
+	for name := range added {
+		types[name] = 0
+	}
+	read := func(name string, _ int) ([]byte, error) {
+		if text, ok := added[name]; ok {
+			return text, nil
+		}
+		return fs.ReadFile(base, path.Join(dir, name))
+	}
+	return hclmerge.NewModule(dir, types, read, o.mergeOptions())
 }
 
 // view returns the view of base, as the flags would have it.
@@ -76,7 +141,7 @@ func (o *options) viewOf(dir string) (*overlayfs.FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.view(os.DirFS(root))
+	return o.view(o.diskAt(root))
 }
 
 // realDirectory returns the real path of a directory that the user named.

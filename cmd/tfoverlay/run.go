@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -128,27 +127,14 @@ func (r *runner) run(argv []string) error {
 
 func (r *runner) runInTwin(t *twin.Twin, command *twin.Command) error {
 	var argv []string
-	if err := unlessInterrupted(r.signals, func() error { argv = t.Arguments(command, r.loadModule); return nil }); err != nil {
+	load := func(dir string) *hclmerge.Module { return r.module(r.diskAt(r.plan.Root), dir, nil) }
+	if err := unlessInterrupted(r.signals, func() error { argv = t.Arguments(command, load); return nil }); err != nil {
 		return err
 	}
-	mapper := &report.Mapper{View: r.plan.View, Root: r.plan.Root, Copy: t.Root(), Dir: t.Dir, Scanned: command.Scanned, Has: t.Has, Warn: warn}
+	mapper := &report.Mapper{View: r.plan.View, Root: r.plan.Root, Copy: t.Root(), Dir: t.Dir, Scanned: command.Scanned, OfFiles: command.OfFiles, Has: t.Has, Warn: warn}
 	results := t.Watch(command, mapper.File)
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = t.Path(t.Dir), t.Env()
 	status := runCommand(cmd, r.signals, mapper.Stream)
-	return withError(status, results.Collect(command))
-}
-
-// loadModule is a [twin.ModuleLoader].
-func (r *runner) loadModule(dir string) *hclmerge.Module {
-	base := os.DirFS(r.plan.OnDisk(dir))
-	entries, _ := fs.ReadDir(base, ".") // The plan has listed it.
-	types := map[string]fs.FileMode{}
-	for _, e := range entries {
-		if info, err := fs.Stat(base, e.Name()); err == nil {
-			types[e.Name()] = info.Mode().Type()
-		}
-	}
-	read := func(name string, _ int) ([]byte, error) { return fs.ReadFile(base, name) }
-	return hclmerge.NewModule(dir, types, read, r.mergeOptions())
+	return withError(status, results.Collect())
 }

@@ -9,7 +9,8 @@ type Kind struct {
 	Summary  string
 }
 
-// Every code is permanent, and has a row in docs/diagnostics.md.
+// Every code is permanent, and has a row in docs/diagnostics.md. Package overlayfs
+// has one more, stale-module.
 var (
 	unreadable     = Kind{"unreadable", hcl.DiagError, "Unreadable file"}
 	encoding       = Kind{"encoding", hcl.DiagError, "Unsupported encoding"}
@@ -34,6 +35,7 @@ var (
 	mixedKinds         = Kind{"mixed-kinds", hcl.DiagWarning, "Both an argument and a block"}
 	blockInJSON        = Kind{"block-in-json", hcl.DiagWarning, "Nested block merged into JSON"}
 	overBudget         = Kind{"over-budget", hcl.DiagWarning, "Too costly to evaluate"}
+	nearMiss           = Kind{"near-miss", hcl.DiagWarning, "Not an override file"}
 	waiverDropped      = Kind{"waiver-dropped", hcl.DiagWarning, "Waiver dropped"}
 	waiverWidened      = Kind{"waiver-widened", hcl.DiagWarning, "Waiver covers an override"}
 )

@@ -111,3 +111,11 @@ func WaiverWidened(waiver source.Span) *Diagnostic {
 	return waiverWidened.at(waiver, "This waiver now also covers the text that an override brings in. "+
 		"Check that it is meant to, or move it onto the argument that it is for.")
 }
+
+// NearMiss is for a repeated declaration in a primary whose name is nearly that
+// of an override file.
+func NearMiss(item, other Item) *Diagnostic {
+	return nearMiss.at(item.At(), fmt.Sprintf(
+		"%s is also declared at %s, which the engine refuses, because this is not an override file. "+
+			"To make it one, name it override.tf or end its name in _override.tf, in lower case.", item, place(other)))
+}

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
@@ -43,6 +44,7 @@ func (f *folder) foldBlock(base *tree.Node, layers []layer) {
 func (f *folder) foldSetting(container *tree.Node, t *target) {
 	for _, l := range t.layers {
 		f.apply(container, l.clone(), f.read.scopeOf(container))
+		container.Body.Ignore(l.id, l.outranked...)
 	}
 }
 
@@ -155,8 +157,10 @@ func (f *folder) replace(base *tree.Node, g group, sc scope) {
 	if g.rule == lang.ProviderItem {
 		nodes, isReplaced = f.resolveClash(old, nodes, f.wantedKind(g, old, peers, sc))
 	}
+	if len(nodes) < len(g.nodes) {
+		destination.Ignore(g.id, leftOut(g.nodes, nodes)...)
+	}
 	if len(nodes) == 0 {
-		destination.Ignore(g.id, g.nodes...)
 		return
 	}
 	for _, body := range bodies {
@@ -172,6 +176,15 @@ func (f *folder) replace(base *tree.Node, g group, sc scope) {
 		sc = sc.within(g.escape)
 	}
 	f.put(destination, g, nodes, &spelling{nodes: peers}, sc)
+}
+
+// leftOut returns those of all that are not kept, either themselves or as blocks.
+// Both lists are in the order of one file.
+func leftOut(all, kept []*tree.Node) []*tree.Node {
+	return filter(all, func(n *tree.Node) bool {
+		i, _ := slices.BinarySearchFunc(kept, n.Value.Start, func(k *tree.Node, start int) int { return cmp.Compare(k.Value.Start, start) })
+		return i == len(kept) || !n.Holds(kept[i])
+	})
 }
 
 // put adds nodes to a body. Spelled has the items that they replace, which show

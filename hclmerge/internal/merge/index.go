@@ -22,6 +22,9 @@ type Index struct {
 	targets  []*target      // in order of first mention
 	byKey    map[key]*target
 	prefixes map[string]bool // of each header: its name, and its name with some labels
+	// ignored has the blocks and settings that the engine ignores whole. Only an
+	// Account reads it.
+	ignored *Index
 	// requirements returns those in the override files.
 	requirements func() Requirements
 }
@@ -64,6 +67,7 @@ type Indexer struct {
 // NewIndexer returns an indexer that has seen no file.
 func NewIndexer(c Config) *Indexer {
 	x := &Index{config: c, byKey: map[key]*target{}, prefixes: map[string]bool{}}
+	x.ignored = &Index{byKey: map[key]*target{}, prefixes: map[string]bool{}}
 	x.requirements = sync.OnceValue(func() Requirements {
 		all := Requirements{}
 		for _, f := range x.files {
@@ -104,7 +108,11 @@ func (x *Indexer) Add(f *source.File) *diag.Diagnostic {
 	}
 	for _, t := range perFile {
 		last := &t.layers[len(t.layers)-1]
-		last.nodes = reducePerFile(x.read, t.rule.PerFile, last.nodes)
+		all := last.nodes
+		last.nodes = reducePerFile(x.read, t.rule.PerFile, all)
+		if t.rule.PerFile == lang.CloudWins {
+			last.outranked = filter(all, func(n *tree.Node) bool { return n.Name != last.nodes[0].Name })
+		}
 	}
 	return nil
 }
@@ -122,6 +130,8 @@ func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
 	g := group{rule: rule, nodes: []*tree.Node{block}}
 	if x.read.isIgnored(g, nil) {
 		x.read.diags.Add(checkIgnored(x.read.Config, block, rule)...)
+		t := x.index.ignored.target(key{header: block.Key()}, rule)
+		t.layers = append(t.layers, layer{group: g})
 		return
 	}
 	var k key
@@ -146,21 +156,23 @@ func (x *Indexer) addContainer(block *tree.Node, rule *lang.Rule) (perFile []*ta
 		x.read.diags.Add(diag.WaiverDropped(w))
 	}
 	for _, g := range x.read.groups(block, scope{rule: rule}) {
+		k := key{block.Name, g.id}
 		if x.read.isIgnored(g, nil) {
+			t := x.index.ignored.target(k, g.rule)
+			t.layers = append(t.layers, layer{group: g, container: block})
 			continue
 		}
-		k := key{block.Name, g.id}
 		if g.rule.Action == lang.Add {
 			k = key{}
 		}
 		t := x.index.target(k, g.rule)
 		switch last := len(t.layers) - 1; {
 		case g.rule.PerFile == lang.InTurn:
-			t.layers = append(t.layers, layer{g, block})
+			t.layers = append(t.layers, layer{group: g, container: block})
 		case last >= 0 && t.layers[last].container.File() == block.File():
 			t.layers[last].nodes = append(t.layers[last].nodes, g.nodes...)
 		default:
-			t.layers = append(t.layers, layer{g, block})
+			t.layers = append(t.layers, layer{group: g, container: block})
 			perFile = append(perFile, t)
 		}
 	}

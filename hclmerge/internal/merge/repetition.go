@@ -41,6 +41,7 @@ func (f *folder) keepOneRepetition(b mergedBlock) {
 		if loser.InOverride() {
 			r.diags.Add(diag.RepetitionIgnored(loser, winner, r.Dialect.String()))
 		} else {
+			best.in.Body.Ignore(tree.Meta(best.name), loser)
 			r.diags.Add(diag.RepetitionWins(winner, loser))
 		}
 	}

@@ -47,6 +47,7 @@ func joinConstraints(r *reader, nodes []*tree.Node) []*tree.Node {
 	if len(constraints) > 0 {
 		nodes[0].Computed = source.Computed(expr.Quote(strings.Join(constraints, ", ")), nodes[0].Value)
 	}
+	nodes[0].Joined = nodes[1:]
 	return nodes[:1]
 }
 

@@ -19,7 +19,8 @@ type target struct {
 // A layer is one override of a target.
 type layer struct {
 	group
-	container *tree.Node // the locals or terraform block that it is in, if any
+	container *tree.Node   // the locals or terraform block that it is in, if any
+	outranked []*tree.Node // what its file has of the group, and does not apply
 }
 
 // blocksOf returns the top-level blocks that some layers are.

@@ -40,6 +40,9 @@ func IsOverride(name string) bool {
 	return ok && n.isOverride()
 }
 
+// MentionsOverride reports whether a name has "override" in it, in any case.
+func MentionsOverride(name string) bool { return strings.Contains(strings.ToLower(name), "override") }
+
 // SyntaxOf returns the syntax of a configuration file.
 func SyntaxOf(name string) source.Syntax {
 	if strings.HasSuffix(name, ".json") {

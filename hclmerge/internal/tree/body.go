@@ -1,6 +1,9 @@
 package tree
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // A Group names the items of a block that replace each other.
 type Group struct {
@@ -126,6 +129,9 @@ func (b *Body) RemoveFunc(group Group, remove func(*Node) bool) (removed []*Node
 
 // Group returns the items that a group has now.
 func (b *Body) Group(group Group) []*Node { return current(b.groups[group]) }
+
+// Groups returns all that the body has or has had, in no order.
+func (b *Body) Groups() []Group { return slices.Collect(maps.Keys(b.groups)) }
 
 // Nodes returns all the items that the body has now.
 func (b *Body) Nodes() []*Node { return current(b.Slots) }

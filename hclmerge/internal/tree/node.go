@@ -32,6 +32,7 @@ type Node struct {
 
 	Mode     expr.Mode     // how the engine reads the argument's strings in JSON
 	Computed source.Span   // native text that takes the place of Value, if set
+	Joined   []*Node       // the other arguments that Computed stands for
 	Body     *Body         // set once a block is opened; nil means unchanged
 	Waivers  []source.Span // from a "//" in JSON, to stand above the item in native syntax
 	InList   bool          // in JSON, the block must be in an array even if alone

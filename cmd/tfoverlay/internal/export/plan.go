@@ -195,6 +195,8 @@ func (p *Plan) addTree(name string) error {
 	}
 	for _, e := range entries {
 		switch inner := path.Join(name, e.Name()); {
+		case d.merged && !e.IsDir() && hclmerge.IsConfig(e.Name()) && e.Type().IsRegular(): // A link to disk would be unmerged.
+			d.Files = append(d.Files, e.Name())
 		case p.Skips(inner) || isNeverCopied(inner) && !isNeverCopied(name):
 			d.Skipped = append(d.Skipped, e.Name())
 		case e.IsDir():

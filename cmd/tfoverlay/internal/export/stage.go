@@ -7,17 +7,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 )
 
 const stagePrefix = ".tfoverlay-"
+
+var stageName = regexp.MustCompile(`^` + regexp.QuoteMeta(stagePrefix) + `[0-9a-f]+$`)
 
 // Vacate reports whether dir is empty, but for the stages that killed exports
 // have left. If so, it removes those.
 func Vacate(dir string) (empty bool, err error) {
 	entries, err := os.ReadDir(dir)
-	if err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() || !strings.HasPrefix(e.Name(), stagePrefix) }) {
+	if err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() || !stageName.MatchString(e.Name()) }) {
 		return false, err
 	}
 	for _, e := range entries {

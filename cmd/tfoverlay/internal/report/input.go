@@ -42,7 +42,7 @@ func (in *input) take(n int) []byte {
 func (in *input) takeLine() []byte {
 	var deadline <-chan time.Time
 	for searched := 0; ; {
-		if i := bytes.IndexByte(in.pending[searched:], '\n'); i >= 0 {
+		if i := bytes.IndexAny(in.pending[searched:], "\r\n"); i >= 0 {
 			return in.take(searched + i + 1)
 		}
 		if deadline == nil {
@@ -58,14 +58,14 @@ func (in *input) takeLine() []byte {
 // A peeker reads an input without taking from it. It waits for a report as long
 // as it takes, but gives up soon on what only starts with a bracket.
 type peeker struct {
-	in  *input
-	pos int
+	in         *input
+	start, pos int
 }
 
 func (p *peeker) peek() (byte, error) {
 	if p.pos >= len(p.in.pending) {
 		const enough = 256 // bytes to tell a report by
-		start := bytes.TrimPrefix(p.in.pending[:min(p.pos, enough)], []byte(bom))
+		start := p.in.pending[p.start:min(p.pos, p.start+enough)]
 		opened := bytes.HasSuffix(start, []byte("\n")) && len(bytes.Trim(start, "[{ \t\r\n")) == 0
 		var deadline <-chan time.Time
 		if !opened && !startsReport.Match(start) {

@@ -26,6 +26,7 @@ type Mapper struct {
 	Dir  string // where the tool ran
 	// Scanned has the directories that the tool's arguments name.
 	Scanned []string
+	OfFiles map[string]bool // those of them that they name a file of
 	// Has reports whether the copy has a configuration file.
 	Has  func(name string) bool
 	Warn func(message string)
@@ -83,6 +84,9 @@ func (m *Mapper) find(p, base string) []string {
 		base = path.Dir(base) // Told to scan one file, Trivy makes that file the base.
 	}
 	tries := [][]string{m.Scanned, {m.Dir}}
+	if name := path.Join(m.Dir, "./"+p); m.OfFiles[path.Dir(name)] {
+		tries = [][]string{{m.Dir}, m.Scanned} // A tool names a file as it was given.
+	}
 	if base != "" {
 		tries = slices.Insert(tries, 0, []string{base})
 	}

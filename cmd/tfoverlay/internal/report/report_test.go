@@ -112,6 +112,11 @@ var reports = []struct{ why, in, want, warning string }{
 		in:   `{"file": "cdk.tf.json.tf", "line": 2}` + "\n<r at='/scratch/tfoverlay-1/my repo/env/main.tf'>2</r>",
 		want: `{"file": "cdk.tf.json", "line": 2}` + "\n<r at=\"/home/my repo/env/main.tf\">2</r>", warning: "its lines are those of the view",
 	},
+	{
+		why:  "a report after progress, colour and a space",
+		in:   "1%\r\x1b[0m " + `[{"location":{"path":"u/main.tf","lines":{"begin":3}}}]`,
+		want: "1%\r\x1b[0m " + `[{"location":{"path":"u/override.tf","lines":{"begin":3}}}]`,
+	},
 	{why: "text in brackets", in: "[INFO] main.tf:4\n<none> main.tf:4\n[1] {", want: "[INFO] main.tf:3\n<none> main.tf:3\n[1] {"},
 	{why: "a report cut short", in: "{\n\"issues\": [\n\"main.tf:4", want: "{\n\"issues\": [\n\"main.tf:4", warning: "malformed"},
 	{why: "not text", in: "\x00main.tf:4\nmain.tf:4", want: "\x00main.tf:4\nmain.tf:4"},

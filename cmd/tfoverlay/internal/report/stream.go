@@ -36,7 +36,7 @@ func (m *Mapper) stream(out io.Writer, in *input) error {
 		if mapped == nil {
 			mapped = in.takeLine()
 			binary = binary || bytes.IndexByte(mapped, 0) >= 0
-			atLineStart = bytes.HasSuffix(mapped, []byte("\n"))
+			atLineStart = bytes.ContainsAny(mapped[len(mapped)-1:], "\r\n")
 			if !binary {
 				mapped = []byte(text.text(string(mapped)))
 			}
@@ -51,14 +51,20 @@ func (m *Mapper) stream(out io.Writer, in *input) error {
 // startsReport matches the start of what is surely meant for a document.
 var startsReport = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"|^<\?xml|^<(checkstyle|testsuite)`)
 
+// leadIn matches what may stand before a document on its line.
+var leadIn = regexp.MustCompile(`^(?:` + bom + `|[ \t]|\x1b\[[0-9;]*[mK])*`)
+
 // takeDocument returns the document that the input starts with, mapped, or nil if
 // it starts with text.
 func (m *Mapper) takeDocument(in *input) []byte {
-	start := len(in.pending) - len(bytes.TrimPrefix(in.pending, []byte(bom)))
-	r := &peeker{in: in, pos: start}
+	start := len(leadIn.Find(in.pending[:min(len(in.pending), 64)]))
+	r := &peeker{in: in, start: start, pos: start}
 	var size int64
 	var err error
-	switch first, _ := r.peek(); first {
+	if start == len(in.pending) {
+		return nil
+	}
+	switch in.pending[start] {
 	case '{', '[':
 		size, err = measureJSON(r)
 	case '<':
@@ -67,7 +73,7 @@ func (m *Mapper) takeDocument(in *input) []byte {
 		return nil
 	}
 	read := in.pending[start:r.pos]
-	if err != nil && !startsReport.Match(read) {
+	if err != nil && (!startsReport.Match(read) || bytes.ContainsAny(in.pending[:start], " \t")) {
 		return nil
 	}
 	taken := in.take(start + int(size))

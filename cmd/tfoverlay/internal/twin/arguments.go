@@ -59,12 +59,14 @@ func (t *Twin) Arguments(c *Command, load ModuleLoader) (argv []string) {
 
 func isFileFlag(flag string) bool { return flag == "-f" || flag == "--file" }
 
-// fileArguments reports, for each argument, whether it surely names a file to
-// read: it comes after -f or --file, or is among the trailing files. One that may
-// be the value of any other flag is not.
+// mayTakeAFile matches the flags that give a file some other part than to be read.
+var mayTakeAFile = regexp.MustCompile(`skip|exclu|ignore|omit|filter|config|baseline|out|^-[eoxX]$`)
+
+// fileArguments reports, for each argument, whether it names a file to read: it
+// comes after -f or --file, or is among the trailing files.
 func fileArguments(args []argument) []bool {
 	isFile := make([]bool, len(args))
-	for i := len(args) - 1; i > 0 && args[i].isFile() && args[i].flag == ""; i-- {
+	for i := len(args) - 1; i > 0 && args[i].isFile() && args[i].prefix == "" && !mayTakeAFile.MatchString(args[i].flag); i-- {
 		isFile[i] = true
 	}
 	for i, a := range args {
@@ -143,8 +145,13 @@ func (r *rewriter) checkUnchanged(a argument) {
 	for _, tree := range r.command.Trees {
 		trees = append(trees, r.Plan.OnDisk(tree))
 	}
+	for dir := path.Dir(r.Dir); dir != "."; dir = path.Dir(dir) {
+		if strings.Contains(a.text, r.Plan.OnDisk(dir)+":") { // A parent is being mounted.
+			trees = append(trees, r.Plan.OnDisk(dir))
+		}
+	}
 	if i := slices.IndexFunc(trees, func(tree string) bool { return holdsPath(a.text, tree) }); i >= 0 && (a.info == nil || a.prefix != "" && holdsPath(a.prefix, trees[i])) {
-		r.Warn(fmt.Sprintf("the argument %q has the path %s within it, which leads to the disk and not to the view. Use a relative path, or have a shell expand $PWD after --.", a.text, trees[i]))
+		r.Warn(fmt.Sprintf("the argument %q has the path %s within it, which leads to the disk and not to the view. Use a relative path, or sh -c with $PWD in single quotes.", a.text, trees[i]))
 	}
 	if match := namesASyntax.FindString(a.text); match != "" && !a.isFile() && r.renames() {
 		r.Warn(fmt.Sprintf("the argument %q has %s in it, but the view has renamed such files to end in .tf. To keep their names, pass --native=false.", a.text, match))

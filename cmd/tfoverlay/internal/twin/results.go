@@ -30,8 +30,11 @@ type Results struct {
 	// named has the files that arguments name, and the directories other than
 	// those to scan.
 	named map[string]bool
-	// outside has the stamps of those files that the command will reach on disk.
-	outside map[string]export.Stamp
+	// onDisk has those that the command will reach on disk, and before the stamps
+	// and texts of the files there.
+	onDisk []string
+	before map[string]export.Stamp
+	texts  map[string][]byte
 
 	configs []string // that it wrote in the twin
 }
@@ -46,25 +49,30 @@ func (t *Twin) Watch(c *Command, remap MapFunc) *Results {
 		}
 		for _, p := range paths {
 			name, ok := nameOf(t.Plan, p)
-			isScanned := a.isDir() && t.Plan.Dir(name) != nil && slices.Contains(c.Scanned, name) && !skipsItsValue.MatchString(a.flag)
+			isScanned := a.isDir() && t.Plan.Dir(name) != nil && slices.Contains(c.Scanned, name) && !namesNoScan.MatchString(a.flag)
 			if ok && p != "" && !isScanned {
 				r.named[name] = true
+				if !c.inScope(name) || p != a.path() && filepath.IsAbs(p) {
+					r.onDisk = append(r.onDisk, name)
+				}
 			}
 		}
 	}
-	r.outside = r.namedOnDisk(c)
+	r.before, r.texts = r.stampsOnDisk(), map[string][]byte{}
+	for _, name := range r.onDisk {
+		if _, isFile := r.before[name]; isFile {
+			r.texts[name] = readLog(r.Plan.OnDisk(name))
+		}
+	}
 	return r
 }
 
-// namedOnDisk returns the stamps of the named files that are not in scope.
-func (r *Results) namedOnDisk(c *Command) map[string]export.Stamp {
+// stampsOnDisk returns those of the named files that the command reaches on disk.
+func (r *Results) stampsOnDisk() map[string]export.Stamp {
 	stamps := map[string]export.Stamp{}
 	stdout, _ := os.Stdout.Stat()
 	stderr, _ := os.Stderr.Stat()
-	for named := range r.named {
-		if c.inScope(named) {
-			continue
-		}
+	for _, named := range r.onDisk {
 		names := []string{named}
 		entries, _ := os.ReadDir(r.Plan.OnDisk(named))
 		for _, e := range entries {
@@ -82,13 +90,13 @@ func (r *Results) namedOnDisk(c *Command) map[string]export.Stamp {
 
 // Collect is for when the command has ended. If it returns an error, some file
 // could not be written anywhere.
-func (r *Results) Collect(c *Command) (err error) {
-	for name, stamp := range r.namedOnDisk(c) {
-		if old, ok := r.outside[name]; (!ok || old != stamp) && !hclmerge.IsConfig(path.Base(name)) {
-			err = errors.Join(err, r.mapInPlace(r.Plan.OnDisk(name)))
+func (r *Results) Collect() (err error) {
+	for name, stamp := range r.stampsOnDisk() {
+		if old, ok := r.before[name]; (!ok || old != stamp) && !hclmerge.IsConfig(path.Base(name)) {
+			err = errors.Join(err, r.mapInPlace(name))
 		}
 	}
-	for _, e := range r.changes() {
+	for _, e := range r.withoutDownloads(r.changes()) {
 		err = errors.Join(err, r.bringBack(e))
 	}
 	r.warnOfConfigs()
@@ -98,12 +106,13 @@ func (r *Results) Collect(c *Command) (err error) {
 // largestReport is the size past which a file is not read to see if it is one.
 const largestReport = 1 << 30
 
-func (r *Results) mapInPlace(file string) error {
+func (r *Results) mapInPlace(name string) error {
+	file := r.Plan.OnDisk(name)
 	if info, err := os.Stat(file); err != nil || info.Size() > largestReport {
 		return err
 	}
 	text, err := os.ReadFile(file)
-	if mapped := r.remap(text, true); err == nil && !bytes.Equal(mapped, text) {
+	if mapped := r.remapAfter(r.texts[name], text, true); err == nil && !bytes.Equal(mapped, text) {
 		return os.WriteFile(file, mapped, 0o600)
 	}
 	return err
@@ -129,7 +138,7 @@ func (r *Results) changes() (found []change) {
 		}
 		for _, e := range entries {
 			name := path.Join(dir, e.Name())
-			isOurs := e.IsDir() && (parents[name] || r.Plan.Dir(name) != nil) || e.Type()&fs.ModeSymlink != 0 && r.links[name]
+			isOurs := e.IsDir() && (parents[name] || r.Plan.Dir(name) != nil) || e.Type()&fs.ModeSymlink != 0 && r.isAsLinked(name)
 			if !isOurs {
 				if info, err := e.Info(); err == nil && !r.isAsCopied(name, info) {
 					mu.Lock()
@@ -146,6 +155,11 @@ func (r *Results) changes() (found []change) {
 	_ = walkers.Wait() // None returns an error.
 	slices.SortFunc(found, func(a, b change) int { return strings.Compare(a.name, b.name) })
 	return found
+}
+
+func (r *Results) isAsLinked(name string) bool {
+	target, err := os.Readlink(r.Path(name))
+	return err == nil && target == r.links[name]
 }
 
 func (r *Results) isAsCopied(name string, info fs.FileInfo) bool {

@@ -35,13 +35,16 @@ type Command struct {
 	Trees []string
 	// Scanned has those directories that a report's paths may be relative to.
 	Scanned []string
+	// OfFiles has those of them that an argument names a file of.
+	OfFiles map[string]bool
 }
 
-var skipsItsValue = regexp.MustCompile(`skip|exclude|ignore|cache|output`)
+// namesNoScan matches the flags whose value is a directory, but not one to scan.
+var namesNoScan = regexp.MustCompile(`^--?(skip-(dir|file|path)s?|exclude(-dirs?|-paths?)?|ignore-(module|policy)|cache-dir|o|output(-dir|-file-path)?)$`)
 
 // AddScope adds to a plan the current directory, and what a command names.
 func AddScope(plan *export.Plan, dir string, command []string) (*Command, error) {
-	c := &Command{plan: plan, Trees: []string{dir}}
+	c := &Command{plan: plan, Trees: []string{dir}, OfFiles: map[string]bool{}}
 	if err := plan.Add(dir); err != nil {
 		return nil, err
 	}
@@ -60,17 +63,26 @@ func AddScope(plan *export.Plan, dir string, command []string) (*Command, error)
 		case !a.isDir() || !holdsConfig(plan, a.name):
 			continue
 		}
-		if !skipsItsValue.MatchString(a.flag) && !slices.Contains(c.Scanned, tree) {
-			c.Scanned = append(c.Scanned, tree)
-		} else if plan.Dir(tree) == nil && plan.IsSkipped(tree) {
+		if !namesNoScan.MatchString(a.flag) {
+			c.addScanned(a, tree)
+		} else if plan.IsSkipped(tree) {
 			continue // To name node_modules as what to skip must not have it copied.
 		}
-		c.Trees = append(c.Trees, tree)
+		if !slices.Contains(c.Trees, tree) {
+			c.Trees = append(c.Trees, tree)
+		}
 		if err := plan.Add(tree); err != nil {
 			return nil, err
 		}
 	}
 	return c, nil
+}
+
+func (c *Command) addScanned(a argument, dir string) {
+	if !slices.Contains(c.Scanned, dir) {
+		c.Scanned = append(c.Scanned, dir)
+	}
+	c.OfFiles[dir] = c.OfFiles[dir] || a.isFile()
 }
 
 func parseArgument(plan *export.Plan, text string) argument {

@@ -34,7 +34,7 @@ type Twin struct {
 	built  time.Time
 	mu     sync.Mutex
 	stamps map[string]export.Stamp // of each file, as it was copied
-	links  map[string]bool         // that were made here
+	links  map[string]string       // that were made here, with their targets
 	// edited has the stamps in the twin of the files that differ from their copies.
 	edited map[string]export.Stamp
 	hasGit bool
@@ -54,7 +54,7 @@ func (t *Twin) Has(name string) bool {
 
 // Build makes the twin. It calls progress for each file.
 func (t *Twin) Build(ctx context.Context, progress func()) error {
-	t.stamps, t.links, t.edited = map[string]export.Stamp{}, map[string]bool{}, map[string]export.Stamp{}
+	t.stamps, t.links, t.edited = map[string]export.Stamp{}, map[string]string{}, map[string]export.Stamp{}
 	var work errgroup.Group
 	work.Go(t.copyGitIndex)
 	work.Go(func() error {
@@ -105,7 +105,7 @@ func (t *Twin) linkTheRest(ctx context.Context) error {
 		if parents[name] || t.Plan.Dir(name) != nil || t.Plan.OnDisk(name) == t.Temp {
 			return nil
 		}
-		t.links[name] = true
+		t.links[name] = target
 		return cmp.Or(ctx.Err(), os.Symlink(target, t.Path(name)))
 	}
 	for dir := range parents {
@@ -122,8 +122,8 @@ func (t *Twin) linkTheRest(ctx context.Context) error {
 		}
 	}
 	for _, d := range t.Plan.Dirs() {
-		for name := range d.Links {
-			t.links[path.Join(d.Name, name)] = true
+		for name, target := range d.Links {
+			t.links[path.Join(d.Name, name)], _ = filepath.Rel(t.Plan.OnDisk(d.Name), t.Plan.OnDisk(target)) // As Copy makes it.
 		}
 		for _, name := range d.Skipped {
 			name = path.Join(d.Name, name)

@@ -2,6 +2,7 @@ package twin
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
@@ -54,8 +58,8 @@ func (r *Results) bringBackLink(name string) error {
 		target = r.Plan.OnDisk(inner)
 	}
 	link := r.Plan.OnDisk(name)
-	if old, err := os.Readlink(link); err == nil && old == target {
-		return nil
+	if old, err := os.Readlink(link); err == nil && (old == target || r.links[name] != "") {
+		return cmp.Or(os.Remove(link), os.Symlink(target, link))
 	}
 	if _, err := os.Lstat(link); err == nil {
 		link = freeName(link)
@@ -74,7 +78,7 @@ func (r *Results) changedOnDisk(name string) bool {
 	case copied:
 		return stamp != export.StampOf(info)
 	}
-	return !r.links[name] || !info.Mode().IsRegular() || info.ModTime().After(r.built)
+	return r.links[name] == "" || !info.Mode().IsRegular() || info.ModTime().After(r.built)
 }
 
 func freeName(file string) string {
@@ -101,7 +105,12 @@ func (r *Results) write(c change, target string, flag int) error {
 		}
 		// A manifest has paths that were made to lead into the twin.
 		_, isManifest := r.edited[c.name]
-		from = bytes.NewReader(r.remap(text.Bytes(), r.named[c.name] || r.named[path.Dir(c.name)] || isManifest))
+		var old []byte
+		named := r.named[c.name] || r.named[path.Dir(c.name)]
+		if named && r.Has(c.name) {
+			old = readLog(r.Plan.OnDisk(c.name))
+		}
+		from = bytes.NewReader(r.remapAfter(old, text.Bytes(), named || isManifest))
 	}
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
@@ -112,6 +121,42 @@ func (r *Results) write(c change, target string, flag int) error {
 	}
 	_, err = io.Copy(to, from)
 	return errors.Join(err, to.Close())
+}
+
+// remapAfter maps a file. If the command has only added to its old text, that is
+// mapped already.
+func (r *Results) remapAfter(old, text []byte, named bool) []byte {
+	if added, ok := bytes.CutPrefix(text, old); ok && len(old) > 0 && len(added) > 0 {
+		return slices.Concat(old, r.remap(added, named))
+	}
+	return r.remap(text, named)
+}
+
+// readLog returns the text of a file that lines could be added to, or nil.
+func readLog(file string) []byte {
+	const largest = 64 << 20
+	if info, err := os.Stat(file); err == nil && info.Size() <= largest {
+		if text, _ := os.ReadFile(file); bytes.HasSuffix(text, []byte("\n")) {
+			return text
+		}
+	}
+	return nil
+}
+
+// withoutDownloads drops the changes to each directory that the command has
+// downloaded modules into. Without their configuration files, they would pass
+// for installed, and be empty.
+func (r *Results) withoutDownloads(changes []change) []change {
+	downloads := regexp.MustCompile(`^(?:.*?/)?(?:\.external_modules|(?:\.terraform|` + regexp.QuoteMeta(filepath.Base(cmp.Or(r.Plan.DataDir, ".terraform"))) + `)/modules)(?:/|$)`)
+	dirOf := func(c change) string { return strings.TrimSuffix(downloads.FindString(c.name), "/") }
+	withheld := map[string]bool{}
+	for _, c := range changes {
+		if dir := dirOf(c); dir != "" && !withheld[dir] && hclmerge.IsConfig(path.Base(c.name)) && !r.Has(c.name) {
+			withheld[dir] = true
+			r.Warn("the command downloaded modules into " + r.shown(dir) + ". Their override files were not merged, and they do not go to disk. Install them before tfoverlay runs.")
+		}
+	}
+	return slices.DeleteFunc(changes, func(c change) bool { return len(withheld) > 0 && withheld[dirOf(c)] })
 }
 
 // rescue keeps a file that cannot go where it belongs, and returns an error that

@@ -1,0 +1,201 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+func newExplain(opts *options) *cobra.Command {
+	e := explainer{options: opts}
+	cmd := &cobra.Command{
+		Use:   "explain [DIR]",
+		Short: "Say which file wins for each item that an override sets",
+		Long: `Explain lists each item that an override sets in DIR and all below it, but for
+hidden directories: first the value that is used, and then those that are not.
+It masks the default of a sensitive variable and the value of a sensitive
+output. It exits with status 1 if some directory could not be merged.`,
+		Example: `  tfoverlay explain
+  tfoverlay explain --address aws_instance.web infra
+  tfoverlay explain --json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: action(func(args []string) error { return e.explain(dirArgument(args)) }),
+	}
+	cmd.Flags().BoolVar(&e.asJSON, "json", false, "print the changes as JSON")
+	cmd.Flags().StringVar(&e.address, "address", "", "show only the items whose address starts with `PREFIX`")
+	return cmd
+}
+
+type explainer struct {
+	*options
+	asJSON  bool
+	address string
+
+	disk  fs.FS
+	texts map[string][]byte // of the files that have been quoted
+}
+
+// An explanation is the answer, in the shape of its JSON.
+type explanation struct {
+	Changes []explainedChange `json:"changes"`
+	// Unmerged has the directories for which Changes lacks some or all.
+	Unmerged []string `json:"unmerged"`
+}
+
+type explainedChange struct {
+	Dir     string          `json:"dir"`
+	Address string          `json:"address"`
+	Used    []explainedItem `json:"used"`
+	Unused  []explainedItem `json:"unused"`
+}
+
+type explainedItem struct {
+	Value string    `json:"value"`
+	Fate  string    `json:"fate,omitempty"` // "replaced" or "ignored"
+	Range jsonRange `json:"range"`
+}
+
+// leavesUnmerged has the codes of the errors that keep an override from its base.
+var leavesUnmerged = []hclmerge.Code{"unreadable", "encoding", "syntax", "limit", "unknown-block", "no-home", "internal"}
+
+func (e *explainer) explain(dir string) error {
+	root, err := realDirectory(dir)
+	if err != nil {
+		return err
+	}
+	e.disk, e.texts = e.diskAt(root), map[string][]byte{}
+	view, err := e.view(e.disk)
+	if err != nil {
+		return err
+	}
+	diags, shown := view.Diagnostics("."), under(dir)
+	answer := explanation{[]explainedChange{}, []string{}}
+	for _, d := range diags {
+		name := d.Subject.Filename
+		if hclmerge.IsConfig(path.Base(name)) {
+			name = path.Dir(name)
+		}
+		if slices.Contains(leavesUnmerged, hclmerge.CodeOf(d)) && path.Base(name) != "modules.json" && !slices.Contains(answer.Unmerged, shown(name)) {
+			answer.Unmerged = append(answer.Unmerged, shown(name))
+		}
+	}
+	changes := slices.DeleteFunc(view.Explain("."), func(c hclmerge.Change) bool { return !strings.HasPrefix(c.Address, e.address) })
+	secret, ignored := e.secrets(changes), ignoredPlaces(diags)
+	for i, c := range changes {
+		answer.Changes = append(answer.Changes, e.describe(c, secret[i], ignored, shown))
+	}
+	if e.asJSON {
+		err = printJSON(answer)
+	} else {
+		_, err = fmt.Print(answer.text(shown("."), paletteFor(os.Stdout)))
+	}
+	verdict := e.report(renamed(diags, shown))
+	if len(answer.Unmerged) > 0 && e.failOn.value != "never" {
+		verdict = &exit{status: statusFailure}
+	}
+	return cmp.Or(err, verdict)
+}
+
+// A spot is where an item starts.
+type spot struct {
+	file   string
+	offset int
+}
+
+// ignoredPlaces returns those of the items that the engine ignores.
+func ignoredPlaces(diags hcl.Diagnostics) map[spot]bool {
+	places := map[spot]bool{}
+	for _, d := range diags {
+		if hclmerge.CodeOf(d) == "no-effect" {
+			places[spot{d.Subject.Filename, d.Subject.Start.Byte}] = true
+		}
+	}
+	return places
+}
+
+func (e *explainer) describe(c hclmerge.Change, secret bool, ignored map[spot]bool, shown func(string) string) explainedChange {
+	item := func(r hcl.Range, fate string) explainedItem {
+		value := e.valueAt(r)
+		// The d of optional(T, d) is a default too.
+		if secret && (!strings.HasSuffix(c.Address, ".type") || strings.Contains(value, "optional")) {
+			value = "(sensitive)"
+		}
+		return explainedItem{value, fate, jsonRange{shown(r.Filename), jsonPos(r.Start), jsonPos(r.End)}}
+	}
+	out := explainedChange{shown(c.Dir), c.Address, []explainedItem{}, []explainedItem{}}
+	usesOverride := false
+	for _, r := range c.Used {
+		out.Used, usesOverride = append(out.Used, item(r, "")), usesOverride || hclmerge.IsOverride(path.Base(r.Filename))
+	}
+	for _, r := range c.Unused {
+		fate := "replaced"
+		if ignored[spot{r.Filename, r.Start.Byte}] || !usesOverride && hclmerge.IsOverride(path.Base(r.Filename)) {
+			fate = "ignored"
+		}
+		out.Unused = append(out.Unused, item(r, fate))
+	}
+	return out
+}
+
+var (
+	itemName   = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"\s*:|[^\s="{]+\s*=)\s*`)
+	lineBreaks = regexp.MustCompile(`\s*\n\s*`)
+)
+
+// valueAt returns, on one line, the value of an argument or all of a block.
+func (e *explainer) valueAt(r hcl.Range) string {
+	text, read := e.texts[r.Filename]
+	if !read {
+		text, _ = fs.ReadFile(e.disk, r.Filename) // If it has gone, the value is empty.
+		e.texts[r.Filename] = text
+	}
+	return string(lineBreaks.ReplaceAll(itemName.ReplaceAll(r.SliceBytes(text), nil), []byte(" ")))
+}
+
+// text returns the answer for people. Top is the directory that was asked about.
+func (answer explanation) text(top string, p palette) string {
+	const widest = 60
+	var b strings.Builder
+	for _, c := range answer.Changes {
+		b.WriteString(p.paint(bold, printable(c.Address)))
+		if c.Dir != top {
+			b.WriteString(" in " + printable(c.Dir))
+		}
+		b.WriteString("\n")
+		items := slices.Clone(c.Unused)
+		slices.Reverse(items) // The latest first, as the winner is.
+		var rows bytes.Buffer
+		table := tabwriter.NewWriter(&rows, 0, 0, 3, ' ', 0)
+		if len(c.Used) == 0 {
+			_, _ = fmt.Fprint(table, "  (not set)\t\t\n") // A buffer takes any write.
+		}
+		cell := func(text string) string { return strings.ReplaceAll(printable(text), "\t", " ") }
+		for _, item := range slices.Concat(c.Used, items) {
+			value := cell(item.Value)
+			if runes := []rune(value); len(runes) > widest {
+				value = string(runes[:widest-3]) + "..."
+			}
+			_, _ = fmt.Fprintf(table, "  %s\t%s:%d\t%s\n", value, cell(item.Range.Filename), item.Range.Start.Line, item.Fate)
+		}
+		_ = table.Flush()
+		for line := range strings.Lines(rows.String()) {
+			b.WriteString(strings.TrimRight(line, " \n") + "\n")
+		}
+	}
+	for _, dir := range answer.Unmerged {
+		fmt.Fprintf(&b, "%s could not be merged, so what its overrides set is not all shown. Run tfoverlay check.\n", printable(dir))
+	}
+	return cmp.Or(b.String(), "No override sets any such item.\n")
+}

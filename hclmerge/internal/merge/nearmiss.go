@@ -1,0 +1,66 @@
+package merge
+
+import (
+	"path"
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// A declared thing is one that a module may declare only once.
+type declared struct {
+	key  key
+	node *tree.Node
+}
+
+// declaredIn returns all those in a primary.
+func declaredIn(c Config, f *source.File) (found []declared) {
+	r := newReader(c)
+	if len(f.Text) > skim.MaxPrimary {
+		return nil
+	}
+	for _, block := range r.wantedBlocks(f, nil) {
+		switch rule := r.rules.Items[block.Name]; {
+		case block.Span().Len() > skim.MaxParsed:
+		case rule.Container:
+			for _, g := range r.groups(block, scope{rule: rule}) {
+				if block.Name == "locals" || g.rule.Block && g.rule.IgnoredIf == nil {
+					found = append(found, declared{key{block.Name, g.id}, g.nodes[0]})
+				}
+			}
+		case rule.Labels > 0:
+			if k, err := r.blockKey(block, rule); err == nil {
+				found = append(found, declared{k, block})
+			}
+		}
+	}
+	return found
+}
+
+// NearMisses warns of each primary that looks like an override file, by its name
+// and by repeating what another declares.
+func NearMisses(c Config, primaries []*source.File) (diags diag.List) {
+	all := make([][]declared, len(primaries))
+	byKey := map[key][]*tree.Node{}
+	for i, f := range primaries {
+		all[i] = declaredIn(c, f)
+		for _, d := range all[i] {
+			if others := byKey[d.key]; len(others) == 0 || others[len(others)-1].File() != f {
+				byKey[d.key] = append(others, d.node)
+			}
+		}
+	}
+	for i, f := range primaries {
+		repeat := slices.IndexFunc(all[i], func(d declared) bool { return len(byKey[d.key]) > 1 })
+		if repeat >= 0 && modfile.MentionsOverride(path.Base(f.Name)) {
+			d := all[i][repeat]
+			other := slices.IndexFunc(byKey[d.key], func(n *tree.Node) bool { return n.File() != f })
+			diags.Add(diag.NearMiss(d.node, byKey[d.key][other]))
+		}
+	}
+	return diags
+}

@@ -1,0 +1,162 @@
+package overlayfs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// This file checks the modules that "terraform init" has installed. Scanners read
+// them, and find them through modules.json, by the name of the call alone.
+
+const (
+	dataDir  = ".terraform"
+	manifest = dataDir + "/modules/modules.json"
+)
+
+// A record is an entry of modules.json.
+type record struct{ Key, Source, Version, Dir string }
+
+// leavesUnmerged has the codes of the errors that leave override files unmerged.
+var leavesUnmerged = []hclmerge.Code{"unreadable", "encoding", "syntax", "limit", "unknown-block", "no-home", "internal"}
+
+// checkInstalled checks the modules that are installed for a root module.
+func (w *walk) checkInstalled(root string) {
+	name := path.Join(root, manifest)
+	records, d := readManifest(w.base, name)
+	if d != nil {
+		w.diags = append(w.diags, d)
+	}
+	byKey := map[string]record{}
+	for _, r := range records {
+		r.Dir = filepath.ToSlash(r.Dir)
+		if !path.IsAbs(r.Dir) && !filepath.IsAbs(r.Dir) {
+			r.Dir = path.Join(root, r.Dir)
+		}
+		byKey[r.Key] = r
+		if r.Key != "" && w.mayRead(r.Dir) {
+			w.installed = append(w.installed, r.Dir)
+		}
+	}
+	if len(byKey) > 0 {
+		w.checkCalls(root, "", byKey)
+	}
+}
+
+func readManifest(base fs.FS, name string) ([]record, *hcl.Diagnostic) {
+	const most = 64 << 20
+	var text []byte
+	info, err := fs.Stat(base, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+		return nil, nil
+	case err == nil && !info.Mode().IsRegular():
+		err = errors.New("it is not a regular file")
+	case err == nil:
+		text, _, err = readUpTo(base, name, most)
+	}
+	const remedy = "The installed modules are not checked. Run init again."
+	if err != nil {
+		return nil, unreadable(name, "Unreadable file", fmt.Sprintf("This file cannot be read: %v. %s", cause(err), remedy))
+	}
+	var file struct{ Modules []record }
+	if err := json.Unmarshal(text, &file); err != nil && len(text) > 0 { // The engines take an empty file.
+		d := unreadable(name, "Invalid syntax", fmt.Sprintf("This is not a list of installed modules: %v. %s", err, remedy))
+		d.Extra = hclmerge.Code("syntax")
+		return nil, d
+	}
+	return file.Modules, nil
+}
+
+// checkCalls holds the calls in a directory, and those of the modules that they
+// lead to, against their records. Prefix starts their keys.
+func (w *walk) checkCalls(dir, prefix string, records map[string]record) {
+	entries, _ := w.readDir(dir) // If it cannot be listed, it has a diagnostic.
+	for _, e := range entries {
+		name := path.Join(dir, e.Name())
+		if e.IsDir() || !hclmerge.IsConfig(e.Name()) || isTofu(e.Name()) && w.opts.Dialect != hclmerge.OpenTofu {
+			continue
+		}
+		text, _ := w.textOf(name)
+		for _, call := range hclmerge.Calls(name, text) {
+			r, installed := records[prefix+call.Name]
+			if !installed {
+				continue
+			}
+			if what := r.mismatch(call); what != "" {
+				w.reportStale(call, what, r)
+			} else if w.mayRead(r.Dir) {
+				delete(records, r.Key) // However often it is declared, once is enough.
+				w.checkCalls(r.Dir, r.Key+".", records)
+			}
+		}
+	}
+}
+
+func (w *walk) reportStale(call hclmerge.Call, what string, r record) {
+	at, err := w.origin(call.Range)
+	if err != nil {
+		at = call.Range
+	}
+	w.diags = append(w.diags, &hcl.Diagnostic{
+		Severity: hcl.DiagWarning,
+		Summary:  "Installed module is out of date",
+		// A source may hold credentials, so neither is quoted.
+		Detail: fmt.Sprintf("The module %.100q was installed for another %s than it now has. Trivy follows modules.json, and would scan the old one in %s. "+
+			"Run init again, with the override files in place.", call.Name, what, r.Dir),
+		Subject: &at,
+		Extra:   hclmerge.Code("stale-module"),
+	})
+}
+
+// mismatch returns the argument of a call that the record does not fit, or "".
+func (r record) mismatch(call hclmerge.Call) string {
+	if call.Source != "" && canonical(call.Source) != canonical(r.Source) {
+		return "source"
+	}
+	constraint, badConstraint := version.NewConstraint(call.Version)
+	installed, badVersion := version.NewVersion(r.Version)
+	if badConstraint == nil && badVersion == nil && !constraint.Check(installed) {
+		return "version"
+	}
+	return ""
+}
+
+var (
+	// A source may start with a getter, a scheme, a user and the default registry.
+	sourcePrefix = regexp.MustCompile(`^(\w+::)?(\w[\w+.-]*://)?([^/@]+@)?(registry\.(terraform\.io|opentofu\.org)/)?`)
+	scpColon     = regexp.MustCompile(`^([^/:]+):`)
+	gitSuffix    = regexp.MustCompile(`\.git(/|$)`)
+	s3Bucket     = regexp.MustCompile(`^([^/]+)\.(s3[\w.-]*\.amazonaws\.com)`)
+	s3Host       = regexp.MustCompile(`^s3[\w.-]*\.amazonaws\.com`)
+)
+
+// canonical returns one text for all the spellings of a source. The engines record
+// it in full: "github.com/a/b" as "git::https://github.com/a/b.git".
+func canonical(source string) string {
+	source = strings.ReplaceAll(source, `\`, "/")
+	if strings.HasPrefix(source, ".") {
+		return "./" + path.Clean(source)
+	}
+	address, query, _ := strings.Cut(source, "?")
+	if unescaped, err := url.PathUnescape(address); err == nil {
+		address = unescaped
+	}
+	address = sourcePrefix.ReplaceAllString(strings.ToLower(address), "")
+	address = gitSuffix.ReplaceAllString(scpColon.ReplaceAllString(address, "$1/"), "$1")
+	address = s3Host.ReplaceAllString(s3Bucket.ReplaceAllString(address, "$2/$1"), "s3")
+	values, _ := url.ParseQuery(query) // What it can read will do.
+	return path.Clean(address) + "?" + values.Encode()
+}
