@@ -159,7 +159,7 @@ func TestOnlyTargetedBlocksAreMeasured(t *testing.T) {
 func TestHugeContainersAndManyBases(t *testing.T) {
 	for limit, files := range map[string]map[string][]byte{
 		"4 MiB": {"main.tf": []byte("locals {\n" + repeat("a=1\n", 4<<20) + "}"), "override.tf": []byte("locals { a = 2 }")},
-		"64 MiB": {
+		"2 MiB": {
 			"main.tf":     []byte(repeat("resource r a {}\n", 20_000)),
 			"override.tf": []byte(`resource r a { x = "` + repeat("x", 200_000) + `" }`),
 		},
@@ -167,6 +167,70 @@ func TestHugeContainersAndManyBases(t *testing.T) {
 		if _, diags := hclmerge.Merge(files, hclmerge.Options{}); len(diags) != 2 || !strings.Contains(diags[0].Detail, limit) {
 			t.Errorf("want the limit of %s, got %v", limit, diags)
 		}
+	}
+}
+
+// TestHugeWork has inputs that are within the limits on size, and whose work or
+// output is not. Each must end, under the cap on memory that CI sets.
+func TestHugeWork(t *testing.T) {
+	numbered := func(format string, n int) string {
+		var b strings.Builder
+		for i := range n {
+			fmt.Fprintf(&b, format, i)
+		}
+		return b.String()
+	}
+	setType, setValue := "string", `"x"`
+	for range 7 {
+		setType = "set(object({ n = number, inner = " + setType + " }))"
+		setValue = "[" + numbered("{ n = %d, inner = "+setValue+" },", 3) + "]"
+	}
+	deep := repeat(" ", 100_000)
+	wide := "resource r a {\n" + numbered("a%d = 1\n", 20_000) + "}\n"
+	everywhere := func(name, text, override string) map[string]string {
+		files := map[string]string{"override.tf": override}
+		for i := range 1000 {
+			files[fmt.Sprintf(name, i)] = strings.ReplaceAll(text, "@", fmt.Sprint(i))
+		}
+		return files
+	}
+	for name, c := range map[string]struct {
+		files map[string]string
+		want  hclmerge.Code // or "" if it must merge
+	}{
+		"nested sets": {map[string]string{
+			"main.tf": "variable v {\n  type = " + setType + "\n  default = " + setValue + "\n}\n", "override.tf": "variable v { nullable = false }",
+		}, "over-budget"},
+		"an indented base":      {map[string]string{"main.tf": "resource r a {\n" + deep + "x = 1\n}\n", "override.tf": wide}, "limit"},
+		"an indented JSON base": {map[string]string{"main.tf.json": "{\"resource\": {\"r\": {\"a\": {\n" + deep + "\"x\": 1}}}}", "override.tf": wide}, "limit"},
+		"many indented bases": {
+			everywhere("f%d.tf", "resource r a@ {\n"+deep[:50_000]+"x = 1\n}\n", numbered("resource r a%d {\n"+numbered("a%d=1\n", 50)+"}\n", 1000)), "limit",
+		},
+		"one base in many files":   {everywhere("f%d.tf", "resource r a {}", `resource r a { x = "`+repeat("x", 4<<20-100)+`" }`), "limit"},
+		"many escapes":             {map[string]string{"main.tf": "resource r a {}", "override.tf": numbered("resource r a {\n  _ { count = %d }\n}\n", 30_000)}, ""},
+		"many escapes on many":     {map[string]string{"main.tf": "resource r a {\n" + repeat("_ {}\n", 30_000) + "}", "override.tf": numbered("resource r a { x = %d }\n", 30_000)}, "limit"},
+		"many bases and overrides": {map[string]string{"main.tf": repeat("resource r a {}\n", 5000), "override.tf": numbered("resource r a { x = %d }\n", 5000)}, "limit"},
+		"many blocks and overrides": {map[string]string{
+			"main.tf": "resource r a {\n" + repeat("b {}\n", 100_000) + "}", "override.tf": repeat("resource r a {\n  b {}\n}\n", 30_000),
+		}, "limit"},
+		"many lifecycles": {map[string]string{
+			"main.tf": "resource r a {\n" + repeat("lifecycle {}\n", 20_000) + "}", "override.tf": repeat("resource r a {\n  lifecycle {}\n}\n", 20_000),
+		}, "limit"},
+		"many additions": {map[string]string{"main.tf": "variable v {}", "override.tf": repeat("variable v {\n  validation {}\n}\n", 100_000)}, "limit"},
+		"many lifecycle overrides": {map[string]string{
+			"main.tf": "resource r a {\n  lifecycle {\n" + repeat("# a comment\n", 200_000) + "  }\n}", "override.tf": repeat("resource r a {\n  lifecycle { x = 1 }\n}\n", 30_000),
+		}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			files := map[string][]byte{}
+			for name, text := range c.files {
+				files[name] = []byte(text)
+			}
+			_, diags := hclmerge.Merge(files, hclmerge.Options{})
+			if found := slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == c.want }); !found && (c.want != "" || len(diags) > 0) {
+				t.Errorf("want %q, got %.500v", c.want, diags)
+			}
+		})
 	}
 }
 

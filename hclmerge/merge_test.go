@@ -129,3 +129,28 @@ func TestCalls(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesThatLookLikeOurOwn(t *testing.T) {
+	for _, c := range []struct{ base, override, want string }{
+		{`{"resource": {"r": {"a": {"count": 2}}}}`, `{"resource": {"r": {"a": {"=count": 0}}}}`, `"count": 2`},
+		{`{"resource": {"r\u0000a": {"b": {"x": 1}}}}`, `{"resource": {"r": {"a\u0000b": {"x": 2}}}}`, `"x": 1`},
+		{`{"provider": {"p": {"alias": "a", "x": 1}}}`, `{"provider": {"p\u0000a": {"x": 2}}}`, `"x": 1`},
+	} {
+		view, _ := hclmerge.Merge(map[string][]byte{"main.tf.json": []byte(c.base), "override.tf.json": []byte(c.override)}, hclmerge.Options{})
+		if !strings.Contains(string(view["main.tf.json"]), c.want) {
+			t.Errorf("%s has displaced %s: %s", c.override, c.want, view["main.tf.json"])
+		}
+	}
+}
+
+func TestAProviderNamedLikeAKeyword(t *testing.T) {
+	for _, reference := range []string{"null", "null.west", "true.west"} {
+		for base, want := range map[string]string{"resource r a { provider = false.east }": "provider = " + reference, `{"resource": {"r": {"a": {}}}}`: `"provider": "` + reference + `"`} {
+			name := nameFor("main", []byte(base))
+			view, diags := hclmerge.Merge(map[string][]byte{name: []byte(base), "override.tf": []byte("resource r a { provider = " + reference + " }")}, hclmerge.Options{})
+			if len(diags) > 0 || !strings.Contains(string(view[name]), want) {
+				t.Errorf("got %s, %v", view[name], diags)
+			}
+		}
+	}
+}

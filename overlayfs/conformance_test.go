@@ -48,6 +48,9 @@ func TestConformance(t *testing.T) {
 	for _, c := range loadCases(t) {
 		for _, dialect := range c.dialects() {
 			t.Run(c.name+"/"+dialect, func(t *testing.T) {
+				if c.settings["engine"] == "newer" {
+					t.Skip("conda-forge has no build of the release that this needs")
+				}
 				provider := c.settings["needs"]
 				if provider == "" {
 					provider = "tls"

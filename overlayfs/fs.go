@@ -103,7 +103,7 @@ func (f *FS) within(name string) string {
 }
 
 // Sub returns the view of a directory, as an *FS that shares what f has merged.
-// Its paths are relative to dir, except those within the text of a diagnostic.
+// Its paths are relative to dir.
 func (f *FS) Sub(dir string) (fs.FS, error) {
 	return checked(f, "sub", dir, func(dir string) (fs.FS, error) { return &FS{f.overlay, views.Add(1), dir}, nil })
 }

@@ -30,7 +30,7 @@ const (
 type record struct{ Key, Source, Version, Dir string }
 
 // leavesUnmerged has the codes of the errors that leave override files unmerged.
-var leavesUnmerged = []hclmerge.Code{"unreadable", "encoding", "syntax", "limit", "unknown-block", "no-home", "internal"}
+var leavesUnmerged = []hclmerge.Code{"unreadable", "encoding", "syntax", "limit", "unknown-block", "dialect-needed", "no-home", "internal"}
 
 // checkInstalled checks the modules that are installed for a root module.
 func (w *walk) checkInstalled(root string) {
@@ -96,7 +96,7 @@ func (w *walk) checkCalls(dir, prefix string, records map[string]record) {
 				continue
 			}
 			if what := r.mismatch(call); what != "" {
-				w.reportStale(call, what, r)
+				w.reportStale(call, what)
 			} else if w.mayRead(r.Dir) {
 				delete(records, r.Key) // However often it is declared, once is enough.
 				w.checkCalls(r.Dir, r.Key+".", records)
@@ -105,7 +105,7 @@ func (w *walk) checkCalls(dir, prefix string, records map[string]record) {
 	}
 }
 
-func (w *walk) reportStale(call hclmerge.Call, what string, r record) {
+func (w *walk) reportStale(call hclmerge.Call, what string) {
 	at, err := w.origin(call.Range)
 	if err != nil {
 		at = call.Range
@@ -114,8 +114,8 @@ func (w *walk) reportStale(call hclmerge.Call, what string, r record) {
 		Severity: hcl.DiagWarning,
 		Summary:  "Installed module is out of date",
 		// A source may hold credentials, so neither is quoted.
-		Detail: fmt.Sprintf("The module %.100q was installed for another %s than it now has. Trivy follows modules.json, and would scan the old one in %s. "+
-			"Run init again, with the override files in place.", call.Name, what, r.Dir),
+		Detail: fmt.Sprintf("The module %.100q was installed for another %s than it now has. Trivy follows modules.json, and would scan the old one. "+
+			"Run init again, with the override files in place.", call.Name, what),
 		Subject: &at,
 		Extra:   hclmerge.Code("stale-module"),
 	})
@@ -137,6 +137,7 @@ func (r record) mismatch(call hclmerge.Call) string {
 var (
 	// A source may start with a getter, a scheme, a user and the default registry.
 	sourcePrefix = regexp.MustCompile(`^(\w+::)?(\w[\w+.-]*://)?([^/@]+@)?(registry\.(terraform\.io|opentofu\.org)/)?`)
+	authority    = regexp.MustCompile(`^([^/]*//)?[^/]*`)
 	scpColon     = regexp.MustCompile(`^([^/:]+):`)
 	gitSuffix    = regexp.MustCompile(`\.git(/|$)`)
 	s3Bucket     = regexp.MustCompile(`^([^/]+)\.(s3[\w.-]*\.amazonaws\.com)`)
@@ -154,7 +155,8 @@ func canonical(source string) string {
 	if unescaped, err := url.PathUnescape(address); err == nil {
 		address = unescaped
 	}
-	address = sourcePrefix.ReplaceAllString(strings.ToLower(address), "")
+	host := authority.FindString(address)
+	address = sourcePrefix.ReplaceAllString(strings.ToLower(host)+address[len(host):], "")
 	address = gitSuffix.ReplaceAllString(scpColon.ReplaceAllString(address, "$1/"), "$1")
 	address = s3Host.ReplaceAllString(s3Bucket.ReplaceAllString(address, "$2/$1"), "s3")
 	values, _ := url.ParseQuery(query) // What it can read will do.

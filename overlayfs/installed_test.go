@@ -39,6 +39,7 @@ func TestStaleModule(t *testing.T) {
 		{"example.com/a/b/aws", "", registry, true},
 		{"a/b/aws//x", "", registry, true},
 		{"github.com/a/b?ref=V1", "", github + "?ref=v1", true},
+		{"github.com/a/b//Prod", "", github + "//prod", true},
 		{"../y", "", "./y", true},
 		{"./a/b/aws", "", registry, true},
 	} {

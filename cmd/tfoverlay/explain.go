@@ -43,7 +43,7 @@ type explainer struct {
 	asJSON  bool
 	address string
 
-	disk  fs.FS
+	disk  fs.FS             // with the files that --without hides, since they too may mark a secret
 	texts map[string][]byte // of the files that have been quoted
 }
 
@@ -68,15 +68,15 @@ type explainedItem struct {
 }
 
 // leavesUnmerged has the codes of the errors that keep an override from its base.
-var leavesUnmerged = []hclmerge.Code{"unreadable", "encoding", "syntax", "limit", "unknown-block", "no-home", "internal"}
+var leavesUnmerged = []hclmerge.Code{"unreadable", "encoding", "syntax", "limit", "unknown-block", "dialect-needed", "no-home", "internal"}
 
 func (e *explainer) explain(dir string) error {
 	root, err := realDirectory(dir)
 	if err != nil {
 		return err
 	}
-	e.disk, e.texts = e.diskAt(root), map[string][]byte{}
-	view, err := e.view(e.disk)
+	e.disk, e.texts = os.DirFS(root), map[string][]byte{}
+	view, err := e.view(e.diskAt(root))
 	if err != nil {
 		return err
 	}
@@ -154,14 +154,14 @@ var (
 	lineBreaks = regexp.MustCompile(`\s*\n\s*`)
 )
 
-// valueAt returns, on one line, the value of an argument or all of a block.
+// valueAt returns the value of an argument, or all of a block.
 func (e *explainer) valueAt(r hcl.Range) string {
 	text, read := e.texts[r.Filename]
 	if !read {
 		text, _ = fs.ReadFile(e.disk, r.Filename) // If it has gone, the value is empty.
 		e.texts[r.Filename] = text
 	}
-	return string(lineBreaks.ReplaceAll(itemName.ReplaceAll(r.SliceBytes(text), nil), []byte(" ")))
+	return string(itemName.ReplaceAll(r.SliceBytes(text), nil))
 }
 
 // text returns the answer for people. Top is the directory that was asked about.
@@ -174,8 +174,12 @@ func (answer explanation) text(top string, p palette) string {
 			b.WriteString(" in " + printable(c.Dir))
 		}
 		b.WriteString("\n")
-		items := slices.Clone(c.Unused)
-		slices.Reverse(items) // The latest first, as the winner is.
+		items, rank := slices.Clone(c.Unused), map[string]int{}
+		for i, item := range items {
+			rank[item.Range.Filename] = i
+		}
+		// The latest file first, as the winner is.
+		slices.SortStableFunc(items, func(a, b explainedItem) int { return cmp.Compare(rank[b.Range.Filename], rank[a.Range.Filename]) })
 		var rows bytes.Buffer
 		table := tabwriter.NewWriter(&rows, 0, 0, 3, ' ', 0)
 		if len(c.Used) == 0 {
@@ -183,7 +187,7 @@ func (answer explanation) text(top string, p palette) string {
 		}
 		cell := func(text string) string { return strings.ReplaceAll(printable(text), "\t", " ") }
 		for _, item := range slices.Concat(c.Used, items) {
-			value := cell(item.Value)
+			value := cell(lineBreaks.ReplaceAllString(item.Value, " "))
 			if runes := []rune(value); len(runes) > widest {
 				value = string(runes[:widest-3]) + "..."
 			}

@@ -90,8 +90,11 @@ func (o *options) diskAt(root string) fs.FS {
 	cwd, _ := export.RealPath(".") // If there is none, no glob starts there.
 	root, _ = export.RealPath(root)
 	matches := o.without.matcher(root, root, cwd)
+	namesInstalled := slices.ContainsFunc(o.without, func(glob string) bool { return strings.Contains(glob, ".terraform") })
 	return filtered{os.DirFS(root), func(name string, e fs.DirEntry) bool {
-		return !e.IsDir() && hclmerge.IsOverride(e.Name()) && matches(name)
+		// An installed module's overrides are deployed, whatever their names.
+		isInstalled := strings.Contains("/"+name, "/.terraform/modules/")
+		return !e.IsDir() && hclmerge.IsOverride(e.Name()) && matches(name) && (!isInstalled || namesInstalled)
 	}}
 }
 

@@ -5,6 +5,7 @@ package diag
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -72,8 +73,9 @@ func sentence(clause string) string {
 	return clause
 }
 
-// place returns "file:line", for naming a second item in a message.
+// place returns "file:line", for naming a second item in a message. It is always
+// in the directory of the first.
 func place(item Item) string {
 	r := item.At().Range()
-	return fmt.Sprintf("%s:%d", r.Filename, r.Start.Line)
+	return fmt.Sprintf("%s:%d", path.Base(r.Filename), r.Start.Line)
 }

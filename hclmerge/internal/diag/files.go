@@ -22,6 +22,7 @@ const (
 	DirectoryAsOnDisk Outcome = " Until that is fixed, this directory is shown as it is on disk, with nothing merged."
 	FileAsOnDisk      Outcome = " Until that is fixed, no override is merged into this file's blocks."
 	StillRefused      Outcome = " An override replaces this text, but the engine still refuses it."
+	Incomplete        Outcome = " Until that is fixed, the view lacks the rest of the overrides that have no base."
 	StaysJSON         Outcome = " Until that is fixed, this file stays in JSON, where Trivy sees no nested block."
 )
 
@@ -64,6 +65,12 @@ func ByteOrderMark(file string, then Outcome) *Diagnostic {
 // TooLarge is for a file that is past its limit, as [skim.Size] found.
 func TooLarge(file string, err *skim.Error, then Outcome) *Diagnostic {
 	return limit.inFile(file, sentence(err.Reason)+string(then))
+}
+
+// ViewTooLarge is for a file whose merged text would be past the limit.
+func ViewTooLarge(file string, then Outcome) *Diagnostic {
+	return limit.inFile(file, fmt.Sprintf(
+		"The merged text would be out of all proportion to its sources, and past the limit of %d MiB for that in a directory.%s", skim.MaxGrowth>>20, then))
 }
 
 // Unskimmable is for text that the skimmer cannot follow, or finds past a limit.
@@ -114,9 +121,9 @@ func NotTopLevel(item Item, then Outcome) *Diagnostic {
 	return unknownBlock.at(item.At(), fmt.Sprintf("%s is not a block that a module can have at its top level.%s", item, then))
 }
 
-// NotInOpenTofu is for a top-level block that only Terraform has.
-func NotInOpenTofu(at source.Span, name string, then Outcome) *Diagnostic {
-	return unknownBlock.at(at, fmt.Sprintf("OpenTofu has no %s block.%s", name, then))
+// NotInDialect is for a top-level block that only the other engine has.
+func NotInDialect(at source.Span, engine, name string, then Outcome) *Diagnostic {
+	return unknownBlock.at(at, fmt.Sprintf("%s has no %s block.%s", engine, name, then))
 }
 
 // WrongLabels is for a top-level block with too many labels, or too few.

@@ -2,6 +2,7 @@ package diag
 
 import (
 	"fmt"
+	"path"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -15,14 +16,14 @@ func MissingBase(target Item, unmerged string) *Diagnostic {
 	detail := fmt.Sprintf("No primary file declares %s, so the engine refuses this override unless a base is generated first. "+
 		"Declare it in a primary file, or correct its name.", target)
 	if unmerged != "" {
-		detail += fmt.Sprintf(" Its base may be in %s, which could not be merged.", unmerged)
+		detail += fmt.Sprintf(" Its base may be in %s, which could not be merged.", path.Base(unmerged))
 	}
 	return missingBase.at(target.At(), detail)
 }
 
 // NoHome is for an override that the home file is too broken to take.
 func NoHome(target Item, home string) *Diagnostic {
-	return noHome.at(target.At(), fmt.Sprintf("This belongs at the end of %s, which cannot take it. Fix that file first.", home))
+	return noHome.at(target.At(), fmt.Sprintf("This belongs at the end of %s, which cannot take it. Fix that file first.", path.Base(home)))
 }
 
 // IncompleteBase is for a required argument that only an override has.

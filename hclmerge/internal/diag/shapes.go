@@ -2,6 +2,7 @@ package diag
 
 import (
 	"fmt"
+	"path"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -75,7 +76,7 @@ func WrongForm(item, old Item, engine string, wantBlocks bool) *Diagnostic {
 // that it replaces a property of which no schema tells.
 func BlockInJSON(block Item, primary string, unsure bool) *Diagnostic {
 	detail := fmt.Sprintf("The %s block is merged into %s, but Trivy sees no nested block in a JSON file. "+
-		"To have it scanned, pass --native, or WithNative in Go.", block, primary)
+		"To have it scanned, pass --native, or WithNative in Go.", block, path.Base(primary))
 	if unsure {
 		detail += " If the provider also takes this name as an argument, as with aws ingress, the engine keeps the base's instead. " + useSchemas
 	}

@@ -65,3 +65,19 @@ func BesideConst(flag, constant Item) *Diagnostic {
 		"The engine takes %s together with const (%s) only from different files, and would refuse the merged text. Remove one of them.",
 		flag, place(constant)))
 }
+
+// VersionWithoutRegistry is for a module call whose source can have no version.
+func VersionWithoutRegistry(source, version Item) *Diagnostic {
+	at := source
+	if !source.At().File.Override {
+		at = version
+	}
+	return invalidValue.at(at.At(), fmt.Sprintf(
+		"The source (%s) is in no registry, so the engine refuses the version (%s). Set version = null in the override.", place(source), place(version)))
+}
+
+// NotInJSON is for an expression that the engine takes only in native syntax.
+func NotInJSON(argument Item) *Diagnostic {
+	return inexact.at(argument.At(), fmt.Sprintf(
+		"The engine takes an expression for %s only in native syntax, and would refuse the merged JSON. Pass --native, or WithNative in Go.", argument))
+}

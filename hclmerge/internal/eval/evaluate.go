@@ -22,6 +22,7 @@ import (
 const (
 	budget   = 200_000_000 // a few seconds
 	perValue = 100         // the least that one value costs
+	perHash  = 300         // what it costs to hash a value in a set
 	longest  = 1 << 20     // bytes of text
 )
 
@@ -81,6 +82,9 @@ func (e *Evaluator) Convert(value cty.Value, t cty.Type, at source.Span) (conver
 	// Every object may gain all the attributes that the type has.
 	m.size += m.objects * size
 	if err := e.spend(m, at); err != nil {
+		return cty.NilVal, err
+	}
+	if err := e.spend(measure{size: measureSets(value, t, false), widest: perHash}, at); err != nil {
 		return cty.NilVal, err
 	}
 	converted, failure := convert.Convert(value, t)

@@ -147,3 +147,39 @@ func growth(d *typeexpr.Defaults) (total float64) {
 	}
 	return total
 }
+
+// measureSets bounds the values that go-cty hashes to convert v to t. It sorts a
+// set each time that it walks one, and hashes two elements for each comparison,
+// so each level of sets multiplies the work within it.
+func measureSets(v cty.Value, t cty.Type, inSet bool) (hashed float64) {
+	if v.IsNull() || !v.CanIterateElements() {
+		if inSet {
+			return 1
+		}
+		return 0
+	}
+	isSet := t.IsSetType() || v.Type().IsSetType()
+	for key, element := range v.Elements() {
+		hashed += measureSets(element, elementType(t, key), inSet || isSet)
+	}
+	if isSet {
+		hashed *= 1 + 2*math.Log2(max(float64(v.LengthInt()), 1))
+	}
+	return hashed
+}
+
+// elementType returns the type that t has under a key.
+func elementType(t cty.Type, key cty.Value) cty.Type {
+	switch {
+	case t.IsCollectionType():
+		return t.ElementType()
+	case key.IsNull():
+	case t.IsObjectType() && key.Type() == cty.String && t.HasAttribute(key.AsString()):
+		return t.AttributeType(key.AsString())
+	case t.IsTupleType() && key.Type() == cty.Number:
+		if i, _ := key.AsBigFloat().Int64(); 0 <= i && i < int64(t.Length()) {
+			return t.TupleElementType(int(i))
+		}
+	}
+	return cty.DynamicPseudoType
+}

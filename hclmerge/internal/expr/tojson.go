@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -87,10 +88,11 @@ func (w *jsonWriter) object(e *hclsyntax.ObjectConsExpr, v source.Span, mode Mod
 	seen := map[string]bool{}
 	for i, item := range e.Items {
 		key, ok := w.key(item.KeyExpr, mode)
-		if !ok || seen[key] {
+		same := cty.NormalizeString(key) // Two Unicode spellings are one key.
+		if !ok || seen[same] {
 			return false
 		}
-		keys[i], seen[key] = key, true
+		keys[i], seen[same] = key, true
 	}
 	list := l.List(w.out, "{}", v)
 	for i, item := range e.Items {
@@ -130,6 +132,9 @@ func (w *jsonWriter) constant(v source.Span, l Layout) {
 func scalar(e hclsyntax.Expression, v source.Span, mode Mode) (string, bool) {
 	if text, ok := plainString(e, mode); ok {
 		return QuoteJSON(text), true
+	}
+	if mode == Bare && hcl.ExprAsKeyword(e) != "" {
+		return "", false // Here null is a name, as that of the null provider.
 	}
 	switch e.(type) {
 	case *hclsyntax.LiteralValueExpr, *hclsyntax.UnaryOpExpr:

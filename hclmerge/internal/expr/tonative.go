@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -77,13 +78,14 @@ func (w *nativeWriter) object(v source.Span, mode Mode, l Layout) {
 	for m := range skim.Members(v) {
 		name := skim.Unquote(m.Key)
 		key := withoutQuotes(w.string(m.Key, name, mode, true))
-		if seen[key] {
+		same := cty.NormalizeString(strings.Trim(key, `"`)) // Two Unicode spellings are one key.
+		if seen[same] {
 			w.errs = append(w.errs, &Error{At: m.Key, Reason: "this key is in the object twice, which JSON syntax does not allow"})
 		}
 		if key[0] == '(' && len(seen) > 0 {
 			w.out.Join(",") // Checkov would take the value above for a function's name.
 		}
-		seen[key] = true
+		seen[same] = true
 		w.out.Write(inner.Newline(), m.Key.Head(0))
 		w.out.Write(key+" = ", m.Key)
 		w.value(m.Value, mode.within(name), inner)

@@ -58,9 +58,12 @@ func IsEmptyList(n *tree.Node) bool {
 	return ok && len(list.Exprs) == 0
 }
 
-// Text returns the value of e if it is a string that interpolates nothing, or
-// else "".
+// Text returns the value of e if it is a number, or a string that interpolates
+// nothing, or else "".
 func Text(e hclsyntax.Expression) string {
+	if n, ok := e.(*hclsyntax.LiteralValueExpr); ok && n.Val.Type() == cty.Number {
+		return n.Val.AsBigFloat().Text('f', -1)
+	}
 	t, ok := e.(*hclsyntax.TemplateExpr)
 	if !ok || !t.IsStringLiteral() {
 		return ""

@@ -38,7 +38,12 @@ func isWrittenAs(what string, ok func(hclsyntax.Expression) bool) Check {
 var (
 	isReference = isWrittenAs("a reference, such as aws.west", func(e hclsyntax.Expression) bool {
 		_, quoted := e.(*hclsyntax.TemplateExpr) // An old spelling, which the engines still take.
-		return quoted || len(e.Variables()) > 0
+		if index, ok := e.(*hclsyntax.IndexExpr); ok {
+			e = index.Collection
+		}
+		// Unlike Variables, this takes the null of null.west for a name.
+		_, diags := hcl.AbsTraversalForExpr(e)
+		return quoted || !diags.HasErrors()
 	})
 
 	isListOrAll = isWrittenAs(`a list of references in square brackets, or "all" with no quotes`, func(e hclsyntax.Expression) bool {
@@ -53,6 +58,16 @@ var (
 		})
 	})
 )
+
+// onlyInJSON is for a value that may be any expression in native syntax.
+func onlyInJSON(check Check) Check {
+	return func(e *eval.Evaluator, n *tree.Node) *expr.Error {
+		if !n.JSON() {
+			return nil
+		}
+		return check(e, n)
+	}
+}
 
 func isType(e *eval.Evaluator, n *tree.Node) *expr.Error {
 	_, err := e.Constraint(n.Value)

@@ -16,7 +16,10 @@ type Rule struct {
 	Labels int
 	Single bool      // a block that may not repeat
 	Mode   expr.Mode // how its strings read in JSON
-	Check  Check     // what the engine demands of its value, even if replaced
+	// NativeComputes is set if it takes any expression in native syntax, though only
+	// a literal in JSON.
+	NativeComputes bool
+	Check          Check // what the engine demands of its value, even if replaced
 
 	// What is within it.
 	Items       Rules
@@ -78,6 +81,7 @@ const (
 	CheckActionConfig             // every override must have a config block
 	ConvertDefault                // by each type in turn
 	CheckConst                    // against sensitive and ephemeral
+	CheckVersion                  // against a source that is in no registry
 )
 
 // Escape is the block that lets a provider's item have the name of one of the

@@ -7,7 +7,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 )
 
-// This file is the rule table, as Terraform 1.15 and OpenTofu 1.11 behave.
+// This file is the rule table, as Terraform 1.16 and OpenTofu 1.12 behave.
 // docs/merging.md says the same in prose, in the same order.
 
 var (
@@ -61,13 +61,14 @@ func language(d modfile.Dialect) *Rule {
 
 	lifecycle := &Rule{Block: true, Single: true, Action: Merge, Implied: true, Others: template, Items: Rules{
 		"create_before_destroy": flag,
-		"prevent_destroy":       flag,
+		"prevent_destroy":       differs(flag, &Rule{Mode: expr.Literal, NativeComputes: true, Check: onlyInJSON(flag.Check)}),
+		"destroy":               differs(&Rule{Mode: expr.Literal, Check: flag.Check, IgnoredIf: always}, flag),
 		"ignore_changes":        {Mode: expr.Bare, Check: isListOrAll, IgnoredIf: ifEmptyOrAfterAll},
 		"replace_triggered_by":  {Mode: expr.Bare, Check: isResourceList, IgnoredIf: always},
 		"precondition":          assertion,
 		"postcondition":         assertion,
 		"enabled":               differs(template, ignored),
-		"action_trigger":        {Block: true, Others: template, Items: Rules{"events": bare, "actions": bare}},
+		"action_trigger":        {Block: true, Others: template, Items: Rules{"events": bare, "actions": bare, "on_failure": bare}},
 	}}
 	resource := &Rule{Block: true, Labels: 2, Finish: []Step{KeepOneRepetition, CheckSchema, CheckConnection}, Items: Rules{
 		"count":       template,
@@ -113,7 +114,7 @@ func language(d modfile.Dialect) *Rule {
 		}},
 		"locals": {Block: true, Container: true, Others: template},
 
-		"module": {Block: true, Labels: 1, Others: template, Finish: []Step{KeepOneRepetition}, Items: Rules{
+		"module": {Block: true, Labels: 1, Others: template, Finish: []Step{KeepOneRepetition, CheckVersion}, Items: Rules{
 			"source":                     {Required: true},
 			"version":                    {Check: isVersion},
 			"count":                      template,
@@ -153,6 +154,10 @@ func language(d modfile.Dialect) *Rule {
 		"removed": differs(
 			&Rule{Block: true, IgnoredIf: always, Others: template, Items: removed},
 			&Rule{Block: true, Refused: true, Others: template, Items: removed}),
+
+		"language": differs(nil, &Rule{Block: true, Refused: true, Others: bare, Items: Rules{
+			"compatible_with": {Block: true, Others: literal},
+		}}),
 
 		"provider": {Block: true, Labels: 1, Aliased: true, Finish: []Step{CheckSchema}, Items: Rules{
 			"alias":    literal,

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"bytes"
+	"fmt"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
@@ -81,12 +82,19 @@ func (p *Primary) foldCheck(check *tree.Node, rule *lang.Rule) {
 // within the limits.
 func (p *Primary) claim(block *tree.Node, targets ...*target) bool {
 	p.claims = append(p.claims, targets...)
-	for _, t := range targets {
-		p.overrideBytes += t.size()
-	}
-	// Many copies of one base would each take a copy of its overrides.
-	if p.tooLarge(block) || p.read.fail(skim.Size(block.Span(), p.overrideBytes, "file's share of the overrides", skim.MaxPrimary)) {
+	if p.tooLarge(block) {
 		return false
+	}
+	for _, t := range targets {
+		allowed, isRepeat := p.index.allowance.take(t, block)
+		if !allowed {
+			p.read.fail(&skim.Error{At: block.Header, Limit: true, Reason: fmt.Sprintf(
+				"this base is declared more than once, and the overrides that such copies take pass the limit of %d MiB for a directory", skim.MaxRepeated>>20)})
+			return false
+		}
+		if !isRepeat {
+			p.overrideBytes += t.bytes
+		}
 	}
 	if block.JSON() {
 		return !p.read.fail(skim.CheckJSON(block.Value, lang.MayBeBare))

@@ -98,7 +98,8 @@ func (a *Account) addBlock(r *reader, block *tree.Node, sc scope, address string
 		if block.Name == lang.Escape && isMetaName(r, id.Name) {
 			name = address + "." + lang.Escape + "." + id.Name
 		}
-		if rule, _ := sc.rule.Classify(all[0]); all[0].Form == tree.Block && (id == escapeGroup || rule.Action == lang.Merge) {
+		rule, _ := sc.rule.Classify(all[0])
+		if all[0].Form == tree.Block && (id == escapeGroup || rule.Action == lang.Merge) {
 			if id == escapeGroup {
 				name = address
 			}
@@ -110,7 +111,7 @@ func (a *Account) addBlock(r *reader, block *tree.Node, sc scope, address string
 		if ignored {
 			used, unused = nil, all
 		}
-		a.addItem(name, used, unused)
+		a.addItem(name, used, unused, rule.ErasedIfAbsent)
 	}
 }
 
@@ -121,7 +122,7 @@ func isMetaName(r *reader, name string) bool {
 	})
 }
 
-func (a *Account) addItem(address string, used, unused []*tree.Node) {
+func (a *Account) addItem(address string, used, unused []*tree.Node, erased bool) {
 	c := a.changes[address]
 	if c == nil {
 		c = &Change{Address: address}
@@ -133,6 +134,8 @@ func (a *Account) addItem(address string, used, unused []*tree.Node) {
 			c.Used = append(c.Used, joined.Span())
 		}
 	}
+	// An override also sets an item by erasing it, which leaves only its history.
+	c.isSet = c.isSet || len(used) == 0 && len(unused) > 0 && erased
 	for _, n := range unused {
 		c.Unused, c.isSet = append(c.Unused, n.Span()), c.isSet || n.InOverride()
 	}

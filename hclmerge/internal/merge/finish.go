@@ -45,6 +45,8 @@ func (f *folder) finish(step lang.Step, b mergedBlock) {
 		convertDefault(f.read, b)
 	case lang.CheckConst:
 		checkConst(f.read, b)
+	case lang.CheckVersion:
+		checkVersion(f.read, b)
 	default:
 		panic(fmt.Sprint("the rule table has the unknown step ", step))
 	}

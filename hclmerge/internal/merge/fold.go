@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
@@ -18,11 +20,23 @@ type folder struct {
 	syntax  source.Syntax // of the view
 	primary string        // its name, for diagnostics
 
-	omit     waiver.Set    // comments that must not come along from an override
-	replaced []source.Span // native items of the primary that have left the view
+	omit     waiver.Set          // comments that must not come along from an override
+	replaced []source.Span       // native items of the primary that have left the view
+	steps    int                 // of work so far
+	nested   map[*tree.Node]bool // the nested blocks that overrides have been folded into
 }
 
 func (f *folder) writesJSON() bool { return f.syntax == source.JSON }
+
+// spend counts steps of work on a block, and reports whether the merge may go on.
+// Many overrides of a block with many items cost the product of the two.
+func (f *folder) spend(steps int, block *tree.Node) bool {
+	f.steps += steps
+	if f.steps > skim.MaxSteps {
+		f.read.fail(skim.TooManySteps(block.Span()))
+	}
+	return f.read.failure == nil
+}
 
 var escapeGroup = tree.Meta(lang.Escape)
 
@@ -33,6 +47,9 @@ func (f *folder) foldBlock(base *tree.Node, layers []layer) {
 	b.scope = f.read.scopeOf(base, b.overrides...)
 	for _, override := range b.overrides {
 		f.fold(base, override, b.scope)
+	}
+	if f.read.failure != nil {
+		return
 	}
 	for _, step := range b.scope.rule.Finish {
 		f.finish(step, b)
@@ -50,8 +67,12 @@ func (f *folder) foldSetting(container *tree.Node, t *target) {
 
 // fold merges one override block into its base.
 func (f *folder) fold(base, override *tree.Node, sc scope) {
-	f.dropWaivers(override)
+	const perBlock, bytesPerStep = 16, 16
 	body := f.read.open(base, sc)
+	if !f.spend(perBlock+override.Value.Len()/bytesPerStep, base) {
+		return
+	}
+	f.dropWaivers(override)
 
 	// What is in a "_" block shares one namespace with the plain items.
 	var list groupList
@@ -85,6 +106,9 @@ func (f *folder) fold(base, override *tree.Node, sc scope) {
 // apply merges one group of an override block into its base.
 func (f *folder) apply(base *tree.Node, g group, sc scope) {
 	body := f.read.open(base, sc)
+	if !f.spend(body.Size(g.id), base) {
+		return
+	}
 	if f.read.isIgnored(g, body.Group(g.id)) {
 		body.Ignore(g.id, g.nodes...)
 		return
@@ -115,9 +139,10 @@ func (f *folder) foldNested(body *tree.Body, g group, n *tree.Node, sc scope) {
 	bases := body.Group(g.id)
 	switch {
 	case len(bases) > 0:
-		for _, base := range bases {
+		for i := 0; i < len(bases) && f.read.failure == nil; i++ {
+			base := bases[i]
 			f.fold(base, n, sc.within(n))
-			reportWidenedWaivers(&f.read.diags, base)
+			f.noteNested(base)
 		}
 	case g.rule.Implied:
 		shell := n.Shell()
@@ -149,6 +174,9 @@ func (f *folder) replace(base *tree.Node, g group, sc scope) {
 		peers = append(peers, body.Original(g.id)...)
 	}
 	peers = append(peers, old...)
+	if !f.spend(4*len(bodies)+len(peers), base) {
+		return
+	}
 
 	// The engine ignores a name that no provider could have, as it does any
 	// unknown name in an overridden block. Elsewhere it refuses it.
@@ -193,6 +221,12 @@ func (f *folder) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spel
 	for _, n := range nodes {
 		if n.InOverride() {
 			f.read.checkValue(n, g.rule)
+		}
+		if g.rule.NativeComputes && f.writesJSON() && !n.JSON() {
+			if _, err := f.read.eval.Evaluate(n.Value, n.Mode); err != nil {
+				n.Mode = expr.Template
+				f.read.diags.Add(diag.NotInJSON(n))
+			}
 		}
 		if n.Form != tree.Block || !f.needsConverting(n) {
 			continue

@@ -43,6 +43,7 @@ func (c *Claims) CoverAll(x *Index) bool { return len(c.targets) == len(x.byKey)
 // TakeUnclaimed adds to the end of the home file the targets that no primary
 // claims.
 func (p *Primary) TakeUnclaimed(all Claims) {
+	p.isHome = true
 	containers := map[string]*tree.Node{}
 	for _, block := range p.blocks {
 		// In JSON a second block would make an array, on which Checkov crashes.
@@ -61,7 +62,7 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 			p.read.diags.Add(diag.NoHome(t, p.file.Name))
 			continue
 		}
-		p.claims = append(p.claims, t)
+		p.claims, p.overrideBytes = append(p.claims, t), p.overrideBytes+t.bytes
 		first := t.layers[0]
 		if first.container == nil {
 			p.added = append(p.added, p.fold.foldWithoutBase(t))

@@ -14,14 +14,15 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
-// An Index finds the overrides of a primary's items. It never changes once its
-// [Indexer] is done.
+// An Index finds the overrides of a primary's items. Once its [Indexer] is done,
+// only its allowance changes.
 type Index struct {
-	config   Config
-	files    []*source.File // the override files, in order
-	targets  []*target      // in order of first mention
-	byKey    map[key]*target
-	prefixes map[string]bool // of each header: its name, and its name with some labels
+	config    Config
+	files     []*source.File // the override files, in order
+	targets   []*target      // in order of first mention
+	byKey     map[key]*target
+	prefixes  map[string]bool // of each header: its name, and its name with some labels
+	allowance *allowance
 	// ignored has the blocks and settings that the engine ignores whole. Only an
 	// Account reads it.
 	ignored *Index
@@ -66,7 +67,7 @@ type Indexer struct {
 
 // NewIndexer returns an indexer that has seen no file.
 func NewIndexer(c Config) *Indexer {
-	x := &Index{config: c, byKey: map[key]*target{}, prefixes: map[string]bool{}}
+	x := &Index{config: c, allowance: &allowance{}, byKey: map[key]*target{}, prefixes: map[string]bool{}}
 	x.ignored = &Index{byKey: map[key]*target{}, prefixes: map[string]bool{}}
 	x.requirements = sync.OnceValue(func() Requirements {
 		all := Requirements{}
@@ -79,7 +80,16 @@ func NewIndexer(c Config) *Indexer {
 }
 
 // Finish returns the index, and the diagnostics that no primary has a part in.
-func (x *Indexer) Finish() (*Index, diag.List) { return x.index, x.read.diags }
+func (x *Indexer) Finish() (*Index, diag.List) {
+	for _, t := range x.index.targets {
+		for _, l := range t.layers {
+			for _, n := range l.nodes {
+				t.bytes += n.Span().Len()
+			}
+		}
+	}
+	return x.index, x.read.diags
+}
 
 // Add indexes the next override file. If it returns a diagnostic, the file is
 // unusable and so is the index.
@@ -92,7 +102,7 @@ func (x *Indexer) Add(f *source.File) *diag.Diagnostic {
 		return d
 	}
 	x.index.files = append(x.index.files, f)
-	if w, ok := waiver.OnFile(f); ok {
+	for _, w := range waiver.OnFile(f) {
 		x.read.diags.Add(diag.FileWaiverDropped(w))
 	}
 	if len(blocks) == 0 && !f.JSON() {

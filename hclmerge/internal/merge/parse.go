@@ -2,6 +2,7 @@ package merge
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -72,8 +73,8 @@ func (r *reader) allBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *di
 	var blocks []*tree.Node
 	for _, n := range items {
 		switch rule := r.rules.Items[n.Name]; {
-		case rule == nil && lang.Of(modfile.Terraform).Items[n.Name] != nil:
-			return nil, diag.NotInOpenTofu(n.Header, n.Name, then)
+		case rule == nil && cmp.Or(lang.Of(modfile.Terraform).Items[n.Name], lang.Of(modfile.OpenTofu).Items[n.Name]) != nil:
+			return nil, diag.NotInDialect(n.Header, r.Dialect.String(), n.Name, then)
 		case rule == nil || n.Form == tree.Argument:
 			return nil, diag.NotTopLevel(n, then)
 		case n.JSON():

@@ -25,8 +25,9 @@ type Primary struct {
 	blocks        []*tree.Node // those of its own that are, or may hold, a base; all if it is converted
 	added         []*tree.Node
 	claims        []*target
-	overrideBytes int  // of all that is claimed
+	overrideBytes int  // of those that no other base has taken first
 	broken        bool // no override is merged into its own blocks
+	isHome        bool
 	takesBlocks   bool // blocks can be added at its end
 }
 
@@ -113,32 +114,72 @@ func (r *Result) DeferredChecks() diag.List { return parseReplaced(r.replaced) }
 // Render writes the view of the primary, if an override touches it, it is
 // converted, or it is a file that only the view has.
 func (p *Primary) Render(isNew bool) *Result {
-	result := &Result{Claims: p.Claims(), replaced: p.fold.replaced}
 	changed := filter(p.blocks, (*tree.Node).Changed)
 	touched := len(changed)+len(p.added) > 0
 	if touched {
-		if w, ok := waiver.OnFile(p.file); ok {
+		for _, w := range waiver.OnFile(p.file) {
 			p.read.diags.Add(diag.WaiverWidened(w))
 		}
+	}
+	for base := range p.fold.nested {
+		reportWidenedWaivers(&p.read.diags, base)
 	}
 	if p.converts() {
 		p.convertBlocks()
 		changed = p.blocks
 	}
+	if failure := p.read.failure; failure != nil { // The home file has met a limit in what it takes.
+		p.read.diags.Add(diag.Unskimmable(failure, diag.Incomplete))
+	}
+	result := &Result{Claims: p.Claims(), replaced: p.fold.replaced}
 	if touched || isNew || p.converts() && !p.broken {
-		r := render.Renderer{Primary: p.file, Syntax: p.fold.syntax, Evaluator: &p.read.eval, Omit: p.fold.omit}
-		out := r.Render(changed, p.added)
-		for _, err := range r.Errors {
-			p.read.diags.Add(err.Diagnostic())
-		}
 		fallback := p.file
 		if isNew {
 			fallback = p.index.files[0]
 		}
-		result.Text, result.Trace = slices.Clip(out.Bytes()), out.Finish(r.Syntax, fallback)
-		result.Sources = p.sources()
+		out := p.write(changed)
+		if out == nil {
+			return p.tooLargeToWrite(isNew, fallback)
+		}
+		result.Text, result.Trace, result.Sources = slices.Clip(out.Bytes()), out.Finish(p.fold.syntax, fallback), p.sources()
 	}
 	result.Diags = p.read.diags
+	return result
+}
+
+// write returns the text of the view, or nil if that is past the limit.
+// Indentation and decimals can make it thousands of times its sources.
+func (p *Primary) write(changed []*tree.Node) *source.Buffer {
+	const inProportion = 4
+	due := inProportion*(len(p.file.Text)+p.overrideBytes) + skim.Harmless
+	limit := due + p.index.allowance.room(p.file.Name)
+	r := render.Renderer{Primary: p.file, Syntax: p.fold.syntax, Evaluator: &p.read.eval, Omit: p.fold.omit, Limit: limit}
+	out := r.Render(changed, p.added)
+	if out == nil {
+		p.index.allowance.grow(p.file.Name, limit-due)
+		return nil
+	}
+	p.index.allowance.grow(p.file.Name, len(out.Bytes())-due)
+	for _, err := range r.Errors {
+		p.read.diags.Add(err.Diagnostic())
+	}
+	return out
+}
+
+// tooLargeToWrite returns the result of a primary that stays as it is on disk. If
+// it is the home file, what it was to take is left out of the view.
+func (p *Primary) tooLargeToWrite(isNew bool, at *source.File) *Result {
+	then := diag.FileAsOnDisk
+	if p.converts() {
+		then = ""
+	}
+	result := &Result{Claims: Claims{Unmerged: p.file.Name}, Diags: diag.List{diag.ViewTooLarge(at.Name, then)}}
+	if isNew {
+		result.Trace = source.NewBuffer(0).Finish(source.Native, at)
+	}
+	for i := 0; p.isHome && i < len(p.claims); i++ {
+		result.Diags.Add(diag.NoHome(p.claims[i], p.file.Name))
+	}
 	return result
 }
 

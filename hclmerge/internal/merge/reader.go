@@ -3,7 +3,7 @@
 // what the override files hold by target. A folder folds a target's overrides
 // into its base, and a [Primary] has it do so for each base in one file.
 //
-// Nothing here reads a file, takes a lock or keeps a result. An [Index] may be
+// Nothing here reads a file or keeps a result. An [Index] may be
 // shared once it is made, and all else is for one goroutine.
 package merge
 

@@ -14,6 +14,7 @@ type target struct {
 	key    key
 	rule   *lang.Rule
 	layers []layer // in the order that they apply
+	bytes  int     // of them all
 }
 
 // A layer is one override of a target.
@@ -50,16 +51,6 @@ func (t *target) needsBase() bool {
 		return container.Name == "locals"
 	}
 	return !t.rule.Refused && (!t.rule.Aliased || t.alias() != "")
-}
-
-// size returns the bytes of all the target's overrides.
-func (t *target) size() (n int) {
-	for _, l := range t.layers {
-		for _, node := range l.nodes {
-			n += node.Span().Len()
-		}
-	}
-	return n
 }
 
 // At returns the place of the target's first override.

@@ -9,6 +9,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/eval"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
@@ -207,7 +208,11 @@ func checkConst(r *reader, b mergedBlock) {
 	if constant == nil || !lang.IsTrue(&r.eval, constant) {
 		return
 	}
-	for _, name := range []string{"sensitive", "ephemeral"} {
+	names := []string{"ephemeral"}
+	if r.Dialect != modfile.OpenTofu {
+		names = append(names, "sensitive")
+	}
+	for _, name := range names {
 		if other := mergedItem(b.base, name); other != nil && lang.IsTrue(&r.eval, other) && !b.inOneBlock(constant, other) {
 			r.diags.Add(diag.BesideConst(other, constant))
 		}

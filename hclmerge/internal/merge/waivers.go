@@ -20,6 +20,14 @@ func (f *folder) dropWaivers(override *tree.Node) {
 	}
 }
 
+// noteNested keeps a nested base, whose waivers are checked once all is merged.
+func (f *folder) noteNested(base *tree.Node) {
+	if f.nested == nil {
+		f.nested = map[*tree.Node]bool{}
+	}
+	f.nested[base] = true
+}
+
 // reportWidenedWaivers warns of the waivers on a base that has changed.
 func reportWidenedWaivers(diags *diag.List, base *tree.Node) {
 	if base.Body == nil || base.Body.Shell || !base.Changed() {

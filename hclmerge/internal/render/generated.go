@@ -11,8 +11,8 @@ import (
 
 // convertedFile writes the blocks of a JSON primary in native syntax.
 func (r *Renderer) convertedFile(blocks []*tree.Node) {
-	if w, ok := waiver.OnFile(r.Primary); ok {
-		r.comment([]source.Span{w}, r.layout)
+	if waivers := waiver.OnFile(r.Primary); len(waivers) > 0 {
+		r.comment(waivers, r.layout)
 	}
 	r.appendBlocks(blocks)
 }

@@ -45,19 +45,20 @@ func (r *Renderer) inPlace(n *tree.Node, l expr.Layout) {
 		l.Indent = indent
 	}
 	f := n.File()
+	trailing := f.Span(n.Value.End, n.Lines.End)
 	r.out.Copy(f.Span(n.Lines.Start, n.Value.Start))
 	switch {
 	case n.Form == tree.Argument:
 		r.out.Copy(n.Computed)
 	case oneLine(n):
-		r.reflowBody(n, l)
+		trailing = r.reflowBody(n, trailing, l)
 	default:
 		inside := n.Inside()
 		r.out.Copy(f.Span(n.Value.Start, inside.Start))
 		end := r.slots(n, n.Body, l, false)
 		r.out.Copy(f.Span(end, n.Value.End))
 	}
-	r.out.Copy(f.Span(n.Value.End, n.Lines.End))
+	r.out.Copy(trailing)
 }
 
 func oneLine(block *tree.Node) bool { return block.Inside().Start == block.Value.Start+1 }
@@ -70,7 +71,7 @@ func (r *Renderer) moved(n *tree.Node, l expr.Layout) {
 		return
 	}
 	f := n.File()
-	lead := f.Span(n.Lines.Start, n.Header.Start)
+	lead, trailing := f.Span(n.Lines.Start, n.Header.Start), f.Span(n.Value.End, n.Lines.End)
 	firstLine := skim.LastLine(lead)
 	r.reflow(f.Span(lead.Start, firstLine), l)
 	r.out.Write(l.Indent, n.Header.Head(0))
@@ -81,24 +82,31 @@ func (r *Renderer) moved(n *tree.Node, l expr.Layout) {
 	case n.Form == tree.Argument || oneLine(n) && !n.Changed():
 		r.copyAllowed(n.Value)
 	default:
-		r.reflowBody(n, l)
+		trailing = r.reflowBody(n, trailing, l)
 	}
-	r.endLine(f.Span(n.Value.End, n.Lines.End))
+	r.endLine(trailing)
 }
 
-// reflowBody writes a native block from brace to brace, an item to a line.
-func (r *Renderer) reflowBody(n *tree.Node, l expr.Layout) {
+// reflowBody writes a native block from brace to brace, an item to a line. It
+// returns what is left to write of the text that trails the block.
+func (r *Renderer) reflowBody(n *tree.Node, trailing source.Span, l expr.Layout) source.Span {
 	f, body := n.File(), n.Body
 	if body == nil {
 		items, _ := n.Items() // hcl has accepted the file.
 		body = tree.NewBody(items, func(*tree.Node) tree.Group { return tree.Group{} })
 	}
 	r.out.Copy(n.Value.Head(1))
-	r.endLine(f.Span(n.Value.Start+1, n.Inside().Start))
+	afterBrace := f.Span(n.Value.Start+1, n.Inside().Start)
+	// A waiver after a block on one line covers it only from the header's line.
+	if oneLine(n) && waiver.ReachOf(trailing.Bytes()) == waiver.NextLine {
+		afterBrace, trailing.Start = trailing, trailing.Trim().End
+	}
+	r.endLine(afterBrace)
 	end := r.slots(n, body, l, true)
 	r.reflow(f.Span(end, n.Value.End-1), l.Deeper())
 	r.out.Write(l.Indent, n.Value.Tail(1))
 	r.out.Copy(n.Value.Tail(1))
+	return trailing
 }
 
 // slots writes the items of a native block, and returns the offset in its text

@@ -19,7 +19,8 @@ type Renderer struct {
 	Syntax    source.Syntax // of the view
 	Evaluator *eval.Evaluator
 	// Omit holds the comments that must not come along from override files.
-	Omit waiver.Set
+	Omit  waiver.Set
+	Limit int // bytes of text, or 0 for no limit
 	// Errors gathers the values that could not be converted.
 	Errors []*expr.Error
 
@@ -29,7 +30,8 @@ type Renderer struct {
 
 // Render returns the primary with its top-level blocks as they are now, and the
 // added ones at its end. Changed must be in the order of the file, and be all its
-// blocks if a JSON primary is written in native syntax.
+// blocks if a JSON primary is written in native syntax. It returns nil if the text
+// would pass the limit.
 func (r *Renderer) Render(changed, added []*tree.Node) *source.Buffer {
 	const roomPerBlock = 128
 	r.out = source.NewBuffer(len(r.Primary.Text) + roomPerBlock*(len(changed)+len(added)))
@@ -37,14 +39,19 @@ func (r *Renderer) Render(changed, added []*tree.Node) *source.Buffer {
 	if len(r.Primary.Text) == 0 && len(added) > 0 && !added[0].JSON() {
 		r.layout = layoutOf(added[0].File())
 	}
-	switch {
-	case r.Syntax == source.JSON:
-		r.jsonFile(changed, added)
-	case r.Primary.JSON():
-		r.layout.Unit = "  "
-		r.convertedFile(slices.Concat(changed, added))
-	default:
-		r.nativeFile(changed, added)
+	complete := r.out.Fill(r.Limit, func() {
+		switch {
+		case r.Syntax == source.JSON:
+			r.jsonFile(changed, added)
+		case r.Primary.JSON():
+			r.layout.Unit = "  "
+			r.convertedFile(slices.Concat(changed, added))
+		default:
+			r.nativeFile(changed, added)
+		}
+	})
+	if !complete {
+		return nil
 	}
 	return r.out
 }

@@ -50,6 +50,7 @@ var ofEngines = Set{
 	{"resource", "terraform_data"}: {
 		"input": {Kind: Argument}, "triggers_replace": {Kind: Argument},
 		"id": {Kind: Argument}, "output": {Kind: Argument},
+		"store": {Kind: Block, Body: Body{"input": {Kind: Argument}}},
 	},
 	{"data", "terraform_remote_state"}: {
 		"backend": {Kind: Argument, Required: true}, "config": {Kind: Argument}, "defaults": {Kind: Argument},

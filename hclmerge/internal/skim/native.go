@@ -47,6 +47,16 @@ func Comments(items source.Span) []source.Span {
 	return found
 }
 
+// LeadingComments returns those that stand before all else in text.
+func LeadingComments(text source.Span) (found []source.Span) {
+	s := newScanner(text)
+	s.onComment = func(c source.Span) { found = append(found, c) }
+	for s.spaces(); s.newline(); {
+		s.spaces()
+	}
+	return found
+}
+
 // LineEnd returns the offset after the first line end in span, provided that
 // only spaces and comments stand before it.
 func LineEnd(span source.Span) (int, bool) {

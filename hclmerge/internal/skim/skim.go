@@ -23,6 +23,10 @@ const (
 	MaxPieces  = 10_000   // pieces of one template
 	MaxNumber  = 1_000    // characters of a number, and its exponent
 
+	MaxRepeated = 2 << 20    // bytes of overrides for a directory's second and later copies of a base
+	MaxGrowth   = 64 << 20   // bytes by which a directory's view may be out of proportion to its text
+	MaxSteps    = 10_000_000 // of work in folding overrides into one primary
+
 	// Harmless is so few bytes that hcl may parse them unmeasured.
 	Harmless = 2048
 
@@ -48,6 +52,11 @@ func Size(s source.Span, size int, what string, limit int) *Error {
 		return nil
 	}
 	return &Error{s.Head(0), fmt.Sprintf("this %s is larger than the limit of %d MiB", what, limit>>20), true}
+}
+
+// TooManySteps returns the error for a block that takes its file past MaxSteps.
+func TooManySteps(block source.Span) *Error {
+	return &Error{block.Head(0), fmt.Sprintf("the overrides up to this block pass the limit of %d million steps of work for a file", MaxSteps/1_000_000), true}
 }
 
 // A scanner steps through the native syntax.

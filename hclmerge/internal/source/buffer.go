@@ -4,6 +4,7 @@ package source
 type Buffer struct {
 	text   []byte
 	pieces []piece
+	limit  int // 0 for none
 }
 
 // A piece is a run of the text with one origin. It ends where the next begins.
@@ -15,6 +16,22 @@ type piece struct {
 
 // NewBuffer returns an empty buffer with room for size bytes.
 func NewBuffer(size int) *Buffer { return &Buffer{text: make([]byte, 0, size)} }
+
+// full is what a buffer panics with, to end the work of filling it.
+type full struct{}
+
+// Fill calls write, and stops it once the buffer holds more than limit bytes. It
+// reports whether write came to its end.
+func (b *Buffer) Fill(limit int, write func()) (complete bool) {
+	defer func() {
+		if r := recover(); r != nil && r != (full{}) {
+			panic(r)
+		}
+	}()
+	b.limit = limit
+	write()
+	return true
+}
 
 // Bytes returns the text so far.
 func (b *Buffer) Bytes() []byte { return b.text }
@@ -43,6 +60,9 @@ func (b *Buffer) Write(text string, cause Span) {
 func (b *Buffer) Join(text string) { b.Write(text, b.pieces[len(b.pieces)-1].from.Tail(0)) }
 
 func (b *Buffer) mark(from Span, verbatim bool) {
+	if b.limit > 0 && len(b.text) > b.limit {
+		panic(full{})
+	}
 	if n := len(b.pieces); n > 0 {
 		switch last := &b.pieces[n-1]; {
 		case verbatim && last.verbatim && last.from.File == from.File && last.from.End == from.Start:

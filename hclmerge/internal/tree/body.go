@@ -130,6 +130,9 @@ func (b *Body) RemoveFunc(group Group, remove func(*Node) bool) (removed []*Node
 // Group returns the items that a group has now.
 func (b *Body) Group(group Group) []*Node { return current(b.groups[group]) }
 
+// Size returns how many slots a group has, which is the cost of going through it.
+func (b *Body) Size(group Group) int { return len(b.groups[group]) }
+
 // Groups returns all that the body has or has had, in no order.
 func (b *Body) Groups() []Group { return slices.Collect(maps.Keys(b.groups)) }
 

@@ -78,8 +78,9 @@ func nativeItems(body source.Span, wanted func(key []byte) bool) (nodes []*Node,
 	return nodes, err
 }
 
-// Separator stands before each label in a key.
-const Separator = "\x00"
+// Separator stands before each label in a key. It is not UTF-8, so no name that
+// the engines accept can hold it.
+const Separator = "\xff"
 
 // Key returns the name and labels of n as one string.
 func (n *Node) Key() string {

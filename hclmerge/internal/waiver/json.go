@@ -42,7 +42,7 @@ func wordsIn(object source.Span) (words []word) {
 }
 
 func isOfAnotherScanner(text []byte) bool {
-	return slices.ContainsFunc(markers, func(m marker) bool { return m.scanner != trivy && bytes.Contains(text, []byte(m.text)) })
+	return slices.ContainsFunc(markers, func(m marker) bool { return m.scanner != trivy && m.isIn(text) })
 }
 
 // commentsIn returns the values of the "//" properties of a JSON object.
@@ -89,18 +89,21 @@ func MarkTopLevel(f *source.File, blocks []*tree.Node) {
 	}
 }
 
-var tflintFile = regexp.MustCompile(`^tflint-ignore-file: [\w, -]+`)
+var tflintFile = regexp.MustCompile(`^tflint-ignore-file: [\w-]+(?: *, *[\w-]+)*`)
 
 // onJSONFile returns tflint's waiver in the "//" of the root of a valid file.
-func onJSONFile(f *source.File) (source.Span, bool) {
+func onJSONFile(f *source.File) []source.Span {
 	if !bytes.Contains(f.Text, []byte("tflint-ignore-file")) {
-		return source.Span{}, false
+		return nil
 	}
-	for _, comment := range slices.Backward(commentsIn(f.All().Trim())) {
-		if skim.IsString(comment) {
-			text := tflintFile.FindString(skim.Unquote(comment))
-			return source.Computed(text, comment), text != ""
+	for _, comment := range slices.Backward(commentsIn(f.All().Trim())) { // tflint reads the last.
+		if !skim.IsString(comment) {
+			continue
 		}
+		if text := tflintFile.FindString(skim.Unquote(comment)); text != "" {
+			return []source.Span{source.Computed(text, comment)}
+		}
+		break
 	}
-	return source.Span{}, false
+	return nil
 }

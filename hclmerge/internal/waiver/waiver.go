@@ -5,6 +5,8 @@ package waiver
 import (
 	"bytes"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -31,11 +33,24 @@ type marker struct {
 
 const trivy = "Trivy"
 
-// markers has every kind of waiver. The first row that a comment matches counts.
+// markers has every kind of waiver. The first row that a comment matches counts,
+// so the widest reach comes first.
 var markers = []marker{
 	{"checkov:skip", "Checkov", WholeBlock},
 	{"bridgecrew:skip", "Checkov", WholeBlock},
+	{"cortex:skip", "Checkov", WholeBlock},
+	{"ts:skip", "Terrascan", WholeBlock},
+	{"ts:maxseverity", "Terrascan", WholeBlock},
+	{"ts:minseverity", "Terrascan", WholeBlock},
+
 	{"tflint-ignore-file", "tflint", WholeFile},
+	{"kics-scan enable=", "KICS", WholeFile},
+	{"kics-scan disable=", "KICS", WholeFile},
+
+	{"kics-scan ignore-line", "KICS", NextLine},
+	{"kics-scan ignore-block", "KICS", NextLine},
+	{"kics-scan ignore", "KICS", WholeFile}, // It comes after the two that start with it.
+	{"nosemgrep", "Semgrep", NextLine},
 	{"tflint-ignore", "tflint", NextLine},
 	{"trivy:ignore", trivy, NextLine},
 	{"trivy:exp", trivy, NextLine},
@@ -51,11 +66,23 @@ func ReachOf(text []byte) Reach {
 		return Nothing
 	}
 	for _, m := range markers {
-		if bytes.Contains(text, []byte(m.text)) {
+		if m.isIn(text) {
 			return m.reach
 		}
 	}
 	return Nothing
+}
+
+// isIn reports whether text has the marker. Checkov finds its own within any
+// word, but "hosts:skip" is nothing to the others.
+func (m marker) isIn(text []byte) bool {
+	for {
+		before, after, found := bytes.Cut(text, []byte(m.text))
+		if last, _ := utf8.DecodeLastRune(before); !found || m.scanner == "Checkov" || !unicode.IsLetter(last) {
+			return found
+		}
+		text = after
+	}
 }
 
 // In returns the waivers of one reach among the comments of a native item.
@@ -98,14 +125,17 @@ func Above(item *tree.Node) (source.Span, bool) {
 	return line, ReachOf(line.Bytes()) == NextLine
 }
 
-// OnFile returns the waiver of all of f, if it has one. In native syntax tflint
-// takes one only on the first line.
-func OnFile(f *source.File) (source.Span, bool) {
+// OnFile returns the waivers of all of f, which stand in the comments at its top.
+func OnFile(f *source.File) (found []source.Span) {
 	if f.JSON() {
 		return onJSONFile(f)
 	}
-	line, _, _ := bytes.Cut(f.Text, []byte("\n"))
-	return f.All().Head(len(line)).Trim(), ReachOf(line) == WholeFile
+	for _, comment := range skim.LeadingComments(f.All()) {
+		if ReachOf(comment.Bytes()) == WholeFile {
+			found = append(found, comment)
+		}
+	}
+	return found
 }
 
 // A Set holds comments. The zero value is empty.

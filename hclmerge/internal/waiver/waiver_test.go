@@ -18,6 +18,13 @@ func TestReachOf(t *testing.T) {
 		"# tflint-ignore: rule":        NextLine,
 		"# tflint-ignore-file: rule":   WholeFile,
 		"/* checkov:skip=CKV_1:why */": WholeBlock,
+		"# cortex:skip=CKV_1":          WholeBlock,
+		"#ts:skip=AC_1 why":            WholeBlock,
+		"# kics-scan ignore-block":     NextLine,
+		"# kics-scan ignore":           WholeFile,
+		"# kics-scan disable=1":        WholeFile,
+		"# nosemgrep: rule":            NextLine,
+		"# hosts:skip":                 Nothing,
 		"# a plain comment":            Nothing,
 	} {
 		if got := ReachOf([]byte(comment)); got != want {
@@ -51,7 +58,7 @@ b { #trivy:ignore:header
 	if line, ok := Above(blocks[1]); !ok || string(line.Bytes()) != "a {} #trivy:ignore:above" {
 		t.Errorf("above it is %v", ok)
 	}
-	if _, ok := OnFile(f); !ok {
+	if len(OnFile(f)) != 1 {
 		t.Error("the file has no waiver")
 	}
 }
