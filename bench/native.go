@@ -84,6 +84,6 @@ func (b *bench) firstUse(provider string) float64 {
 
 func printFirstUse(provider string) {
 	start := time.Now()
-	hclmerge.Merge(map[string][]byte{"main.tf.json": []byte(`{"provider": {"` + provider + `": {"a": {}}}}`)}, hclmerge.Options{Native: true})
+	_, _ = hclmerge.Merge(map[string][]byte{"main.tf.json": []byte(`{"provider": {"` + provider + `": {"a": {}}}}`)}, hclmerge.Options{Native: true})
 	fmt.Print(time.Since(start).Seconds())
 }

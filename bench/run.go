@@ -26,11 +26,16 @@ func command(below string, argv ...string) side {
 	}
 }
 
-// repository writes groups of 100 stacks, each of ten files with an override.
+// repository writes groups of 100 stacks of ten files each. In one group of ten,
+// every stack has an override file.
 func (b *bench) repository(groups int) string {
 	top, _ := b.generate(shape{})
 	for g := range groups {
-		_, err := shape{dirs: 100, files: 9, blocks: 3, overrideFiles: 1, every: 10}.write(filepath.Join(top, fmt.Sprint("group", g)))
+		s := shape{dirs: 100, files: 10, blocks: 3}
+		if g%10 == 1 {
+			s.files, s.overrideFiles, s.every = 9, 1, 10
+		}
+		_, err := s.write(filepath.Join(top, fmt.Sprint("group", g)))
 		b.check(err)
 	}
 	return top

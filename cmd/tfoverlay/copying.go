@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -26,6 +27,12 @@ const tempPrefix = "tfoverlay-"
 // newPlan returns an empty plan for the view of a real directory. It passes over
 // the entries for which skips is true.
 func (o *options) newPlan(root string, skips func(name string) bool) (*export.Plan, error) {
+	// A copy makes much garbage and keeps little, so collect less often while
+	// memory is plentiful.
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(1 << 30)
+	}
 	// So that Diagnostics does not walk those trees either.
 	view, err := o.view(filtered{o.diskAt(root), func(name string, e fs.DirEntry) bool { return e.IsDir() && skips(name) }})
 	return &export.Plan{View: view, Root: root, Skips: skips}, err

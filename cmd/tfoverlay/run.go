@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -38,7 +36,7 @@ the files that it writes. It is for tools that only read the configuration.`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			opts.native = opts.native || !cmd.Flags().Changed("native")
 			if len(args) == 0 {
-				return errors.New("run needs a command, as in: tfoverlay run -- trivy config .")
+				return errors.New("run needs a command, as in: tfoverlay run -- tflint")
 			}
 			return refuseWriters(args)
 		},
@@ -86,43 +84,46 @@ func (r *runner) run(argv []string) error {
 	root := filepath.VolumeName(r.cwd) + string(filepath.Separator)
 	here, _ := export.Within(root, r.cwd)
 
-	var copied atomic.Int64
 	slow := time.AfterFunc(2*time.Second, func() {
-		note(fmt.Sprintf("copying %s and the modules that it calls, %d files so far. To leave out a large tree, pass --exclude.", r.cwd, copied.Load()))
+		note(fmt.Sprintf("copying %s, what the arguments name, and the modules that these call. To leave out a large tree, pass --exclude.", r.cwd))
 	})
 	defer slow.Stop()
 	var command *twin.Command
-	var diags hcl.Diagnostics
 	err = unlessInterrupted(r.signals, func() (err error) {
 		if r.plan, err = r.newPlan(root, skipper(root, r.cwd, r.exclude)); err != nil {
 			return err
 		}
 		r.plan.Lenient, r.plan.Mirror, r.plan.DataDir = true, true, os.Getenv("TF_DATA_DIR")
-		if command, err = twin.AddScope(r.plan, here, argv); err == nil {
-			diags = diagnose(r.plan, command.Trees...)
-		}
+		command, err = twin.AddScope(r.plan, here, argv)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	shown := relativeTo(r.cwd, r.plan)
-	verdict := r.report(renamed(diags, shown))
-	if !r.plan.Differs {
+	// The diagnostics are worked out while the twin is made.
+	diagnosed := make(chan hcl.Diagnostics, 1)
+	go func() { diagnosed <- diagnose(r.plan, command.Trees...) }()
+	start := func(run func() error) error {
+		var diags hcl.Diagnostics
+		if err := unlessInterrupted(r.signals, func() error { diags = <-diagnosed; return nil }); err != nil {
+			return err
+		}
 		slow.Stop()
+		shown := relativeTo(r.cwd, r.plan)
 		warnOfGaps(r.plan, shown, "")
-		return cmp.Or(runCommand(exec.Command(argv[0], argv[1:]...), r.signals, nil), verdict)
+		verdict := r.report(renamed(diags, shown))
+		return cmp.Or(run(), verdict)
 	}
-	return cmp.Or(withTemp(func(temp string) error {
+	if !r.plan.Differs {
+		return start(func() error { return runCommand(exec.Command(argv[0], argv[1:]...), r.signals, nil) })
+	}
+	return withTemp(func(temp string) error {
 		t := &twin.Twin{Plan: r.plan, Dir: here, Temp: temp, Warn: warn}
-		err := untilInterrupted(r.signals, func(ctx context.Context) error { return t.Build(ctx, func() { copied.Add(1) }) })
-		slow.Stop()
-		if err != nil {
+		if err := untilInterrupted(r.signals, t.Build); err != nil {
 			return fmt.Errorf("cannot make the twin in %s: %w", os.TempDir(), err)
 		}
-		warnOfGaps(r.plan, shown, "")
-		return r.runInTwin(t, command)
-	}), verdict)
+		return start(func() error { return r.runInTwin(t, command) })
+	})
 }
 
 func (r *runner) runInTwin(t *twin.Twin, command *twin.Command) error {

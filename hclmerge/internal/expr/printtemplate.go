@@ -18,7 +18,8 @@ func (p *printer) inSequence(e hclsyntax.Expression) string {
 func (p *printer) template(e *hclsyntax.TemplateExpr) {
 	var t templateBuilder
 	p.addParts(&t, e)
-	ps := append(t.parts, part{literal: t.literal.String()})
+	t.sequence("")
+	ps := t.parts
 	if len(ps) == 2 && ps[0].literal+ps[1].literal == "" {
 		// All the literal text was stripped, but it still makes this a string.
 		ps = parts{ps[0], {sequence: `${""}`}, {}}

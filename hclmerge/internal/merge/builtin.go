@@ -130,11 +130,11 @@ func (b *builtIn) lookup(id tree.Group) (item schema.Item, doubt string) {
 }
 
 // lookupEither is lookup for the kind Either alone. For any other it reads no file.
-func (b *builtIn) lookupEither(id tree.Group) (item schema.Item, doubt string) {
-	if b != nil && b.owner.isProvider() {
-		return item, ""
+func (b *builtIn) lookupEither(id tree.Group) (item schema.Item) {
+	if b != nil && !b.owner.isProvider() {
+		item, _ = b.find(id, func(kind schema.Kind) bool { return kind == schema.Either })
 	}
-	return b.find(id, func(kind schema.Kind) bool { return kind == schema.Either })
+	return item
 }
 
 func (b *builtIn) find(id tree.Group, wanted func(schema.Kind) bool) (item schema.Item, doubt string) {

@@ -24,8 +24,7 @@ func (f *folder) wantedKind(g group, old, peers []*tree.Node, sc scope) schema.K
 		return given
 	}
 	if spelledKind(peers).Kind != schema.Unknown {
-		item, _ := sc.builtIn.lookupEither(g.id)
-		return item.Kind
+		return sc.builtIn.lookupEither(g.id).Kind
 	}
 	item, doubt := sc.builtIn.lookup(g.id)
 	if first := g.nodes[0]; (formOf(first, item.Kind) == tree.Block) != (item.Kind == schema.Block) {

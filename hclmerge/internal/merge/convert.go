@@ -29,7 +29,7 @@ func (f *folder) convert(block *tree.Node, sc scope) {
 	} else {
 		items = f.read.items(block, sc)
 	}
-	var list groupList
+	list := groupList{groups: make([]group, 0, len(items))}
 	for _, n := range items {
 		// In an element, JSON must spell a null for each member that is not set.
 		// A block need not, and Checkov takes some of those nulls for values.
@@ -38,7 +38,7 @@ func (f *folder) convert(block *tree.Node, sc scope) {
 		}
 	}
 	waiver.MarkBlock(block)
-	block.Body = &tree.Body{Shell: true}
+	block.Body = &tree.Body{Shell: true, Slots: make([]*tree.Slot, 0, len(list.groups))}
 	for _, g := range list.groups {
 		spelled := sc.spelled.of(g.id)
 		f.put(block.Body, g, f.dropUnwritable(f.decideForms(g, spelled.peers(), sc), false), spelled, sc)

@@ -63,7 +63,7 @@ func (sc scope) knows(id tree.Group) bool {
 func (sc scope) either(id tree.Group) (schema.Item, bool) {
 	item := sc.schemaOf(id)
 	if item.Kind == schema.Unknown {
-		item, _ = sc.builtIn.lookupEither(id)
+		item = sc.builtIn.lookupEither(id)
 	}
 	return item, item.Kind == schema.Either
 }
@@ -92,10 +92,27 @@ type groupList struct {
 }
 
 func (l *groupList) nodes(id tree.Group) []*tree.Node {
-	if i, ok := l.index[id]; ok {
+	if i, ok := l.find(id); ok {
 		return l.groups[i].nodes
 	}
 	return nil
+}
+
+// find searches a short list, and indexes a longer one.
+func (l *groupList) find(id tree.Group) (int, bool) {
+	const short = 16
+	if len(l.groups) <= short {
+		i := slices.IndexFunc(l.groups, func(g group) bool { return g.id == id })
+		return i, i >= 0
+	}
+	if l.index == nil {
+		l.index = map[tree.Group]int{}
+	}
+	for i := len(l.index); i < len(l.groups); i++ {
+		l.index[l.groups[i].id] = i
+	}
+	i, ok := l.index[id]
+	return i, ok
 }
 
 func (l *groupList) add(n *tree.Node, sc scope) *group {
@@ -103,13 +120,9 @@ func (l *groupList) add(n *tree.Node, sc scope) *group {
 	if rule == lang.Dynamic {
 		rule = lang.ProviderItem
 	}
-	if l.index == nil {
-		l.index = map[tree.Group]int{}
-	}
-	i, ok := l.index[id]
+	i, ok := l.find(id)
 	if !ok {
-		i = len(l.groups)
-		l.index[id], l.groups = i, append(l.groups, group{id: id, rule: rule})
+		i, l.groups = len(l.groups), append(l.groups, group{id: id, rule: rule})
 	}
 	l.groups[i].nodes = append(l.groups[i].nodes, n)
 	return &l.groups[i]

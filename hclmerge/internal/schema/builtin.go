@@ -51,6 +51,7 @@ func loadShapes(name string) *Shapes {
 		r, err = gzip.NewReader(f)
 	}
 	var text strings.Builder
+	text.Grow(256 << 10) // Most fit, and so are not copied as they grow.
 	if err == nil {
 		_, err = io.Copy(&text, r)
 	}

@@ -25,7 +25,7 @@ func TestPackKeepsWhatJSONDoesNotTell(t *testing.T) {
 func TestEveryProviderHasShapes(t *testing.T) {
 	const most = 300_000
 	for name, p := range providers {
-		if p.Shapes().Body("provider", p.Name) == nil || len(p.Shapes().types) < 2 {
+		if p.Shapes().Body("provider", p.Name) == nil || len(p.Shapes().bodies) < 2 {
 			t.Errorf("%s has none", name)
 		}
 	}

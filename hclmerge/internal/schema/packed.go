@@ -62,28 +62,37 @@ func (p *packer) add(body Body, allNames bool) int {
 	return p.numbers[line]
 }
 
-// Shapes are those of one provider. They are safe for concurrent use.
+// Shapes are those of one provider. They are safe for concurrent use. A module
+// uses few of a provider's types, so each is read when it is first asked for.
 type Shapes struct {
 	Version string
 
-	types  map[key]int
-	bodies []func() Body // each reads its line once
+	types  string   // their lines, each after a line end
+	bodies []string // a line each
+
+	mu       sync.Mutex
+	byType   map[key]Body
+	byNumber map[int]Body
 }
 
-// unpack reads what Pack wrote, as far as to find each body.
+// unpack reads what Pack wrote, as far as to find each line.
 func unpack(text string) *Shapes {
 	head, bodies, _ := strings.Cut(text, "\n\n")
-	version, types, _ := strings.Cut(head, "\n")
-	s := &Shapes{Version: version, types: make(map[key]int, strings.Count(types, "\n")+1)}
-	for line := range strings.SplitSeq(types, "\n") {
-		block, rest, _ := strings.Cut(line, " ")
-		name, number, _ := strings.Cut(rest, " ")
-		s.types[key{block, name}], _ = strconv.Atoi(number)
+	version, _, _ := strings.Cut(head, "\n")
+	return &Shapes{Version: version, types: head, bodies: strings.Split(bodies, "\n"), byType: map[key]Body{}, byNumber: map[int]Body{}}
+}
+
+// body returns the one whose number starts a text.
+func (s *Shapes) body(text string) Body {
+	digits, _, _ := strings.Cut(text, "\n")
+	number, err := strconv.Atoi(digits)
+	if err != nil {
+		return nil
 	}
-	for line := range strings.SplitSeq(bodies, "\n") {
-		s.bodies = append(s.bodies, sync.OnceValue(func() Body { return s.unpackBody(line) }))
+	if s.byNumber[number] == nil {
+		s.byNumber[number] = s.unpackBody(s.bodies[number])
 	}
-	return s
+	return s.byNumber[number]
 }
 
 func (s *Shapes) unpackBody(line string) Body {
@@ -94,8 +103,7 @@ func (s *Shapes) unpackBody(line string) Body {
 			body[word] = Item{Kind: Argument}
 			continue
 		}
-		number, _ := strconv.Atoi(word[mark+1:])
-		item := Item{Kind: Block, Body: s.bodies[number]()}
+		item := Item{Kind: Block, Body: s.body(word[mark+1:])}
 		switch word[mark] {
 		case '<':
 			item.Labels = 1
@@ -110,8 +118,13 @@ func (s *Shapes) unpackBody(line string) Body {
 // Body returns the shapes within a top-level block, given its type and first
 // label. It is nil if the provider has no such block.
 func (s *Shapes) Body(block, label string) Body {
-	if number, ok := s.types[key{block, label}]; ok {
-		return s.bodies[number]()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	body, known := s.byType[key{block, label}]
+	if !known && !strings.ContainsAny(label, " \n") {
+		_, number, _ := strings.Cut(s.types, "\n"+block+" "+label+" ")
+		body = s.body(number)
+		s.byType[key{block, label}] = body
 	}
-	return nil
+	return body
 }

@@ -124,7 +124,7 @@ func (c *jsonChecker) value(v source.Span, bare bool) *Error {
 			if err := c.string(m.Key, bare); err != nil {
 				return err
 			}
-			within = bare || c.bare(Unquote(m.Key))
+			within = bare || !isTame(m.Value.Bytes()) && c.bare(Unquote(m.Key))
 		}
 		if err := c.value(m.Value, within); err != nil {
 			return err
@@ -134,7 +134,7 @@ func (c *jsonChecker) value(v source.Span, bare bool) *Error {
 }
 
 func (c *jsonChecker) string(v source.Span, bare bool) *Error {
-	if !bare && !bytes.ContainsAny(v.Bytes(), `$%\`) {
+	if !bare && !bytes.ContainsAny(v.Bytes(), `$%\`) || isTame(v.Bytes()) {
 		return nil
 	}
 	text := source.Computed(Unquote(v), v.Head(1))
@@ -151,6 +151,20 @@ func (c *jsonChecker) string(v source.Span, bare bool) *Error {
 		return err
 	}
 	return nil
+}
+
+// isTame reports whether a string is too short to be past any limit, and has no
+// exponent, which is the one way for a short one to be.
+func isTame(quoted []byte) bool {
+	if len(quoted) > MaxNesting/2 || bytes.Contains(quoted, []byte(`\u`)) {
+		return false
+	}
+	for i := 1; i < len(quoted); i++ {
+		if quoted[i]|0x20 == 'e' && (isDigit(quoted[i-1]) || quoted[i-1] == '.' && i+1 < len(quoted) && quoted[i+1] <= '9') {
+			return false
+		}
+	}
+	return true
 }
 
 func skipSeparators(text []byte, i int) int {

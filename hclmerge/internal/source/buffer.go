@@ -1,5 +1,7 @@
 package source
 
+import "slices"
+
 // A Buffer is text under construction, in which every byte has an origin.
 type Buffer struct {
 	text   []byte
@@ -71,6 +73,9 @@ func (b *Buffer) mark(from Span, verbatim bool) {
 		case !verbatim && !last.verbatim && last.from == from:
 			return
 		}
+	}
+	if len(b.pieces) == cap(b.pieces) {
+		b.pieces = slices.Grow(b.pieces, len(b.pieces)) // Append would grow a long list by only a quarter.
 	}
 	b.pieces = append(b.pieces, piece{len(b.text), from, verbatim})
 }

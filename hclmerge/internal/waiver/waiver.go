@@ -62,7 +62,7 @@ var markers = []marker{
 
 // ReachOf returns what the first kind of waiver in text covers.
 func ReachOf(text []byte) Reach {
-	if !bytes.ContainsAny(text, "#/") {
+	if bytes.IndexByte(text, '#') < 0 && bytes.IndexByte(text, '/') < 0 {
 		return Nothing
 	}
 	for _, m := range markers {

@@ -12,12 +12,17 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
+
+// quickOpen means nothing for a regular file, but saves Go four system calls in
+// opening it.
+const quickOpen = syscall.O_NONBLOCK
 
 // A Stamp tells whether a file has changed.
 type Stamp struct {
@@ -81,7 +86,7 @@ func (p *Plan) open(d *Dir, file string) (fs.File, error) {
 	if d.merged && hclmerge.IsConfig(file) {
 		return p.View.Open(name)
 	}
-	return os.Open(p.OnDisk(name))
+	return os.OpenFile(p.OnDisk(name), os.O_RDONLY|quickOpen, 0)
 }
 
 func (p *Plan) copyFile(ctx context.Context, d *Dir, file, out string, copied func(string, Stamp)) error {
@@ -96,7 +101,7 @@ func (p *Plan) copyFile(ctx context.Context, d *Dir, file, out string, copied fu
 		return p.unreadable(name, err)
 	}
 	target := filepath.Join(out, filepath.FromSlash(name))
-	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o400)
+	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL|quickOpen, info.Mode().Perm()|0o400)
 	if err == nil {
 		err = errors.Join(copyAll(ctx, to, from), to.Close())
 	}

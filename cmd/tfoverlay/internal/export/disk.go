@@ -21,7 +21,7 @@ func RealPath(name string) (string, error) {
 		name = Join(cwd, name)
 	}
 	resolved, err := filepath.EvalSymlinks(name)
-	parent, last := filepath.Split(strings.TrimRight(name, "/"+string(filepath.Separator)))
+	parent, last := filepath.Split(strings.TrimRight(filepath.FromSlash(name), string(filepath.Separator)))
 	if errors.Is(err, fs.ErrNotExist) && parent != "" && last != "" {
 		resolved, err = RealPath(parent)
 		resolved = filepath.Join(resolved, last)
@@ -48,6 +48,7 @@ func Within(root, target string) (name string, inside bool) {
 
 // Remove removes a tree, even if a command has made parts of it read-only.
 func Remove(dir string) error {
+	removeInParallel(dir)
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}
@@ -58,6 +59,26 @@ func Remove(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
+}
+
+// removeInParallel removes what it can of the first level of a tree that has
+// several directories.
+func removeInParallel(dir string) {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return
+	}
+	entries, _ := os.ReadDir(dir)
+	var subdirs []string
+	for _, e := range entries {
+		if e.IsDir() {
+			subdirs = append(subdirs, filepath.Join(dir, e.Name()))
+		}
+	}
+	if len(subdirs) == 1 {
+		removeInParallel(subdirs[0])
+		return
+	}
+	_ = inParallel(subdirs, func(_ int, subdir string) error { return os.RemoveAll(subdir) })
 }
 
 // WorkTree returns the top of the git work tree that holds dir, or "".

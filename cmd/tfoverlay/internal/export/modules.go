@@ -10,11 +10,8 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
@@ -22,21 +19,13 @@ import (
 // Manifest is the file in which the engines list the modules that they install.
 const Manifest = "modules.json"
 
-// followModules queues the local and installed modules of the directories that
-// have been added since the last call.
-func (p *Plan) followModules() {
-	dirs := p.unread
-	p.unread = nil
+// followModules queues the local and installed modules of some directories.
+func (p *Plan) followModules(dirs []*Dir) {
 	sources := make([][]source, len(dirs))
-	var readers errgroup.Group
-	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, d := range dirs {
-		readers.Go(func() error {
-			sources[i] = p.sourcesIn(d)
-			return nil
-		})
-	}
-	_ = readers.Wait() // What cannot be read is reported when it is copied.
+	_ = inParallel(dirs, func(i int, d *Dir) error {
+		sources[i] = p.sourcesIn(d)
+		return nil // What cannot be read is reported when it is copied.
+	})
 	for i, d := range dirs {
 		for _, s := range sources[i] {
 			p.follow(d, s)
@@ -54,24 +43,32 @@ type source struct {
 }
 
 func (p *Plan) sourcesIn(d *Dir) (sources []source) {
-	const most = 64 << 20 // Calls reads no larger file.
-	var text bytes.Buffer
+	var buffer bytes.Buffer
 	for _, file := range d.Files {
 		if !hclmerge.IsConfig(file) {
 			continue
 		}
-		f, err := p.open(d, file)
-		if err != nil {
-			continue
-		}
-		text.Reset()
-		_, _ = text.ReadFrom(io.LimitReader(f, most+1))
-		_ = f.Close()
-		for _, call := range hclmerge.Calls(file, text.Bytes()) {
+		text := p.textOf(d, file, &buffer)
+		for _, call := range hclmerge.Calls(file, text) {
 			sources = append(sources, source{path.Join(d.Name, p.nameOnDisk(d, file, call)), call})
 		}
 	}
 	return sources
+}
+
+// textOf returns a configuration file, or as much of it as can be read.
+func (p *Plan) textOf(d *Dir, file string, buffer *bytes.Buffer) []byte {
+	const most = 64 << 20 // Calls reads no larger file.
+	if d.merged {
+		text, _ := p.View.ReadFile(path.Join(d.Name, file)) // The merge has to read it anyway.
+		return text
+	}
+	buffer.Reset()
+	if f, err := p.open(d, file); err == nil {
+		_, _ = buffer.ReadFrom(io.LimitReader(f, most+1))
+		_ = f.Close()
+	}
+	return buffer.Bytes()
 }
 
 // nameOnDisk returns the file that a call's source is written in.

@@ -6,8 +6,6 @@ package export
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -16,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
@@ -39,11 +36,11 @@ type Plan struct {
 	// Differs is set if the view of some directory is not as on disk.
 	Differs bool
 
-	dirs   map[string]*Dir
-	order  []*Dir
-	queue  []string // paths that must be there in the end
-	unread []*Dir   // whose module calls are not yet known
-	links  []link   // to directories, which are settled last
+	dirs      map[string]*Dir
+	order     []*Dir
+	queue     []string // paths that must be there in the end
+	unsettled []*Dir
+	links     []link // to directories, which are settled last
 	// passed has every directory that a path was followed through, and
 	// calledThrough those of the paths in module calls.
 	passed, calledThrough map[string]bool
@@ -62,9 +59,10 @@ type Dir struct {
 	Skipped []string          // what is left out, as is a pipe or a broken link
 	Hidden  []string          // what the view hides
 
-	whole            bool     // it was listed, and does not only hold a file that was named
-	merged           bool     // its configuration files must be read through the view
-	subdirs          []string // by their full names, as are the modules that it calls
+	entries          []fs.DirEntry // those that are no directories, until it is settled
+	whole            bool          // it was listed, and does not only hold a file that was named
+	merged           bool          // its configuration files must be read through the view
+	subdirs          []string      // by their full names, as are the modules that it calls
 	calls, installed []string
 }
 
@@ -125,7 +123,9 @@ func (p *Plan) Add(names ...string) error {
 				return err
 			}
 		}
-		p.followModules()
+		if err := p.settle(); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -177,99 +177,6 @@ func (p *Plan) dir(name string) *Dir {
 		p.dirs[name], p.order = d, append(p.order, d)
 	}
 	return d
-}
-
-func (p *Plan) addTree(name string) error {
-	if d := p.dirs[name]; d != nil && d.whole {
-		return nil
-	}
-	entries, err := os.ReadDir(p.OnDisk(name))
-	if err != nil {
-		return p.unreadable(name, err)
-	}
-	d := p.dir(name)
-	d.whole, d.Files = true, nil
-	p.unread = append(p.unread, d)
-	if entries, err = p.throughView(d, entries); err != nil {
-		return p.unreadable(name, err)
-	}
-	for _, e := range entries {
-		switch inner := path.Join(name, e.Name()); {
-		case d.merged && !e.IsDir() && hclmerge.IsConfig(e.Name()) && e.Type().IsRegular(): // A link to disk would be unmerged.
-			d.Files = append(d.Files, e.Name())
-		case p.Skips(inner) || isNeverCopied(inner) && !isNeverCopied(name):
-			d.Skipped = append(d.Skipped, e.Name())
-		case e.IsDir():
-			d.subdirs = append(d.subdirs, inner)
-			err = p.addTree(inner)
-		case e.Type().IsRegular():
-			d.Files = append(d.Files, e.Name())
-		case e.Type()&fs.ModeSymlink != 0:
-			p.addLink(d, inner)
-		default:
-			p.leaveOut(d, Gap{Name: inner, Reason: "this is not a regular file, and is left out"})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// throughView returns the entries of a directory with its configuration files as
-// the view has them. Most directories need no view.
-func (p *Plan) throughView(d *Dir, onDisk []fs.DirEntry) ([]fs.DirEntry, error) {
-	isConfig := func(e fs.DirEntry) bool { return hclmerge.IsConfig(e.Name()) && !e.IsDir() }
-	mayDiffer := func(e fs.DirEntry) bool {
-		return isConfig(e) && (hclmerge.IsOverride(e.Name()) || !strings.HasSuffix(e.Name(), ".tf"))
-	}
-	if !slices.ContainsFunc(onDisk, mayDiffer) || !utf8.ValidString(d.Name) { // The latter gets a diagnostic.
-		return onDisk, nil
-	}
-	inView, err := p.View.ReadDir(d.Name)
-	if err != nil {
-		return nil, err
-	}
-	byName := func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) }
-	var entries []fs.DirEntry
-	for _, e := range onDisk {
-		if _, shown := slices.BinarySearchFunc(inView, e.Name(), byName); shown || !isConfig(e) {
-			entries = append(entries, e)
-		} else {
-			d.Hidden = append(d.Hidden, e.Name())
-		}
-	}
-	for _, e := range inView {
-		if _, found := slices.BinarySearchFunc(onDisk, e.Name(), byName); !found && isConfig(e) {
-			entries = append(entries, e)
-		}
-	}
-	d.merged = len(d.Hidden) > 0
-	p.Differs = p.Differs || d.merged
-	return entries, nil
-}
-
-// leaveOut notes an entry that cannot be copied. A mirror links it instead.
-func (p *Plan) leaveOut(d *Dir, g Gap) {
-	d.Skipped = append(d.Skipped, path.Base(g.Name))
-	if !p.Mirror {
-		p.gap(g)
-	}
-}
-
-// unreadable returns err, unless the plan is lenient or the entry has vanished.
-func (p *Plan) unreadable(name string, err error) error {
-	pathErr := new(fs.PathError)
-	switch {
-	case name == "." || !errors.As(err, &pathErr):
-		return err
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case !p.Lenient:
-		return &fs.PathError{Op: "read", Path: p.OnDisk(name), Err: pathErr.Err}
-	}
-	p.gap(Gap{Name: name, Reason: fmt.Sprintf("this cannot be read (%v), and is left out", pathErr.Err)})
-	return nil
 }
 
 // IsSkipped reports whether a name is, or is in, a tree that the plan passes over.

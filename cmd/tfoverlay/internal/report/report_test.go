@@ -159,7 +159,8 @@ func TestAPartialLineIsPassedOn(t *testing.T) {
 	defer close(chunks)
 	r, w := io.Pipe()
 	go func() { w.CloseWithError(m.Stream(w, chunks)) }()
-	for in, want := range map[string]string{"main.tf:4 is it? ": "main.tf:3 is it? ", "\n[y": "\n[y"} {
+	for _, c := range [][2]string{{"main.tf:4 is it? ", "main.tf:3 is it? "}, {"\n[y", "\n[y"}} {
+		in, want := c[0], c[1]
 		chunks <- []byte(in)
 		got := make([]byte, len(want))
 		if _, err := io.ReadFull(r, got); err != nil || string(got) != want {

@@ -52,8 +52,8 @@ func (t *Twin) Has(name string) bool {
 	return ok
 }
 
-// Build makes the twin. It calls progress for each file.
-func (t *Twin) Build(ctx context.Context, progress func()) error {
+// Build makes the twin.
+func (t *Twin) Build(ctx context.Context) error {
 	t.stamps, t.links, t.edited = map[string]export.Stamp{}, map[string]string{}, map[string]export.Stamp{}
 	var work errgroup.Group
 	work.Go(t.copyGitIndex)
@@ -62,7 +62,6 @@ func (t *Twin) Build(ctx context.Context, progress func()) error {
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			t.stamps[name] = s
-			progress()
 		})
 	})
 	work.Go(func() error { return t.linkTheRest(ctx) })
