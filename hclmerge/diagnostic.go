@@ -10,6 +10,11 @@ import (
 // from release to release, and wording is not. docs/diagnostics.md lists them.
 type Code string
 
+// LeavesUnmerged reports whether a diagnostic of this code means that some
+// override is not merged into its base, so that a scan of the view may miss what
+// is deployed.
+func (c Code) LeavesUnmerged() bool { return diag.LeavesUnmerged(string(c)) }
+
 // CodeOf returns the code of a diagnostic from this package or from overlayfs,
 // and "" for any other.
 func CodeOf(d *hcl.Diagnostic) Code {

@@ -29,9 +29,6 @@ const (
 // A record is an entry of modules.json.
 type record struct{ Key, Source, Version, Dir string }
 
-// leavesUnmerged has the codes of the errors that leave override files unmerged.
-var leavesUnmerged = []hclmerge.Code{"unreadable", "encoding", "syntax", "limit", "unknown-block", "dialect-needed", "no-home", "internal"}
-
 // checkInstalled checks the modules that are installed for a root module.
 func (w *walk) checkInstalled(root string) {
 	name := path.Join(root, manifest)

@@ -63,7 +63,7 @@ func (o *overlay) diagnostics(root string, mayRead func(dir string) bool) hcl.Di
 		seen[name] = true
 		if listed := o.list(name); !errors.Is(listed.err, fs.ErrNotExist) {
 			w.diags = append(w.diags, slices.DeleteFunc(o.diagnosticsOf(name, listed), func(d *hcl.Diagnostic) bool {
-				return !slices.Contains(leavesUnmerged, hclmerge.CodeOf(d))
+				return !hclmerge.CodeOf(d).LeavesUnmerged()
 			})...)
 		}
 	}

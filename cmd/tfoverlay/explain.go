@@ -67,9 +67,6 @@ type explainedItem struct {
 	Range jsonRange `json:"range"`
 }
 
-// leavesUnmerged has the codes of the errors that keep an override from its base.
-var leavesUnmerged = []hclmerge.Code{"unreadable", "encoding", "syntax", "limit", "unknown-block", "dialect-needed", "no-home", "internal"}
-
 func (e *explainer) explain(dir string) error {
 	root, err := realDirectory(dir)
 	if err != nil {
@@ -87,7 +84,7 @@ func (e *explainer) explain(dir string) error {
 		if hclmerge.IsConfig(path.Base(name)) {
 			name = path.Dir(name)
 		}
-		if slices.Contains(leavesUnmerged, hclmerge.CodeOf(d)) && path.Base(name) != "modules.json" && !slices.Contains(answer.Unmerged, shown(name)) {
+		if hclmerge.CodeOf(d).LeavesUnmerged() && path.Base(name) != "modules.json" && !slices.Contains(answer.Unmerged, shown(name)) {
 			answer.Unmerged = append(answer.Unmerged, shown(name))
 		}
 	}

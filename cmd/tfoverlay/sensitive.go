@@ -44,7 +44,7 @@ func (e *explainer) secrets(changes []hclmerge.Change) []bool {
 		unsure := false
 		m := e.module(e.disk, dir, map[string][]byte{probe: text})
 		for _, d := range m.Diagnostics() {
-			unsure = unsure || slices.Contains(leavesUnmerged, hclmerge.CodeOf(d)) // The base may be in a file that is broken.
+			unsure = unsure || hclmerge.CodeOf(d).LeavesUnmerged() // The base may be in a file that is broken.
 		}
 		for _, c := range m.Explain() {
 			isPlain[[2]string{dir, c.Address}] = !unsure

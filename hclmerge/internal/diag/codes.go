@@ -1,6 +1,10 @@
 package diag
 
-import "github.com/hashicorp/hcl/v2"
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+)
 
 // A Kind is what all the diagnostics of one code share.
 type Kind struct {
@@ -39,3 +43,10 @@ var (
 	waiverDropped      = Kind{"waiver-dropped", hcl.DiagWarning, "Waiver dropped"}
 	waiverWidened      = Kind{"waiver-widened", hcl.DiagWarning, "Waiver covers an override"}
 )
+
+// LeavesUnmerged reports whether a code is that of an error which keeps an
+// override from its base.
+func LeavesUnmerged(code string) bool {
+	kinds := []Kind{unreadable, encoding, syntax, limit, unknownBlock, dialectNeeded, noHome, internal}
+	return slices.ContainsFunc(kinds, func(k Kind) bool { return k.Code == code })
+}

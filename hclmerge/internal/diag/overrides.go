@@ -107,6 +107,18 @@ func FileWaiverDropped(waiver source.Span) *Diagnostic {
 		"If it is still needed, put one on the argument that it is for.")
 }
 
+// WaiverLostInJSON is for a waiver on an item that is merged into JSON.
+func WaiverLostInJSON(waiver source.Span) *Diagnostic {
+	return waiverDropped.at(waiver, "This waiver is left out of the view, since its item goes into JSON, which has no comments. "+
+		"To keep it, pass --native, or WithNative in Go.")
+}
+
+// WaiverInString is for a marker in a string of a block that an override changes.
+func WaiverInString(marker source.Span) *Diagnostic {
+	return waiverWidened.at(marker, "Checkov takes this text for a waiver, though it is in a string, and it now covers both the base and its overrides. "+
+		"Check that it is meant to.")
+}
+
 // WaiverWidened is for a waiver on a base or a primary that an override changes.
 func WaiverWidened(waiver source.Span) *Diagnostic {
 	return waiverWidened.at(waiver, "This waiver now also covers the text that an override brings in. "+

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
@@ -70,4 +71,12 @@ func Text(e hclsyntax.Expression) string {
 	}
 	value, _ := t.Value(nil) // A literal has no errors.
 	return value.AsString()
+}
+
+// Key returns the key of an object's member, quoted or not, or "" if it is computed.
+func Key(item hclsyntax.ObjectConsItem) string {
+	if key, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok {
+		return cmp.Or(hcl.ExprAsKeyword(key), Text(key.Wrapped))
+	}
+	return ""
 }

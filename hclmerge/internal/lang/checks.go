@@ -2,6 +2,7 @@ package lang
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/go-version"
@@ -74,16 +75,39 @@ func isType(e *eval.Evaluator, n *tree.Node) *expr.Error {
 	return err
 }
 
-// isVersion lets through what is no constant string, which some places allow.
+// isVersion checks a constraint, which must be a constant or null.
 func isVersion(e *eval.Evaluator, n *tree.Node) *expr.Error {
+	if IsNull(n) {
+		return nil
+	}
 	value, err := Constant(e, n, cty.String)
 	if err != nil {
-		return nil
+		return err
 	}
 	if _, err := version.NewConstraint(value.AsString()); err == nil {
 		return nil
 	}
 	return &expr.Error{At: n.Value, Reason: fmt.Sprintf(`%s must be a version constraint, such as ">= 1.2.0, < 2.0.0"`, n)}
+}
+
+// unlessComputed is for a value that may refer to variables.
+func unlessComputed(check Check) Check {
+	return func(e *eval.Evaluator, n *tree.Node) *expr.Error {
+		if _, err := e.Evaluate(n.Expr(), n.Mode); err != nil {
+			return nil
+		}
+		return check(e, n)
+	}
+}
+
+var providerSource = regexp.MustCompile(`^([^/]+/){0,2}[^/]+$`)
+
+func isProviderSource(e *eval.Evaluator, n *tree.Node) *expr.Error {
+	value, err := Constant(e, n, cty.String)
+	if err == nil && !providerSource.MatchString(value.AsString()) {
+		return &expr.Error{At: n.Value, Reason: fmt.Sprintf(`%s must be a provider's address, such as "hashicorp/aws"`, n)}
+	}
+	return err
 }
 
 // isRequirement checks an entry of required_providers.
@@ -97,14 +121,18 @@ func isRequirement(e *eval.Evaluator, n *tree.Node) *expr.Error {
 		return isVersion(e, n)
 	}
 	for _, item := range entry.Items {
-		switch hcl.ExprAsKeyword(item.KeyExpr) {
-		case "source", "configuration_aliases", "": // The last is a quoted key.
+		member := &tree.Node{Name: Key(item), Value: p.Source(item.ValueExpr)}
+		switch member.Name {
 		case "version":
-			if err := isVersion(e, &tree.Node{Name: "version", Value: p.Source(item.ValueExpr)}); err != nil {
-				return err
-			}
+			err = isVersion(e, member)
+		case "source":
+			err = isProviderSource(e, member)
+		case "configuration_aliases", "": // The last is a key that is computed.
 		default:
-			return &expr.Error{At: p.Source(item.KeyExpr), Reason: "a required provider has only source, version and configuration_aliases"}
+			err = &expr.Error{At: p.Source(item.KeyExpr), Reason: "a required provider has only source, version and configuration_aliases"}
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -116,7 +116,7 @@ func language(d modfile.Dialect) *Rule {
 
 		"module": {Block: true, Labels: 1, Others: template, Finish: []Step{KeepOneRepetition, CheckVersion}, Items: Rules{
 			"source":                     {Required: true},
-			"version":                    {Check: isVersion},
+			"version":                    {Check: unlessComputed(isVersion)},
 			"count":                      template,
 			"for_each":                   template,
 			"providers":                  {Mode: expr.Bare, IgnoredIf: ifEmptyMap},

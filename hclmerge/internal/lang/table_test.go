@@ -114,11 +114,26 @@ func TestClassify(t *testing.T) {
 	}
 }
 
-func TestVersionConstraints(t *testing.T) {
-	for text, valid := range map[string]bool{`">= 1.2.0, < 2"`: true, `"~> 1.0-beta"`: true, `var.v`: true, `"1.x"`: false, `""`: false, `">= 1 < 2"`: false} {
-		n := &tree.Node{Name: "version", Value: (&source.File{Text: []byte(text)}).All()}
-		if err := isVersion(new(eval.Evaluator), n); (err == nil) != valid {
-			t.Errorf("%s: got %v", text, err)
+func TestChecksOfVersions(t *testing.T) {
+	rules := Of(modfile.Terraform).Items
+	settings := rules["terraform"].Items
+	for _, c := range []struct {
+		rule           *Rule
+		valid, invalid []string
+	}{
+		{rules["module"].Items["version"], []string{`">= 1.2.0, < 2"`, `"~> 1.0-beta"`, `var.v`, `null`}, []string{`"1.x"`, `""`, `">= 1 < 2"`, `["1"]`}},
+		{settings["required_version"], []string{`"1.2"`, `1`, `null`}, []string{`"1.x"`, `var.v`, `["1"]`}},
+		{
+			settings["required_providers"].Others,
+			[]string{`"1.2"`, `{}`, `{ "source" = "a.example/b/c", version = "1", configuration_aliases = [c.d] }`},
+			[]string{`var.v`, `{ "version" = "1.x" }`, `{ version = var.v }`, `{ "other" = 1 }`, `{ source = "a/b/c/d" }`, `{ source = "a//b" }`},
+		},
+	} {
+		for _, text := range slices.Concat(c.valid, c.invalid) {
+			n := &tree.Node{Name: "version", Mode: c.rule.Mode, Value: (&source.File{Text: []byte(text)}).All()}
+			if err := c.rule.Check(new(eval.Evaluator), n); (err == nil) != slices.Contains(c.valid, text) {
+				t.Errorf("%s: got %v", text, err)
+			}
 		}
 	}
 }

@@ -55,6 +55,7 @@ func (f *folder) foldBlock(base *tree.Node, layers []layer) {
 		f.finish(step, b)
 	}
 	reportWidenedWaivers(&f.read.diags, base)
+	f.reportWaiversInStrings(base)
 }
 
 // foldSetting folds a local value or a terraform setting into its container.
@@ -221,6 +222,9 @@ func (f *folder) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spel
 	for _, n := range nodes {
 		if n.InOverride() {
 			f.read.checkValue(n, g.rule)
+		}
+		if !sc.nested {
+			f.reportWaiversLostInJSON(n)
 		}
 		if g.rule.NativeComputes && f.writesJSON() && !n.JSON() {
 			if _, err := f.read.eval.Evaluate(n.Value, n.Mode); err != nil {

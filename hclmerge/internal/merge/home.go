@@ -89,6 +89,7 @@ func (f *folder) foldWithoutBase(t *target) *tree.Node {
 	for _, w := range waiver.In(block, waiver.WholeFile) {
 		f.omit.Add(w)
 	}
+	f.reportWaiversLostInJSON(block)
 	f.convert(block, f.read.scopeOf(block, blocksOf(t.layers[1:])...))
 	if len(t.layers) > 1 {
 		f.foldBlock(block, t.layers[1:])

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
@@ -57,11 +56,7 @@ func requirementOf(entry *tree.Node) (r requirement) {
 		return requirement{version: lang.Text(e)}
 	}
 	for _, item := range object.Items {
-		name := hcl.ExprAsKeyword(item.KeyExpr)
-		if key, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok && name == "" {
-			name = lang.Text(key.Wrapped)
-		}
-		switch name {
+		switch lang.Key(item) {
 		case "source":
 			r.source = lang.Text(item.ValueExpr)
 		case "version":

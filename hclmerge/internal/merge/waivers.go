@@ -40,3 +40,29 @@ func reportWidenedWaivers(diags *diag.List, base *tree.Node) {
 		diags.Add(diag.WaiverWidened(w))
 	}
 }
+
+// reportWaiversInStrings warns of the text in a changed base that Checkov takes
+// for a waiver of all of it. It is data, so it cannot be dropped.
+func (f *folder) reportWaiversInStrings(base *tree.Node) {
+	if f.writesJSON() || base.Body == nil || !base.Changed() {
+		return
+	}
+	for _, n := range base.Body.Nodes() {
+		for _, w := range waiver.InStrings(n) {
+			f.read.diags.Add(diag.WaiverInString(w))
+		}
+	}
+}
+
+// reportWaiversLostInJSON warns of the waivers on an override's item, if the view
+// is JSON and so has no comments.
+func (f *folder) reportWaiversLostInJSON(n *tree.Node) {
+	if !f.writesJSON() {
+		return
+	}
+	for _, w := range waiver.In(n, waiver.NextLine|waiver.WholeBlock) {
+		if !f.omit.Has(w) {
+			f.read.diags.Add(diag.WaiverLostInJSON(w))
+		}
+	}
+}

@@ -98,7 +98,7 @@ func (r *Renderer) reflowBody(n *tree.Node, trailing source.Span, l expr.Layout)
 	r.out.Copy(n.Value.Head(1))
 	afterBrace := f.Span(n.Value.Start+1, n.Inside().Start)
 	// A waiver after a block on one line covers it only from the header's line.
-	if oneLine(n) && waiver.ReachOf(trailing.Bytes()) == waiver.NextLine {
+	if oneLine(n) && waiver.Covers(trailing.Bytes(), waiver.NextLine) {
 		afterBrace, trailing.Start = trailing, trailing.Trim().End
 	}
 	r.endLine(afterBrace)
@@ -170,7 +170,7 @@ func (r *Renderer) keepBlockWaivers(n *tree.Node, l expr.Layout) {
 // endWaiver leaves a blank line if the last line holds a waiver, which would
 // otherwise cover a line that it was not written for.
 func (r *Renderer) endWaiver(next source.Span) {
-	if waiver.ReachOf(r.lastLine()) != waiver.Nothing {
+	if waiver.Covers(r.lastLine(), waiver.Anything) {
 		r.out.Write(r.layout.EOL, next.Head(0))
 	}
 }

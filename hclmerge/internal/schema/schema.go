@@ -50,7 +50,9 @@ var ofEngines = Set{
 	{"resource", "terraform_data"}: {
 		"input": {Kind: Argument}, "triggers_replace": {Kind: Argument},
 		"id": {Kind: Argument}, "output": {Kind: Argument},
-		"store": {Kind: Block, Body: Body{"input": {Kind: Argument}}},
+		"store": {Kind: Block, Body: Body{
+			"input": {Kind: Argument}, "version": {Kind: Argument}, "sensitive": {Kind: Argument}, "replace": {Kind: Argument},
+		}},
 	},
 	{"data", "terraform_remote_state"}: {
 		"backend": {Kind: Argument, Required: true}, "config": {Kind: Argument}, "defaults": {Kind: Argument},

@@ -13,15 +13,17 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// A Reach is what a waiver covers.
+// A Reach is what a waiver covers. A comment with several waivers has the union of
+// their reaches.
 type Reach uint8
 
 // The reaches.
 const (
-	Nothing    Reach = iota
-	NextLine         // what starts on its own line or the next
-	WholeBlock       // the top-level block that it is in
+	NextLine   Reach = 1 << iota // what starts on its own line or the next
+	WholeBlock                   // the top-level block that it is in
 	WholeFile
+
+	Anything = NextLine | WholeBlock | WholeFile
 )
 
 // A marker is the text by which a scanner knows a waiver.
@@ -31,66 +33,91 @@ type marker struct {
 	reach   Reach
 }
 
-const trivy = "Trivy"
+// The scanners that have a way of their own to find a marker.
+const (
+	checkov = "Checkov" // within any word, and in strings
+	kics    = "KICS"    // in any case
+	semgrep = "Semgrep" // in any case
+	trivy   = "Trivy"   // in the "//" of JSON too
+)
 
-// markers has every kind of waiver. The first row that a comment matches counts,
-// so the widest reach comes first.
+// markers has every kind of waiver.
 var markers = []marker{
-	{"checkov:skip", "Checkov", WholeBlock},
-	{"bridgecrew:skip", "Checkov", WholeBlock},
-	{"cortex:skip", "Checkov", WholeBlock},
-	{"ts:skip", "Terrascan", WholeBlock},
-	{"ts:maxseverity", "Terrascan", WholeBlock},
-	{"ts:minseverity", "Terrascan", WholeBlock},
-
-	{"tflint-ignore-file", "tflint", WholeFile},
-	{"kics-scan enable=", "KICS", WholeFile},
-	{"kics-scan disable=", "KICS", WholeFile},
-
-	{"kics-scan ignore-line", "KICS", NextLine},
-	{"kics-scan ignore-block", "KICS", NextLine},
-	{"kics-scan ignore", "KICS", WholeFile}, // It comes after the two that start with it.
-	{"nosemgrep", "Semgrep", NextLine},
-	{"tflint-ignore", "tflint", NextLine},
 	{"trivy:ignore", trivy, NextLine},
 	{"trivy:exp", trivy, NextLine},
 	{"trivy:ws", trivy, NextLine},
 	{"tfsec:ignore", trivy, NextLine},
 	{"tfsec:exp", trivy, NextLine},
 	{"tfsec:ws", trivy, NextLine},
+	{"tflint-ignore", "tflint", NextLine},
+	{"nosem", semgrep, NextLine}, // or nosemgrep
+	{"kics-scan ignore-line", kics, NextLine},
+	{"kics-scan ignore-block", kics, NextLine},
+
+	{"checkov:skip", checkov, WholeBlock},
+	{"bridgecrew:skip", checkov, WholeBlock},
+	{"cortex:skip", checkov, WholeBlock},
+	{"ts:skip", "Terrascan", WholeBlock},
+	{"ts:maxseverity", "Terrascan", WholeBlock},
+	{"ts:minseverity", "Terrascan", WholeBlock},
+
+	{"tflint-ignore-file", "tflint", WholeFile},
+	{"kics-scan ignore", kics, WholeFile},
+	{"kics-scan enable=", kics, WholeFile},
+	{"kics-scan disable=", kics, WholeFile},
 }
 
-// ReachOf returns what the first kind of waiver in text covers.
-func ReachOf(text []byte) Reach {
-	if bytes.IndexByte(text, '#') < 0 && bytes.IndexByte(text, '/') < 0 {
-		return Nothing
+// Covers reports whether some comment in text has a waiver of the given reach.
+func Covers(text []byte, reach Reach) bool {
+	if !bytes.ContainsAny(text, "#/") {
+		return false
 	}
-	for _, m := range markers {
-		if m.isIn(text) {
-			return m.reach
+	lower := bytes.ToLower(text)
+	return slices.ContainsFunc(markers, func(m marker) bool {
+		if m.scanner == kics || m.scanner == semgrep {
+			return m.reach&reach != 0 && m.isIn(lower)
 		}
-	}
-	return Nothing
+		return m.reach&reach != 0 && m.isIn(text)
+	})
 }
 
-// isIn reports whether text has the marker. Checkov finds its own within any
-// word, but "hosts:skip" is nothing to the others.
+// isIn reports whether text has the marker. "hosts:skip" is not Terrascan's, and
+// "tflint-ignore-file" is not "tflint-ignore".
 func (m marker) isIn(text []byte) bool {
 	for {
 		before, after, found := bytes.Cut(text, []byte(m.text))
-		if last, _ := utf8.DecodeLastRune(before); !found || m.scanner == "Checkov" || !unicode.IsLetter(last) {
+		last, _ := utf8.DecodeLastRune(before)
+		if !found || (m.scanner == checkov || !unicode.IsLetter(last)) && !bytes.HasPrefix(after, []byte("-")) {
 			return found
 		}
 		text = after
 	}
 }
 
-// In returns the waivers of one reach among the comments of a native item.
+// In returns the waivers of some reach among the comments of a native item.
 func In(item *tree.Node, reach Reach) []source.Span {
-	if item.JSON() || ReachOf(item.Lines.Bytes()) == Nothing {
+	if item.JSON() || !Covers(item.Lines.Bytes(), reach) {
 		return nil
 	}
-	return slices.DeleteFunc(skim.Comments(item.Lines), func(c source.Span) bool { return ReachOf(c.Bytes()) != reach })
+	return slices.DeleteFunc(skim.Comments(item.Lines), func(c source.Span) bool { return !Covers(c.Bytes(), reach) })
+}
+
+// InStrings returns the first of each of Checkov's markers in the strings of a
+// native item. Checkov takes it for a waiver of the block, though it is data.
+func InStrings(item *tree.Node) (found []source.Span) {
+	if item.JSON() || !bytes.Contains(item.Value.Bytes(), []byte(":skip=")) {
+		return nil
+	}
+	text := bytes.Clone(item.Lines.Bytes())
+	for _, c := range skim.Comments(item.Lines) {
+		clear(text[c.Start-item.Lines.Start : c.End-item.Lines.Start])
+	}
+	for _, m := range markers {
+		if i := bytes.Index(text, []byte(m.text+"=")); i >= 0 && m.scanner == checkov {
+			found = append(found, item.File().Span(item.Lines.Start+i, item.Lines.End).Head(len(m.text)))
+		}
+	}
+	return found
 }
 
 // OnBlock returns the waivers in a block's own lines that cover it as a whole.
@@ -122,7 +149,7 @@ func Above(item *tree.Node) (source.Span, bool) {
 	}
 	f, end := item.File(), item.Lines.Start-1
 	line := f.Span(bytes.LastIndexByte(f.Text[:end], '\n')+1, end).Trim()
-	return line, ReachOf(line.Bytes()) == NextLine
+	return line, Covers(line.Bytes(), NextLine)
 }
 
 // OnFile returns the waivers of all of f, which stand in the comments at its top.
@@ -131,7 +158,7 @@ func OnFile(f *source.File) (found []source.Span) {
 		return onJSONFile(f)
 	}
 	for _, comment := range skim.LeadingComments(f.All()) {
-		if ReachOf(comment.Bytes()) == WholeFile {
+		if Covers(comment.Bytes(), WholeFile) {
 			found = append(found, comment)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-func TestReachOf(t *testing.T) {
+func TestCovers(t *testing.T) {
 	for comment, want := range map[string]Reach{
 		"#trivy:ignore:AVD-1":          NextLine,
 		"// tfsec:ignore:x":            NextLine,
@@ -24,11 +24,17 @@ func TestReachOf(t *testing.T) {
 		"# kics-scan ignore":           WholeFile,
 		"# kics-scan disable=1":        WholeFile,
 		"# nosemgrep: rule":            NextLine,
-		"# hosts:skip":                 Nothing,
-		"# a plain comment":            Nothing,
+		"# NOSEM":                      NextLine,
+		"# KICS-SCAN Ignore":           WholeFile,
+		"# CHECKOV:SKIP=A":             0,
+		"#trivy:ignore:A ts:skip=B":    NextLine | WholeBlock,
+		"# hosts:skip":                 0,
+		"# a plain comment":            0,
 	} {
-		if got := ReachOf([]byte(comment)); got != want {
-			t.Errorf("%s: got %d, want %d", comment, got, want)
+		for _, reach := range []Reach{NextLine, WholeBlock, WholeFile} {
+			if got := Covers([]byte(comment), reach); got != (want&reach != 0) {
+				t.Errorf("%s: covers %d is %t", comment, reach, got)
+			}
 		}
 	}
 }

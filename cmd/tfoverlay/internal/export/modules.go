@@ -115,10 +115,11 @@ func (p *Plan) followInstalled(d *Dir) {
 		return Within(p.Root, dir)
 	}
 	modules, inside := nameOf(filepath.Join(cmp.Or(p.DataDir, ".terraform"), "modules"))
-	text, err := os.ReadFile(p.OnDisk(path.Join(modules, Manifest)))
-	if !inside || err != nil {
+	file := p.OnDisk(path.Join(modules, Manifest))
+	if info, err := os.Stat(file); !inside || err != nil || !info.Mode().IsRegular() {
 		return
 	}
+	text, _ := os.ReadFile(file) // If it cannot be read, copying it says so.
 	p.queue, d.installed = append(p.queue, modules), append(d.installed, modules)
 	var manifest struct{ Modules []struct{ Dir string } }
 	_ = json.Unmarshal(text, &manifest) // If it is broken, the view has a diagnostic.
