@@ -26,13 +26,13 @@ func command(below string, argv ...string) side {
 	}
 }
 
-// repository writes groups of 100 stacks of ten files each. In one group of ten,
-// every stack has an override file.
-func (b *bench) repository(groups int) string {
+// repository writes groups of 100 stacks of ten files each. In one group of
+// every so many, each stack has an override file.
+func (b *bench) repository(groups, every int) string {
 	top, _ := b.generate(shape{})
 	for g := range groups {
 		s := shape{dirs: 100, files: 10, blocks: 3}
-		if g%10 == 1 {
+		if g%every == 0 {
 			s.files, s.overrideFiles, s.every = 9, 1, 10
 		}
 		_, err := s.write(filepath.Join(top, fmt.Sprint("group", g)))
@@ -45,23 +45,19 @@ func (b *bench) repository(groups int) string {
 func (b *bench) run() {
 	program := filepath.Join(b.scratch, "tfoverlay")
 	b.check(command("", "go", "build", "-o", program, "github.com/tfoverlay/tfoverlay/cmd/tfoverlay")("."))
-	small, big := b.repository(10), b.repository(100)
+	stacks := b.repository(100, 1)
 
 	if _, err := exec.LookPath("tflint"); err != nil {
 		b.targets = append(b.targets, "| tflint in one stack | Not measured: tflint is not on PATH | | |")
 	} else {
-		const stack = "group1/module1"
-		c := b.measure(trial{command(stack, program, "run", "--", "tflint"), big}, trial{command(stack, "tflint"), big})
+		const stack = "group0/module1"
+		c := b.measure(trial{command(stack, program, "run", "--", "tflint"), stacks}, trial{command(stack, "tflint"), stacks})
 		ratio := c[0].seconds / c[1].seconds
 		b.target("`run -- tflint` in one stack of 100,000 files", fmt.Sprintf("%.2f times tflint alone", ratio), "At most 1.5", ratio <= 1.5)
 	}
 
-	runTrue := command("", program, "run", "--", "true")
-	copyAndRemove := command("", "sh", "-c", `cp -r . "$0" && rm -r "$0"`, filepath.Join(b.scratch, "copy"))
-	c := b.measureIn(3, trial{runTrue, big}, trial{copyAndRemove, big}, trial{runTrue, small})
-	ratio := c[0].seconds / c[1].seconds
-	b.target("`run -- true` at the top of them", fmt.Sprintf("%.2f times `cp -r` and `rm -r`", ratio), "At most 1.25", ratio <= 1.25)
-	b.tenfoldRun("`run` on ten times the stacks", c[2], c[0], [2][]string{{small, program, "run", "--", "true"}, {big, program, "run", "--", "true"}})
+	b.runAtTheTop(program, "all stacks overridden", b.repository(10, 1), stacks)
+	b.runAtTheTop(program, "a tenth overridden", b.repository(10, 10), b.repository(100, 10))
 
 	dir, _ := b.generate(shape{dirs: 1, files: 1, blocks: 1000, overrideFiles: 1, every: 2})
 	var trials []trial
@@ -72,8 +68,18 @@ func (b *bench) run() {
 		commands[i] = []string{dir, program, "run", "--", "cat", report}
 		trials = append(trials, trial{command("", commands[i][1:]...), dir})
 	}
-	c = b.measureIn(5, trials...)
+	c := b.measureIn(5, trials...)
 	b.tenfoldRun("`run` on ten times the findings", c[0], c[1], commands)
+}
+
+// runAtTheTop measures the twin of a whole repository, and of a tenth of it.
+func (b *bench) runAtTheTop(program, kind, small, big string) {
+	runTrue := command("", program, "run", "--", "true")
+	copyAndRemove := command("", "sh", "-c", `cp -r . "$0" && rm -r "$0"`, filepath.Join(b.scratch, "copy"))
+	c := b.measureIn(3, trial{runTrue, big}, trial{copyAndRemove, big}, trial{runTrue, small})
+	ratio := c[0].seconds / c[1].seconds
+	b.target("`run -- true` at the top, "+kind, fmt.Sprintf("%.2f times `cp -r` and `rm -r`", ratio), "At most 1.25", ratio <= 1.25)
+	b.tenfoldRun("Ten times the stacks, "+kind, c[2], c[0], [2][]string{{small, program, "run", "--", "true"}, {big, program, "run", "--", "true"}})
 }
 
 // tenfoldRun is tenfold for two commands, each given after its directory. Their
