@@ -198,12 +198,13 @@ func settings(argument *Rule) *Rule {
 func encryption() *Rule {
 	fallback := &Rule{Block: true, Others: template}
 	fallback.Items = Rules{"method": bare, "fallback": fallback}
-	protected := Rules{
+	method := &Rule{Mode: expr.Bare, ErasedIfAbsent: true}
+	remote := Rules{"method": method, "fallback": fallback}
+	use := &Rule{Block: true, Single: true, Action: Merge, Others: template, Items: Rules{
 		"enforced": {Mode: expr.Literal, IgnoredIf: ifAlreadyTrue},
-		"method":   {Mode: expr.Bare, ErasedIfAbsent: true},
+		"method":   method,
 		"fallback": fallback,
-	}
-	use := &Rule{Block: true, Single: true, Action: Merge, Others: template, Items: protected}
+	}}
 
 	return &Rule{Block: true, Action: Merge, PerFile: OnlyOne, Others: template, Items: Rules{
 		"key_provider": {Block: true, Labels: 2, Keyed: true, Single: true, Action: Merge, Others: template, Items: Rules{
@@ -215,8 +216,8 @@ func encryption() *Rule {
 		"state": use,
 		"plan":  use,
 		"remote_state_data_sources": {Block: true, Single: true, Action: Merge, Others: template, Items: Rules{
-			"default":                  use,
-			"remote_state_data_source": {Block: true, Labels: 1, Keyed: true, Single: true, Action: Merge, Others: template, Items: protected},
+			"default":                  {Block: true, Single: true, Action: Merge, Others: template, Items: remote},
+			"remote_state_data_source": {Block: true, Labels: 1, Keyed: true, Single: true, Action: Merge, Others: template, Items: remote},
 		}},
 	}}
 }
