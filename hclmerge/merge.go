@@ -69,7 +69,8 @@ type Call struct {
 	Name string
 	// Each of these is empty if the block lacks it, or computes it.
 	Source, Version string
-	Range           hcl.Range // of its source, or else of its header
+	// Each of these is the range of the argument's name, or else of the header.
+	SourceRange, VersionRange hcl.Range
 }
 
 // Calls returns the module blocks in one file, which is usually from a view. It
@@ -83,7 +84,10 @@ func Calls(filename string, text []byte) (calls []Call) {
 		return lang.Text(lang.Expression(n))
 	}
 	for _, c := range merge.CallsIn(&source.File{Name: filename, Text: text, Syntax: modfile.SyntaxOf(filename)}) {
-		calls = append(calls, Call{c.Block.Labels[0], textOf(c.Source), textOf(c.Version), cmp.Or(c.Source, c.Block).Header.Range()})
+		calls = append(calls, Call{
+			Name: c.Block.Labels[0], Source: textOf(c.Source), Version: textOf(c.Version),
+			SourceRange: cmp.Or(c.Source, c.Block).Header.Range(), VersionRange: cmp.Or(c.Version, c.Block).Header.Range(),
+		})
 	}
 	return calls
 }

@@ -122,7 +122,7 @@ func TestCalls(t *testing.T) {
 	} {
 		got := ""
 		for _, c := range hclmerge.Calls(name, []byte(text)) {
-			got += fmt.Sprintf("%s %q %q %d; ", c.Name, c.Source, c.Version, c.Range.Start.Line)
+			got += fmt.Sprintf("%s %q %q %d; ", c.Name, c.Source, c.Version, c.SourceRange.Start.Line)
 		}
 		if want := `a "../é" "1" 5; b "" "" 8; `; got != want {
 			t.Errorf("%s: got %s", name, got)

@@ -92,8 +92,8 @@ func (w *walk) checkCalls(dir, prefix string, records map[string]record) {
 			if !installed {
 				continue
 			}
-			if what := r.mismatch(call); what != "" {
-				w.reportStale(call, what)
+			if what, at := r.mismatch(call); what != "" {
+				w.reportStale(call.Name, what, at)
 			} else if w.mayRead(r.Dir) {
 				delete(records, r.Key) // However often it is declared, once is enough.
 				w.checkCalls(r.Dir, r.Key+".", records)
@@ -102,33 +102,31 @@ func (w *walk) checkCalls(dir, prefix string, records map[string]record) {
 	}
 }
 
-func (w *walk) reportStale(call hclmerge.Call, what string) {
-	at, err := w.origin(call.Range)
-	if err != nil {
-		at = call.Range
+func (w *walk) reportStale(name, what string, at hcl.Range) {
+	if origin, err := w.origin(at); err == nil {
+		at = origin
 	}
 	w.diags = append(w.diags, &hcl.Diagnostic{
 		Severity: hcl.DiagWarning,
 		Summary:  "Installed module is out of date",
-		// A source may hold credentials, so neither is quoted.
-		Detail: fmt.Sprintf("The module %.100q was installed for another %s than it now has. Trivy follows modules.json, and would scan the old one. "+
-			"Run init again, with the override files in place.", call.Name, what),
+		Detail: fmt.Sprintf("The module %.100q was installed %s. Trivy follows modules.json, and would scan the old one. "+
+			"Run init again, with the override files in place.", name, what),
 		Subject: &at,
 		Extra:   hclmerge.Code("stale-module"),
 	})
 }
 
-// mismatch returns the argument of a call that the record does not fit, or "".
-func (r record) mismatch(call hclmerge.Call) string {
+// mismatch says how the record does not fit a call, and where, or returns "".
+func (r record) mismatch(call hclmerge.Call) (string, hcl.Range) {
 	if call.Source != "" && canonical(call.Source) != canonical(r.Source) {
-		return "source"
+		return "for another source than it now has", call.SourceRange // A source may hold credentials, so neither is quoted.
 	}
 	constraint, badConstraint := version.NewConstraint(call.Version)
 	installed, badVersion := version.NewVersion(r.Version)
 	if badConstraint == nil && badVersion == nil && !constraint.Check(installed) {
-		return "version"
+		return fmt.Sprintf("at version %.100s, which does not fit %.100q", r.Version, call.Version), call.VersionRange
 	}
-	return ""
+	return "", hcl.Range{}
 }
 
 var (

@@ -51,7 +51,8 @@ func TestStaleModule(t *testing.T) {
 			"main.tf": `module m { source = "old" }`, "override.tf": call,
 			manifest: fmt.Sprintf(`{"Modules": [{"Key": "m", "Source": %q, "Version": "1.2.0", "Dir": "gone"}]}`, c.recorded),
 		})).Diagnostics(".")
-		if c.stale != (len(diags) > 0) || c.stale && !strings.HasPrefix(diags[0].Error(), "override.tf:3,3-9: Installed module") {
+		place := map[bool]string{false: "override.tf:3,3-9", true: "override.tf:4,3-10"}[c.version != ""]
+		if c.stale != (len(diags) > 0) || c.stale && !strings.HasPrefix(diags[0].Error(), place+": Installed module") {
 			t.Errorf("%+v: got %v", c, diags)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -111,6 +112,7 @@ func (r *runner) run(argv []string) error {
 		slow.Stop()
 		shown := relativeTo(r.cwd, r.plan)
 		warnOfGaps(r.plan, shown, "")
+		r.warnOfTofu(shown)
 		verdict := r.report(renamed(diags, shown))
 		return cmp.Or(run(), verdict)
 	}
@@ -126,13 +128,34 @@ func (r *runner) run(argv []string) error {
 	})
 }
 
+// warnOfTofu tells of the first .tofu file, if no dialect says whether it counts.
+// Installed modules may well have some for other users.
+func (r *runner) warnOfTofu(shown func(name string) string) {
+	if r.dialect.value != "" || !r.native {
+		return
+	}
+	for _, d := range r.plan.Dirs() {
+		i := slices.IndexFunc(d.Files, func(file string) bool {
+			return hclmerge.IsConfig(file) && !strings.HasSuffix(strings.TrimSuffix(file, ".json"), ".tf")
+		})
+		if i >= 0 && !strings.Contains(d.Name, ".terraform/") {
+			warn(shown(path.Join(d.Name, d.Files[i])) + " is read only by OpenTofu, and Checkov and tflint pass over it. " +
+				"To have it scanned, pass --dialect=opentofu; if Terraform deploys this, pass --dialect=terraform.")
+			return
+		}
+	}
+}
+
 func (r *runner) runInTwin(t *twin.Twin, command *twin.Command) error {
 	var argv []string
 	load := func(dir string) *hclmerge.Module { return r.module(r.diskAt(r.plan.Root), dir, nil) }
 	if err := unlessInterrupted(r.signals, func() error { argv = t.Arguments(command, load); return nil }); err != nil {
 		return err
 	}
-	mapper := &report.Mapper{View: r.plan.View, Root: r.plan.Root, Copy: t.Root(), Dir: t.Dir, Scanned: command.Scanned, OfFiles: command.OfFiles, Has: t.Has, Warn: warn}
+	mapper := &report.Mapper{
+		View: r.plan.View, Root: r.plan.Root, Copy: t.Root(), Dir: t.Dir, Has: t.Has, Merged: t.Merged, Warn: warn,
+		Scanned: command.Scanned, OfFiles: command.OfFiles, Mentioned: command.Mentioned,
+	}
 	results := t.Watch(command, mapper.File)
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = t.Path(t.Dir), t.Env()

@@ -141,15 +141,21 @@ func OnBlock(block *tree.Node) (found []source.Span) {
 	return found
 }
 
-// Above returns the line above a native item, if a waiver trails it and so
-// covers the item as well.
+// Above returns the waiver that trails the line above a native item, and so covers
+// the item as well. If it cannot tell where that starts, it returns the line.
 func Above(item *tree.Node) (source.Span, bool) {
 	if item.JSON() || item.Lines.Start == 0 {
 		return source.Span{}, false
 	}
 	f, end := item.File(), item.Lines.Start-1
 	line := f.Span(bytes.LastIndexByte(f.Text[:end], '\n')+1, end).Trim()
-	return line, Covers(line.Bytes(), NextLine)
+	if !Covers(line.Bytes(), NextLine) {
+		return source.Span{}, false
+	}
+	if comments := skim.Comments(line); len(comments) > 0 {
+		line = comments[len(comments)-1]
+	}
+	return line, true
 }
 
 // OnFile returns the waivers of all of f, which stand in the comments at its top.

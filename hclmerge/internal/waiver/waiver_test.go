@@ -61,7 +61,7 @@ b { #trivy:ignore:header
 	if diff := cmp.Diff([]string{"#checkov:skip=deep", "#trivy:ignore:lead", "#trivy:ignore:header"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if line, ok := Above(blocks[1]); !ok || string(line.Bytes()) != "a {} #trivy:ignore:above" {
+	if line, ok := Above(blocks[1]); !ok || string(line.Bytes()) != "#trivy:ignore:above" {
 		t.Errorf("above it is %v", ok)
 	}
 	if len(OnFile(f)) != 1 {

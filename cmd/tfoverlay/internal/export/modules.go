@@ -76,8 +76,8 @@ func (p *Plan) nameOnDisk(d *Dir, file string, call hclmerge.Call) string {
 	if !d.merged {
 		return file
 	}
-	call.Range.Filename = path.Join(d.Name, file)
-	if origin, err := p.View.Origin(call.Range); err == nil {
+	call.SourceRange.Filename = path.Join(d.Name, file)
+	if origin, err := p.View.Origin(call.SourceRange); err == nil {
 		return path.Base(origin.Filename)
 	}
 	return file

@@ -4,6 +4,7 @@ package report
 
 import (
 	"fmt"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,13 +28,19 @@ type Mapper struct {
 	// Scanned has the directories that the tool's arguments name.
 	Scanned []string
 	OfFiles map[string]bool // those of them that they name a file of
+	// Mentioned has more that it may have scanned, which rank with Dir.
+	Mentioned []string
 	// Has reports whether the copy has a configuration file.
-	Has  func(name string) bool
-	Warn func(message string)
+	Has func(name string) bool
+	// Merged yields those whose lines may not be as on disk. It may be nil.
+	Merged iter.Seq[string]
+	Warn   func(message string)
 
 	warned   sync.Map
 	once     sync.Once
 	scrubber *strings.Replacer // made on first use
+	indexed  sync.Once
+	tails    map[string]bool // the merged files' names, from each of their directories
 }
 
 func (m *Mapper) warnOnce(message string) {
@@ -83,7 +90,7 @@ func (m *Mapper) find(p, base string) []string {
 	if m.Has(base) {
 		base = path.Dir(base) // Told to scan one file, Trivy makes that file the base.
 	}
-	tries := [][]string{m.Scanned, {m.Dir}}
+	tries := [][]string{m.Scanned, append([]string{m.Dir}, m.Mentioned...)}
 	if name := path.Join(m.Dir, "./"+p); m.OfFiles[path.Dir(name)] {
 		tries = [][]string{{m.Dir}, m.Scanned} // A tool names a file as it was given.
 	}
@@ -133,12 +140,32 @@ func (m *Mapper) move(at place) (place, bool) {
 	}
 	switch {
 	case len(moved) == 0:
+		m.warnIfUnplaced(at)
 		return at, false
 	case slices.ContainsFunc(moved, differs):
-		m.warnOnce(fmt.Sprintf("%s could be in more than one of the directories scanned, so the report has the view's lines for it. Scan one directory at a time.", at.path))
+		m.warnOnce(fmt.Sprintf("%s could be in more than one of the directories scanned, so the report has the view's lines for it. Scan one directory at a time, and give it as an argument of its own.", at.path))
 		return at, false
 	}
 	return moved[0], true
+}
+
+// warnIfUnplaced is for a place that leads to no file. If it could be a merged
+// file's from some other directory, the tool learnt of that one in its own way.
+func (m *Mapper) warnIfUnplaced(at place) {
+	if at.Start.Line == 0 || m.Merged == nil || m.find(at.path, at.base) != nil {
+		return
+	}
+	m.indexed.Do(func() {
+		m.tails = map[string]bool{}
+		for name := range m.Merged {
+			for more := true; more && !m.tails[name]; _, name, more = strings.Cut(name, "/") {
+				m.tails[name] = true
+			}
+		}
+	})
+	if m.tails[path.Clean("./"+filepath.ToSlash(at.path))] {
+		m.warnOnce("a report's paths are from a directory that no argument names, so it has the view's lines. Give the directory to scan as an argument of its own.")
+	}
 }
 
 func (m *Mapper) origin(name string, r hcl.Range) (hcl.Range, bool) {

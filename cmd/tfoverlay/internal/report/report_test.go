@@ -65,6 +65,11 @@ var reports = []struct{ why, in, want, warning string }{
 		want: "\x1b[34m#x y_override.tf\x1b[0m\x1b[2m:\x1b[0m\x1b[34m4\x1b[0m\x1b[34m-5\x1b[0m\nin a&b \"c\"/\"&_override.tf:1\n│ cdk.tf.json    │\n/home/my repo/env/main.tf:3",
 	},
 	{
+		why:  "GitHub's annotations",
+		in:   "::error file=u/main.tf,line=3::a\n::error file=main.tf,line=2,endLine=3::b\n",
+		want: "::error file=u/override.tf,line=3::a\n::error file=#x y_override.tf,line=4,endLine=5::b\n",
+	},
+	{
 		why:  "excerpts",
 		in:   "   2:   a = 1 # main.tf:2\n\t\t2  | # main.tf:2\n   2 [ # main.tf:2\n",
 		want: "   2:   a = 1 # main.tf:2\n\t\t2  | # main.tf:2\n   2 [ # main.tf:2\n",
@@ -73,12 +78,12 @@ var reports = []struct{ why, in, want, warning string }{
 		why: "Trivy, whose findings move between results",
 		in: `{"SchemaVersion":2,"ArtifactName":".","Results":[{"Target":"main.tf","MisconfSummary":{"Successes":0,"Failures":2},"Misconfigurations":[` +
 			`{"Status":"FAIL","CauseMetadata":{"StartLine":2,"EndLine":3,"Occurrences":[{"Filename":"main.tf","Location":{"StartLine":1,"EndLine":5}}]}},` +
-			`{"Status":"FAIL","CauseMetadata":{"StartLine":4,"EndLine":4}}]},{"Target":"u/main.tf","Secrets":[{"StartLine":3}]},{"Target":"cdk.tf.json.tf"}]}`,
+			`{"Status":"FAIL","CauseMetadata":{"StartLine":4,"EndLine":4}}]},{"Target":"u/main.tf","Secrets":[{"StartLine":3,"Offset":21}]},{"Target":"cdk.tf.json.tf"}]}`,
 		want: `{"SchemaVersion":2,"ArtifactName":".","Results":[{"Target":"main.tf","MisconfSummary":{"Successes":0,"Failures":1},"Misconfigurations":[` +
 			`{"Status":"FAIL","CauseMetadata":{"StartLine":3,"EndLine":3}}]},{"Target":"cdk.tf.json"},` +
 			`{"Target":"#x y_override.tf","MisconfSummary":{"Successes":0,"Failures":1},"Misconfigurations":[` +
 			`{"Status":"FAIL","CauseMetadata":{"StartLine":4,"EndLine":5,"Occurrences":[{"Filename":"main.tf","Location":{"StartLine":1,"EndLine":4}}]}}]},` +
-			`{"Target":"u/override.tf","Secrets":[{"StartLine":3}]}]}`,
+			`{"Target":"u/override.tf","Secrets":[{"StartLine":3,"Offset":25}]}]}`,
 	},
 	{
 		why:  "tflint, and then text",

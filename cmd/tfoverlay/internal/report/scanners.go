@@ -81,6 +81,12 @@ func moveTrivyFinding(m *Mapper, finding node, target, base string) (string, boo
 	for _, o := range cause.get("Occurrences").elements() {
 		m.moveLines(o.get("Filename"), o.get("Location").get("StartLine"), o.get("Location").get("EndLine"), base)
 	}
+	if offset := finding.get("Offset"); offset.number() > 0 { // A secret has one.
+		at := hcl.Pos{Byte: offset.number()}
+		if moved, ok := m.move(place{target, hcl.Range{Start: at, End: at}, base}); ok {
+			offset.setNumber(moved.Start.Byte)
+		}
+	}
 	moved, ok := m.moveLines(node{&hujson.Value{Value: hujson.String(target)}}, cause.get("StartLine"), cause.get("EndLine"), base)
 	return moved.path, ok
 }

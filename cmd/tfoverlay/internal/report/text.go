@@ -15,10 +15,11 @@ const (
 
 var (
 	// A mention is the end of a configuration file's name, and then any of
-	// ":1", ":1-2", ": 1-2", " line 1", ":1:5", ":1,5-9" and ":1,5-2,9".
+	// ":1", ":1-2", ": 1-2", " line 1", ":1:5", ":1,5-9", ":1,5-2,9" and, as in
+	// GitHub's annotations, ",line=1,endLine=2".
 	mention = regexp.MustCompile(`(\.(?:tf|tofu)(?:\.json)?(?:\.tf)*)\b` +
-		`(?:` + colours + `(?:: ?| line )` + number +
-		`(?:` + colours + `(?:-` + number + `|:` + number + `|,` + number + `-` + number + `(?:,` + number + `)?))?)?`)
+		`(?:` + colours + `(?:: ?| line |,line=)` + number +
+		`(?:` + colours + `(?:(?:-|,endLine=)` + number + `|:` + number + `|,` + number + `-` + number + `(?:,` + number + `)?))?)?`)
 
 	// An excerpt starts with its line number: "7: a", "7 | a" or "7 [ a".
 	excerpt = regexp.MustCompile(`^` + colours + `\s+` + colours + ` *\d+` + `(?:` + colours + `:|(?:` + colours + ` )+` + colours + `[| \[┌│└])`)
@@ -66,10 +67,7 @@ func (t *textMapper) text(text string) string {
 // Rest is what follows on the line.
 func (t *textMapper) mention(line string, from int, groups []int, rest string) string {
 	end := groups[2*extension+1]
-	start, ok := t.pathStart(line[:end], from)
-	if !ok {
-		return line[from:]
-	}
+	start := t.pathStart(line[:end], from)
 	at := place{path: line[start:end]}
 	fields := t.fields(&at.Range, groups)
 	for group, field := range fields {
@@ -124,17 +122,20 @@ func (t *textMapper) fields(r *hcl.Range, groups []int) (fields [endColumn + 1]*
 }
 
 // pathStart returns where the path starts that ends the text. A path may hold
-// spaces and quotes, so it is the longest that leads to a file.
-func (t *textMapper) pathStart(text string, from int) (int, bool) {
+// spaces and quotes, so it is the longest that leads to a file, or else one word.
+func (t *textMapper) pathStart(text string, from int) int {
 	const longest = 1024
+	start := len(text)
 	for i := max(from, len(text)-longest); i < len(text); i++ {
 		afterColour := i > 0 && text[i-1] == 'm' && colourAtEnd.MatchString(text[max(i-24, 0):i])
 		startsWord := i == 0 || strings.IndexByte(" \t\r\"'`([=:,|>", text[i-1]) >= 0
-		if (afterColour || startsWord) && t.find(text[i:], "") != nil {
-			return i, true
+		if afterColour || startsWord {
+			if start = i; t.find(text[i:], "") != nil {
+				break
+			}
 		}
 	}
-	return 0, false
+	return start
 }
 
 var colourAtEnd = regexp.MustCompile(`\x1b\[[0-9;]*m$`)

@@ -57,11 +57,6 @@ func (t *Twin) Arguments(c *Command, load ModuleLoader) (argv []string) {
 	return argv
 }
 
-func isFileFlag(flag string) bool { return flag == "-f" || flag == "--file" }
-
-// mayTakeAFile matches the flags that give a file some other part than to be read.
-var mayTakeAFile = regexp.MustCompile(`skip|exclu|ignore|omit|filter|config|baseline|out|^-[eoxX]$`)
-
 // fileArguments reports, for each argument, whether it names a file to read: it
 // comes after -f or --file, or is among the trailing files.
 func fileArguments(args []argument) []bool {
@@ -89,7 +84,7 @@ func (r *rewriter) namesFor(a argument, isFile bool) []string {
 		return []string{path.Join(dir, renamed)}
 	}
 	if !isFile {
-		r.Warn(fmt.Sprintf("the argument %q names a file that the view does not have, so it has no effect. Its text is in the files that it was merged into.", a.text))
+		r.warnOfHidden(a)
 		return []string{a.name}
 	}
 	var all, mergedInto []string
@@ -119,10 +114,41 @@ func (r *rewriter) spell(a argument, name string) string {
 	if name != "" && r.command.inScope(name) && r.leadsToDisk(p) {
 		return a.prefix + r.Path(name)
 	}
+	if r.meetsALink(a) {
+		return a.prefix + r.Plan.OnDisk(name)
+	}
 	if name == a.name {
 		r.checkUnchanged(a)
 	}
 	return a.prefix + p
+}
+
+// meetsALink reports whether an argument gives Trivy a path that is a link to
+// disk in the twin. Trivy would scan nothing there, and report no failure.
+func (r *rewriter) meetsALink(a argument) bool {
+	return r.links[a.name] == r.Plan.OnDisk(a.name) && !filepath.IsAbs(a.path()) && !namesNoScan.MatchString(a.flag) &&
+		slices.ContainsFunc(r.command.args, func(a argument) bool { return isTrivy(a.text) })
+}
+
+func (r *rewriter) warnOfHidden(a argument) {
+	r.Warn(fmt.Sprintf("the argument %q names a file that the view does not have, so it matches nothing. Name the files that it was merged into.", a.text))
+}
+
+// matchesAnOverride reports whether an argument that is no path from the current
+// directory is a pattern for an override file, or a path to one from a directory
+// that is scanned.
+func (r *rewriter) matchesAnOverride(a argument) bool {
+	dir, pattern := path.Split(filepath.ToSlash(a.path()))
+	if a.info != nil || !strings.Contains(pattern, "override") {
+		return false
+	}
+	return slices.ContainsFunc(r.Plan.Dirs(), func(d *export.Dir) bool {
+		leadsHere := dir == "" || dir == "**/" || slices.ContainsFunc(r.command.Scanned, func(from string) bool { return path.Join(from, dir) == d.Name })
+		return leadsHere && slices.ContainsFunc(d.Hidden, func(name string) bool {
+			matches, _ := path.Match(pattern, name) // A malformed pattern may be a name.
+			return matches || name == pattern
+		})
+	})
 }
 
 // leadsToDisk reports whether a path, taken from the twin of the current
@@ -153,7 +179,10 @@ func (r *rewriter) checkUnchanged(a argument) {
 	if i := slices.IndexFunc(trees, func(tree string) bool { return holdsPath(a.text, tree) }); i >= 0 && (a.info == nil || a.prefix != "" && holdsPath(a.prefix, trees[i])) {
 		r.Warn(fmt.Sprintf("the argument %q has the path %s within it, which leads to the disk and not to the view. Use a relative path, or sh -c with $PWD in single quotes.", a.text, trees[i]))
 	}
-	if match := namesASyntax.FindString(a.text); match != "" && !a.isFile() && r.renames() {
+	if r.matchesAnOverride(a) {
+		r.warnOfHidden(a)
+	}
+	if match := namesASyntax.FindString(a.text); match != "" && !a.isFile() && !r.Has(a.name) && r.renames() {
 		r.Warn(fmt.Sprintf("the argument %q has %s in it, but the view has renamed such files to end in .tf. To keep their names, pass --native=false.", a.text, match))
 	}
 }

@@ -58,6 +58,11 @@ func (t *Twin) Watch(c *Command, remap MapFunc) *Results {
 			}
 		}
 	}
+	for _, p := range reportsInEnvironment() {
+		if name, ok := nameOf(t.Plan, p); ok && p != "" {
+			r.named[name], r.onDisk = true, append(r.onDisk, name)
+		}
+	}
 	r.before, r.texts = r.stampsOnDisk(), map[string][]byte{}
 	for _, name := range r.onDisk {
 		if _, isFile := r.before[name]; isFile {

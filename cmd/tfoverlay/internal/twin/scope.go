@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,10 +36,10 @@ type Command struct {
 	Scanned []string
 	// OfFiles has those of them that an argument names a file of.
 	OfFiles map[string]bool
+	// Mentioned has the directories of the scope that only a part of an argument
+	// names, so that they may be scanned too.
+	Mentioned []string
 }
-
-// namesNoScan matches the flags whose value is a directory, but not one to scan.
-var namesNoScan = regexp.MustCompile(`^--?(skip-(dir|file|path)s?|exclude(-dirs?|-paths?)?|ignore-(module|policy)|cache-dir|o|output(-dir|-file-path)?)$`)
 
 // AddScope adds to a plan the current directory, and what a command names.
 func AddScope(plan *export.Plan, dir string, command []string) (*Command, error) {
@@ -48,10 +47,14 @@ func AddScope(plan *export.Plan, dir string, command []string) (*Command, error)
 	if err := plan.Add(dir); err != nil {
 		return nil, err
 	}
+	subcommand := subcommandOf(command)
 	for i, text := range command {
 		a := parseArgument(plan, text)
 		if a.prefix == "" && i > 1 && strings.HasPrefix(command[i-1], "-") && !strings.Contains(command[i-1], "=") && command[i-1] != "--" {
 			a.flag = command[i-1]
+		}
+		if i == subcommand || namesNoPath.MatchString(a.flag) {
+			a.name, a.info = "", nil
 		}
 		c.args = append(c.args, a)
 		tree := a.name
@@ -75,7 +78,21 @@ func AddScope(plan *export.Plan, dir string, command []string) (*Command, error)
 			return nil, err
 		}
 	}
+	c.findMentioned()
 	return c, nil
+}
+
+func (c *Command) findMentioned() {
+	for _, a := range c.args[1:] {
+		if a.info != nil || namesNoPath.MatchString(a.flag) || namesNoScan.MatchString(a.flag) {
+			continue
+		}
+		for _, word := range wordsWithin(a.text) {
+			if name, ok := nameOf(c.plan, word); ok && c.plan.Dir(name) != nil && !slices.Contains(c.Mentioned, name) {
+				c.Mentioned = append(c.Mentioned, name)
+			}
+		}
+	}
 }
 
 func (c *Command) addScanned(a argument, dir string) {

@@ -52,6 +52,17 @@ func (t *Twin) Has(name string) bool {
 	return ok
 }
 
+// Merged yields the files of the directories whose view is not as on disk.
+func (t *Twin) Merged(yield func(name string) bool) {
+	for _, d := range t.Plan.Dirs() {
+		for i := 0; len(d.Hidden) > 0 && i < len(d.Files); i++ {
+			if !yield(path.Join(d.Name, d.Files[i])) {
+				return
+			}
+		}
+	}
+}
+
 // Build makes the twin.
 func (t *Twin) Build(ctx context.Context) error {
 	t.stamps, t.links, t.edited = map[string]export.Stamp{}, map[string]string{}, map[string]export.Stamp{}
