@@ -23,6 +23,10 @@ func main() {
 		printFirstUse(os.Args[2])
 		return
 	}
+	if len(os.Args) > 2 && os.Args[1] == peakFlag {
+		printPeak(os.Args[2:])
+		return
+	}
 	only := flag.String("only", "", "measure one `part`: view, native, run or growth")
 	flag.Parse()
 	scratch, err := os.MkdirTemp("", "tfoverlay-bench-")

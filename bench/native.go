@@ -49,7 +49,7 @@ func (b *bench) native() {
 	dir, _ := b.generate(large(100))
 	c = b.measure(trial{nativeView, dir}, trial{coldView, dir})
 	ratio = c[0].seconds / c[1].seconds
-	b.target("The native view of only `.tf` files", fmt.Sprintf("%.2f times the default view", ratio), "1, within 5%", ratio <= 1.05)
+	b.target("The native view of only `.tf` files", fmt.Sprintf("%.2f times the default view", ratio), "At most 1, and 5% for noise", ratio <= 1.05)
 
 	var worst float64
 	for _, provider := range []string{"aws", "azurerm", "google", "oci"} {

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -85,13 +87,30 @@ func (b *bench) runAtTheTop(program, kind, small, big string) {
 // tenfoldRun is tenfold for two commands, each given after its directory. Their
 // memory is the most that they hold.
 func (b *bench) tenfoldRun(work string, small, big cost, commands [2][]string) {
+	self, err := os.Executable()
+	b.check(err)
 	for i, c := range []*cost{&small, &big} {
-		cmd := exec.Command(commands[i][1], commands[i][2:]...)
+		cmd := exec.Command(self, append([]string{peakFlag}, commands[i][1:]...)...)
 		cmd.Dir = commands[i][0]
-		b.check(cmd.Run())
-		c.allocated = peakMemory(cmd.ProcessState)
+		out, err := cmd.Output()
+		if err == nil {
+			c.allocated, err = strconv.ParseFloat(string(out), 64)
+		}
+		b.check(err)
 	}
 	b.tenfold(work, small, big)
+}
+
+// peakFlag makes the program print the peak memory of a command. A child starts
+// with the peak of its parent, so it needs a parent that has done nothing else.
+const peakFlag = "-peak"
+
+func printPeak(argv []string) {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	if err := cmd.Run(); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Print(peakMemory(cmd.ProcessState))
 }
 
 func trivyReport(findings int) []byte {
