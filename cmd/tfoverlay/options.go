@@ -85,13 +85,13 @@ func (o *options) unignored(diags hcl.Diagnostics) hcl.Diagnostics {
 // names. A glob with a slash may start there, or at the current directory.
 func (o *options) diskAt(root string) fs.FS {
 	if len(o.without) == 0 {
-		return os.DirFS(root)
+		return export.DirFS(root)
 	}
 	cwd, _ := export.RealPath(".") // If there is none, no glob starts there.
 	root, _ = export.RealPath(root)
 	matches := o.without.matcher(root, root, cwd)
 	namesInstalled := slices.ContainsFunc(o.without, func(glob string) bool { return strings.Contains(glob, ".terraform") })
-	return filtered{os.DirFS(root), func(name string, e fs.DirEntry) bool {
+	return filtered{export.DirFS(root), func(name string, e fs.DirEntry) bool {
 		// An installed module's overrides are deployed, whatever their names.
 		isInstalled := strings.Contains("/"+name, "/.terraform/modules/")
 		return !e.IsDir() && hclmerge.IsOverride(e.Name()) && matches(name) && (!isInstalled || namesInstalled)

@@ -4,11 +4,39 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
+
+// DirFS is [os.DirFS], but opens configuration files with fewer system calls.
+func DirFS(root string) fs.FS { return quickFS{os.DirFS(root).(dirFS), root} }
+
+// dirFS has the methods that os.DirFS promises.
+type dirFS interface {
+	fs.StatFS
+	fs.ReadFileFS
+	fs.ReadDirFS
+	fs.ReadLinkFS
+}
+
+type quickFS struct {
+	dirFS
+	root string
+}
+
+func (q quickFS) Open(name string) (fs.File, error) {
+	if local, err := filepath.Localize(name); err == nil && hclmerge.IsConfig(path.Base(name)) {
+		if f, err := os.OpenFile(q.root+string(filepath.Separator)+local, os.O_RDONLY|quickOpen, 0); err == nil {
+			return f, nil
+		}
+	}
+	return q.dirFS.Open(name)
+}
 
 // RealPath returns the absolute form of name with no links in it. Its last
 // elements need not exist.
