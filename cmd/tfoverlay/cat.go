@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -52,8 +51,8 @@ func cat(opts *options, files []string, origin bool) error {
 			views[dir], diags = view, append(diags, renamed(view.Diagnostics("."), under(dir))...)
 		}
 		text, err := view.ReadFile(name)
-		if errors.Is(err, fs.ErrNotExist) && opts.native && !hclmerge.IsOverride(name) {
-			name = nativeName(dir, name)
+		if errors.Is(err, fs.ErrNotExist) && opts.native {
+			name = cmp.Or(opts.module(opts.diskAt(dir), ".", nil).Renamed(name), name)
 			text, err = view.ReadFile(name)
 		}
 		if _, onDisk := os.Stat(file); errors.Is(err, fs.ErrNotExist) && onDisk == nil {
@@ -97,13 +96,3 @@ func withOrigins(view *overlayfs.FS, dir, name string, text []byte) ([]byte, err
 
 // isNoConfig keeps Diagnostics from walking a tree that nobody asked about.
 func isNoConfig(_ string, e fs.DirEntry) bool { return e.IsDir() || !hclmerge.IsConfig(e.Name()) }
-
-// nativeName returns the name that the native view gives a file that it renames.
-func nativeName(dir, name string) string {
-	for {
-		name += ".tf"
-		if _, err := os.Lstat(export.Join(dir, name)); err != nil {
-			return name
-		}
-	}
-}
