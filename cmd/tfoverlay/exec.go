@@ -71,8 +71,7 @@ func (e *execution) run(command []string) error {
 	needed := []string{here}
 	for _, arg := range command {
 		if _, rest, ok := strings.Cut(filepath.ToSlash(arg), placeholder+"/"); ok {
-			if resolved, err := export.RealPath(export.Join(cwd, rest)); err == nil {
-				name, _ := export.Within(plan.Root, resolved)
+			if name, inside := plan.NameOf(export.Join(cwd, rest)); inside {
 				needed = append(needed, name)
 			}
 		}

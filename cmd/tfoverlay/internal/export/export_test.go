@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
@@ -75,5 +76,17 @@ func TestAllOrNothing(t *testing.T) {
 			}
 			interrupt()
 		}
+	}
+}
+
+// The diagnostics call Reach while the twin is made from the same plan.
+func TestReachChangesNothing(t *testing.T) {
+	p := planOf(t, false, whole)
+	if err := os.Symlink("d", p.OnDisk("link")); err != nil {
+		t.Skip("needs links:", err)
+	}
+	own, _ := p.Reach("link")
+	if !slices.Equal(own, []string{"d"}) || len(p.Passed()) > 0 {
+		t.Errorf("it reaches %q, and the plan has now passed %q", own, p.Passed())
 	}
 }

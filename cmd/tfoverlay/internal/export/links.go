@@ -48,7 +48,7 @@ func (p *Plan) addLink(d *Dir, name string) {
 func (p *Plan) addDirectoryLink(l link) error {
 	if p.calledThrough[l.name] {
 		// A directory that does not resolve to itself is in such a copy already.
-		if place, _ := p.Resolve(l.in.Name); place == l.in.Name && !p.climbedOut[l.target] && !Under(l.target, l.name) {
+		if place, _ := p.pass(l.in.Name); place == l.in.Name && !p.climbedOut[l.target] && !Under(l.target, l.name) {
 			return p.addTree(l.name)
 		}
 		p.gap(Gap{Name: l.name, Reason: "a module is called through this link, which Trivy will not follow; call it by its real path"})

@@ -133,6 +133,7 @@ func (p *Plan) followInstalled(d *Dir) {
 // Reach returns the trees that a scan of some directories reads: own has those
 // and the local modules that they call, and foreign the hidden directories and
 // installed modules within. No tree is within another but through a hidden one.
+// It only reads the plan, so it may run while that is copied.
 func (p *Plan) Reach(names ...string) (own, foreign []string) {
 	seen := map[string]bool{}
 	var calls, others []string
@@ -152,7 +153,7 @@ func (p *Plan) Reach(names ...string) (own, foreign []string) {
 	}
 	take := func(queue *[]string) (trees []string) {
 		for len(*queue) > 0 {
-			name, inside := p.Resolve((*queue)[0])
+			name, inside := p.NameOf(p.OnDisk((*queue)[0]))
 			*queue = (*queue)[1:]
 			if d := p.dirs[name]; inside && d != nil && d.whole && !seen[name] {
 				trees = append(trees, name)

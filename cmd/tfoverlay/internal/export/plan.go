@@ -131,7 +131,7 @@ func (p *Plan) Add(names ...string) error {
 }
 
 func (p *Plan) addPath(name string) error {
-	resolved, inside := p.Resolve(name)
+	resolved, inside := p.pass(name)
 	if !inside || !p.Mirror && isNeverCopied(resolved) {
 		return nil
 	}
@@ -151,17 +151,23 @@ func (p *Plan) addPath(name string) error {
 	return nil
 }
 
-// Resolve returns what a name leads to, once its links are followed.
-func (p *Plan) Resolve(name string) (resolved string, inside bool) {
-	target, err := RealPath(p.OnDisk(name))
-	resolved, inside = Within(p.Root, target)
+// NameOf returns what a path on disk leads to, which need not exist yet.
+func (p *Plan) NameOf(onDisk string) (name string, inside bool) {
+	resolved, err := RealPath(onDisk)
+	name, inside = Within(p.Root, resolved)
+	return name, inside && err == nil
+}
+
+// pass returns what a name leads to, and notes the directories on the way.
+func (p *Plan) pass(name string) (resolved string, inside bool) {
+	resolved, inside = p.NameOf(p.OnDisk(name))
 	for dir := name; resolved != name && dir != "."; dir = path.Dir(dir) {
 		if parent, err := RealPath(p.OnDisk(path.Dir(dir))); err == nil {
 			through, _ := Within(p.Root, parent)
 			p.passed[through] = true
 		}
 	}
-	return resolved, inside && err == nil
+	return resolved, inside
 }
 
 // isNeverCopied reports whether name is, or is in, a tree that no export has.

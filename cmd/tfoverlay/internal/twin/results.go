@@ -48,7 +48,7 @@ func (t *Twin) Watch(c *Command, remap MapFunc) *Results {
 			paths = append(paths, strings.Split(a.path(), ",")...) // Checkov takes one for each format.
 		}
 		for _, p := range paths {
-			name, ok := nameOf(t.Plan, p)
+			name, ok := t.Plan.NameOf(p)
 			isScanned := a.isDir() && t.Plan.Dir(name) != nil && slices.Contains(c.Scanned, name) && !namesNoScan.MatchString(a.flag)
 			if ok && p != "" && !isScanned {
 				r.named[name] = true
@@ -59,7 +59,7 @@ func (t *Twin) Watch(c *Command, remap MapFunc) *Results {
 		}
 	}
 	for _, p := range reportsInEnvironment() {
-		if name, ok := nameOf(t.Plan, p); ok && p != "" {
+		if name, ok := t.Plan.NameOf(p); ok && p != "" {
 			r.named[name], r.onDisk = true, append(r.onDisk, name)
 		}
 	}

@@ -88,7 +88,7 @@ func (c *Command) findMentioned() {
 			continue
 		}
 		for _, word := range wordsWithin(a.text) {
-			if name, ok := nameOf(c.plan, word); ok && c.plan.Dir(name) != nil && !slices.Contains(c.Mentioned, name) {
+			if name, ok := c.plan.NameOf(word); ok && c.plan.Dir(name) != nil && !slices.Contains(c.Mentioned, name) {
 				c.Mentioned = append(c.Mentioned, name)
 			}
 		}
@@ -119,7 +119,7 @@ func parseArgument(plan *export.Plan, text string) argument {
 	if a.isFile() {
 		resolve = cmp.Or(dir, ".")
 	}
-	if name, ok := nameOf(plan, resolve); ok && a.isFile() {
+	if name, ok := plan.NameOf(resolve); ok && a.isFile() {
 		a.name = path.Join(name, file)
 	} else if ok {
 		a.name = name

@@ -189,17 +189,10 @@ func (t *Twin) redirectManifest(name string) error {
 
 // redirect returns the twin of an absolute path.
 func (t *Twin) redirect(absolute string) string {
-	if name, ok := nameOf(t.Plan, absolute); ok {
+	if name, ok := t.Plan.NameOf(absolute); ok {
 		return t.Path(name)
 	}
 	return absolute
-}
-
-// nameOf returns what a path leads to, which need not exist yet.
-func nameOf(plan *export.Plan, p string) (string, bool) {
-	resolved, err := export.RealPath(p)
-	name, inside := export.Within(plan.Root, resolved)
-	return name, inside && err == nil
 }
 
 // Env returns the environment of the command.
