@@ -11,8 +11,10 @@ import (
 	"io/fs"
 	"log"
 	"os"
+	"os/exec"
 	"runtime"
 	"slices"
+	"strconv"
 
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -87,6 +89,20 @@ func (b *bench) measureIn(rounds int, trials ...trial) []cost {
 		}
 	}
 	return make([]cost, len(trials))
+}
+
+// inNewProcess runs this program anew in dir, and returns the figure that it prints.
+func (b *bench) inNewProcess(dir, flag string, args ...string) (figure float64) {
+	self, err := os.Executable()
+	b.check(err)
+	cmd := exec.Command(self, append([]string{flag}, args...)...)
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	if err == nil {
+		figure, err = strconv.ParseFloat(string(out), 64)
+	}
+	b.check(err)
+	return figure
 }
 
 func verdict(met bool) string {

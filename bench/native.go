@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
-	"strconv"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -69,15 +67,9 @@ const firstUseFlag = "-first-use"
 // firstUse returns the median of that time in new processes, since each decodes
 // the shapes only once.
 func (b *bench) firstUse(provider string) float64 {
-	self, err := os.Executable()
-	b.check(err)
 	seconds := make([]float64, 11)
 	for i := range seconds {
-		out, err := exec.Command(self, firstUseFlag, provider).Output()
-		if err == nil {
-			seconds[i], err = strconv.ParseFloat(string(out), 64)
-		}
-		b.check(err)
+		seconds[i] = b.inNewProcess(".", firstUseFlag, provider)
 	}
 	return median(seconds)
 }

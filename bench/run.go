@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 )
 
@@ -87,16 +86,8 @@ func (b *bench) runAtTheTop(program, kind, small, big string) {
 // tenfoldRun is tenfold for two commands, each given after its directory. Their
 // memory is the most that they hold.
 func (b *bench) tenfoldRun(work string, small, big cost, commands [2][]string) {
-	self, err := os.Executable()
-	b.check(err)
 	for i, c := range []*cost{&small, &big} {
-		cmd := exec.Command(self, append([]string{peakFlag}, commands[i][1:]...)...)
-		cmd.Dir = commands[i][0]
-		out, err := cmd.Output()
-		if err == nil {
-			c.allocated, err = strconv.ParseFloat(string(out), 64)
-		}
-		b.check(err)
+		c.allocated = b.inNewProcess(commands[i][0], peakFlag, commands[i][1:]...)
 	}
 	b.tenfold(work, small, big)
 }

@@ -52,15 +52,9 @@ func (m *Module) Explain() (changes []Change) {
 func (c *cache) account() *merge.Account {
 	account := merge.NewAccount(c.index)
 	for _, name := range c.order {
-		f, err := c.load(name)
-		if err != nil {
-			continue
+		if f, err := c.load(name); err == nil {
+			account.Add(c.fold(name, f, f.Syntax, &result{}))
 		}
-		p := merge.NewPrimary(c.index, f, f.Syntax, c.requirements)
-		if name == c.home {
-			p.TakeUnclaimed(c.gatherClaims(p.Claims(), &result{}))
-		}
-		account.Add(p)
 	}
 	return account
 }

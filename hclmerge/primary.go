@@ -146,13 +146,19 @@ func (c *cache) merge(name string, f *source.File, view source.Syntax) (res *res
 	return res
 }
 
-func (c *cache) mergeUnguarded(name string, f *source.File, view source.Syntax) *result {
-	res := &result{}
+// fold folds the overrides into a primary, and notes in res any others that it
+// needs and cannot read.
+func (c *cache) fold(name string, f *source.File, view source.Syntax, res *result) *merge.Primary {
 	p := merge.NewPrimary(c.index, f, view, c.requirements)
 	if name == c.home {
 		p.TakeUnclaimed(c.gatherClaims(p.Claims(), res))
 	}
-	merged := p.Render(c.isNew(name))
+	return p
+}
+
+func (c *cache) mergeUnguarded(name string, f *source.File, view source.Syntax) *result {
+	res := &result{}
+	merged := c.fold(name, f, view, res).Render(c.isNew(name))
 	res.claims = merged.Claims
 	res.diags.Add(merged.Diags...)
 	res.deferredChecks = sync.OnceValue(func() (diags diag.List) {

@@ -133,14 +133,6 @@ func warnOfGaps(plan *export.Plan, shown func(name string) string, remedy string
 	}
 }
 
-// relativeTo returns a function that turns a name into a path from cwd.
-func relativeTo(cwd string, plan *export.Plan) func(name string) string {
-	return func(name string) string {
-		relative, _ := filepath.Rel(cwd, plan.OnDisk(name)) // Both are on one volume.
-		return relative
-	}
-}
-
 // findProgram returns an error that names a program, if it cannot be run.
 func findProgram(name string) error {
 	_, err := exec.LookPath(name)

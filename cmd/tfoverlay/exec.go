@@ -91,7 +91,7 @@ func (e *execution) run(command []string) error {
 		if err := copyPlan(signals, plan, copied); err != nil {
 			return err
 		}
-		shown := relativeTo(cwd, plan)
+		shown := func(name string) string { return plan.Rel(here, name) }
 		warnOfGaps(plan, shown, "To include it, set --root to a directory that holds both.")
 		verdict := e.report(renamed(diags, shown))
 		return cmp.Or(e.runOn(&report.Mapper{View: plan.View, Root: plan.Root, Copy: copied, Dir: here, Warn: warn}, command, signals), verdict)

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -84,7 +85,7 @@ func (e *explainer) explain(dir string) error {
 		if hclmerge.IsConfig(path.Base(name)) {
 			name = path.Dir(name)
 		}
-		if hclmerge.CodeOf(d).LeavesUnmerged() && path.Base(name) != "modules.json" && !slices.Contains(answer.Unmerged, shown(name)) {
+		if hclmerge.CodeOf(d).LeavesUnmerged() && path.Base(name) != export.Manifest && !slices.Contains(answer.Unmerged, shown(name)) {
 			answer.Unmerged = append(answer.Unmerged, shown(name))
 		}
 	}

@@ -68,7 +68,6 @@ type runner struct {
 	*options
 	exclude globs
 
-	cwd     string
 	plan    *export.Plan
 	signals <-chan os.Signal
 }
@@ -78,20 +77,20 @@ func (r *runner) run(argv []string) error {
 	if err := findProgram(argv[0]); err != nil {
 		return err
 	}
-	var err error
-	if r.cwd, err = export.RealPath("."); err != nil {
+	cwd, err := export.RealPath(".")
+	if err != nil {
 		return about("the current directory", err)
 	}
-	root := filepath.VolumeName(r.cwd) + string(filepath.Separator)
-	here, _ := export.Within(root, r.cwd)
+	root := filepath.VolumeName(cwd) + string(filepath.Separator)
+	here, _ := export.Within(root, cwd)
 
 	slow := time.AfterFunc(2*time.Second, func() {
-		note(fmt.Sprintf("copying %s, what the arguments name, and the modules that these call. To leave out a large tree, pass --exclude.", r.cwd))
+		note(fmt.Sprintf("copying %s, what the arguments name, and the modules that these call. To leave out a large tree, pass --exclude.", cwd))
 	})
 	defer slow.Stop()
 	var command *twin.Command
 	err = unlessInterrupted(r.signals, func() (err error) {
-		if r.plan, err = r.newPlan(root, skipper(root, r.cwd, r.exclude)); err != nil {
+		if r.plan, err = r.newPlan(root, skipper(root, cwd, r.exclude)); err != nil {
 			return err
 		}
 		r.plan.Lenient, r.plan.Mirror, r.plan.DataDir = true, true, os.Getenv("TF_DATA_DIR")
@@ -110,13 +109,13 @@ func (r *runner) run(argv []string) error {
 			return err
 		}
 		slow.Stop()
-		shown := relativeTo(r.cwd, r.plan)
+		shown := func(name string) string { return r.plan.Rel(here, name) }
 		warnOfGaps(r.plan, shown, "")
 		r.warnOfTofu(shown)
 		verdict := r.report(renamed(diags, shown))
 		return cmp.Or(run(), verdict)
 	}
-	if !r.plan.Differs {
+	if !slices.ContainsFunc(r.plan.Dirs(), (*export.Dir).Merged) {
 		return start(func() error { return runCommand(exec.Command(argv[0], argv[1:]...), r.signals, nil) })
 	}
 	return withTemp(func(temp string) error {

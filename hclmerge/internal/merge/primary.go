@@ -43,13 +43,9 @@ func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() 
 		return &Primary{index: index, file: f, read: read, fold: &folder{read: read, syntax: view, primary: f.Name}, takesBlocks: true}
 	}
 	p := start()
-	then := diag.FileAsOnDisk
-	if p.converts() {
-		then = "" // The caller will try again without converting.
-	}
-	d := checkFile(f, "file", skim.MaxPrimary, then)
+	d := checkFile(f, "file", skim.MaxPrimary, p.outcome())
 	if d == nil {
-		d = p.findBlocks(then)
+		d = p.findBlocks()
 	}
 	if d != nil {
 		p.broken, p.takesBlocks = true, false
@@ -60,7 +56,7 @@ func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() 
 	if failure := p.read.failure; failure != nil {
 		p = start() // What was merged so far is dropped.
 		p.broken, p.takesBlocks = true, takesBlocks(f, failure)
-		p.read.diags.Add(diag.Unskimmable(failure, then))
+		p.read.diags.Add(diag.Unskimmable(failure, p.outcome()))
 	}
 	return p
 }
@@ -68,17 +64,25 @@ func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() 
 // converts reports whether the primary is in JSON, and its view is not.
 func (p *Primary) converts() bool { return p.file.Syntax != p.fold.syntax }
 
-func (p *Primary) findBlocks(then diag.Outcome) (d *diag.Diagnostic) {
+// outcome returns what a diagnostic says becomes of a primary that cannot be merged.
+func (p *Primary) outcome() diag.Outcome {
+	if p.converts() {
+		return "" // The caller will try again without converting.
+	}
+	return diag.FileAsOnDisk
+}
+
+func (p *Primary) findBlocks() (d *diag.Diagnostic) {
 	if !p.converts() {
 		p.blocks = p.read.wantedBlocks(p.file, p.index.wanted)
 		return nil
 	}
-	if p.blocks, d = p.read.allBlocks(p.file, then); d != nil {
+	if p.blocks, d = p.read.allBlocks(p.file, p.outcome()); d != nil {
 		return d
 	}
 	if err := skim.CheckJSONFile(p.file.All().Trim(), lang.MayBeBare); err != nil {
 		p.blocks = nil
-		return diag.Unskimmable(err, then)
+		return diag.Unskimmable(err, p.outcome())
 	}
 	waiver.MarkTopLevel(p.file, p.blocks)
 	return nil
@@ -169,11 +173,7 @@ func (p *Primary) write(changed []*tree.Node) *source.Buffer {
 // tooLargeToWrite returns the result of a primary that stays as it is on disk. If
 // it is the home file, what it was to take is left out of the view.
 func (p *Primary) tooLargeToWrite(isNew bool, at *source.File) *Result {
-	then := diag.FileAsOnDisk
-	if p.converts() {
-		then = ""
-	}
-	result := &Result{Claims: Claims{Unmerged: p.file.Name}, Diags: diag.List{diag.ViewTooLarge(at.Name, then)}}
+	result := &Result{Claims: Claims{Unmerged: p.file.Name}, Diags: diag.List{diag.ViewTooLarge(at.Name, p.outcome())}}
 	if isNew {
 		result.Trace = source.NewBuffer(0).Finish(source.Native, at)
 	}

@@ -70,11 +70,7 @@ func (p *Plan) makeDirectory(d *Dir, out string) error {
 		}
 	}
 	for name, target := range d.Links {
-		relative, err := filepath.Rel(p.OnDisk(d.Name), p.OnDisk(target))
-		if err == nil {
-			err = os.Symlink(relative, filepath.Join(dir, name))
-		}
-		if err != nil {
+		if err := os.Symlink(p.Rel(d.Name, target), filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
@@ -83,7 +79,7 @@ func (p *Plan) makeDirectory(d *Dir, out string) error {
 
 func (p *Plan) open(d *Dir, file string) (fs.File, error) {
 	name := path.Join(d.Name, file)
-	if d.merged && hclmerge.IsConfig(file) {
+	if d.Merged() && hclmerge.IsConfig(file) {
 		return p.View.Open(name)
 	}
 	return os.OpenFile(p.OnDisk(name), os.O_RDONLY|quickOpen, 0)

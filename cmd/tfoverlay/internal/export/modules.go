@@ -59,7 +59,7 @@ func (p *Plan) sourcesIn(d *Dir) (sources []source) {
 // textOf returns a configuration file, or as much of it as can be read.
 func (p *Plan) textOf(d *Dir, file string, buffer *bytes.Buffer) []byte {
 	const most = 64 << 20 // Calls reads no larger file.
-	if d.merged {
+	if d.Merged() {
 		text, _ := p.View.ReadFile(path.Join(d.Name, file)) // The merge has to read it anyway.
 		return text
 	}
@@ -73,7 +73,7 @@ func (p *Plan) textOf(d *Dir, file string, buffer *bytes.Buffer) []byte {
 
 // nameOnDisk returns the file that a call's source is written in.
 func (p *Plan) nameOnDisk(d *Dir, file string, call hclmerge.Call) string {
-	if !d.merged {
+	if !d.Merged() {
 		return file
 	}
 	call.SourceRange.Filename = path.Join(d.Name, file)

@@ -33,9 +33,6 @@ type Plan struct {
 	// DataDir is the engine's TF_DATA_DIR, or empty.
 	DataDir string
 
-	// Differs is set if the view of some directory is not as on disk.
-	Differs bool
-
 	dirs      map[string]*Dir
 	order     []*Dir
 	queue     []string // paths that must be there in the end
@@ -61,10 +58,13 @@ type Dir struct {
 
 	entries          []fs.DirEntry // those that are no directories, until it is settled
 	whole            bool          // it was listed, and does not only hold a file that was named
-	merged           bool          // its configuration files must be read through the view
 	subdirs          []string      // by their full names, as are the modules that it calls
 	calls, installed []string
 }
+
+// Merged reports whether the view of d is not as on disk, so that its
+// configuration files must be read through the view.
+func (d *Dir) Merged() bool { return len(d.Hidden) > 0 }
 
 // A Gap is something that the export lacks.
 type Gap struct {
@@ -99,6 +99,12 @@ func (p *Plan) Passed() []string { return slices.Collect(maps.Keys(p.passed)) }
 
 // OnDisk returns the path of a name.
 func (p *Plan) OnDisk(name string) string { return filepath.Join(p.Root, filepath.FromSlash(name)) }
+
+// Rel returns the path to a name from a directory.
+func (p *Plan) Rel(dir, name string) string {
+	relative, _ := filepath.Rel(p.OnDisk(dir), p.OnDisk(name)) // Both are absolute, and on one volume.
+	return relative
+}
 
 // Add adds trees and files, and the modules that they call. A name that leads to
 // nothing is passed over.

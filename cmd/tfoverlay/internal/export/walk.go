@@ -58,7 +58,6 @@ func (p *Plan) settle() error {
 		return err
 	}
 	for _, d := range dirs {
-		p.Differs = p.Differs || d.merged
 		for _, e := range d.entries {
 			p.addEntry(d, e)
 		}
@@ -87,7 +86,7 @@ func inParallel[D *Dir | string](dirs []D, do func(i int, d D) error) error {
 func (p *Plan) addEntry(d *Dir, e fs.DirEntry) {
 	// A merged file is never skipped, since a link to disk would be unmerged.
 	switch name := path.Join(d.Name, e.Name()); {
-	case p.skips(name) && (!d.merged || !hclmerge.IsConfig(e.Name())):
+	case p.skips(name) && (!d.Merged() || !hclmerge.IsConfig(e.Name())):
 		d.Skipped = append(d.Skipped, e.Name())
 	case e.Type().IsRegular():
 		d.Files = append(d.Files, e.Name())
@@ -130,7 +129,6 @@ func (p *Plan) applyView(d *Dir) error {
 			d.entries = append(d.entries, e)
 		}
 	}
-	d.merged = len(d.Hidden) > 0
 	return nil
 }
 

@@ -129,8 +129,12 @@ func (m *Mapper) filesIn(p string, dirs ...string) (names []string) {
 // move returns the origin of a place, with its path spelled in the same way, and
 // with Filename as its name. If there is none, it returns the place and false.
 func (m *Mapper) move(at place) (place, bool) {
+	names := m.find(at.path, at.base)
+	if names == nil {
+		m.warnIfUnplaced(at)
+	}
 	var moved []place
-	for _, name := range m.find(at.path, at.base) {
+	for _, name := range names {
 		if origin, ok := m.origin(name, at.Range); ok {
 			moved = append(moved, place{withBase(at.path, path.Base(origin.Filename)), origin, at.base})
 		}
@@ -140,7 +144,6 @@ func (m *Mapper) move(at place) (place, bool) {
 	}
 	switch {
 	case len(moved) == 0:
-		m.warnIfUnplaced(at)
 		return at, false
 	case slices.ContainsFunc(moved, differs):
 		m.warnOnce(fmt.Sprintf("%s could be in more than one of the directories scanned, so the report has the view's lines for it. Scan one directory at a time, and give it as an argument of its own.", at.path))
@@ -152,7 +155,7 @@ func (m *Mapper) move(at place) (place, bool) {
 // warnIfUnplaced is for a place that leads to no file. If it could be a merged
 // file's from some other directory, the tool learnt of that one in its own way.
 func (m *Mapper) warnIfUnplaced(at place) {
-	if at.Start.Line == 0 || m.Merged == nil || m.find(at.path, at.base) != nil {
+	if at.Start.Line == 0 || m.Merged == nil {
 		return
 	}
 	m.indexed.Do(func() {

@@ -130,7 +130,8 @@ func (t *textMapper) pathStart(text string, from int) int {
 		afterColour := i > 0 && text[i-1] == 'm' && colourAtEnd.MatchString(text[max(i-24, 0):i])
 		startsWord := i == 0 || strings.IndexByte(" \t\r\"'`([=:,|>", text[i-1]) >= 0
 		if afterColour || startsWord {
-			if start = i; t.find(text[i:], "") != nil {
+			start = i
+			if t.find(text[i:], "") != nil {
 				break
 			}
 		}

@@ -194,7 +194,4 @@ func (r *Results) list(names []string) string {
 }
 
 // shown returns a name as a path from the current directory.
-func (r *Results) shown(name string) string {
-	relative, _ := filepath.Rel(r.Plan.OnDisk(r.Dir), r.Plan.OnDisk(name)) // Both are absolute.
-	return relative
-}
+func (r *Results) shown(name string) string { return r.Plan.Rel(r.Dir, name) }

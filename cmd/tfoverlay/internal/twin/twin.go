@@ -55,7 +55,7 @@ func (t *Twin) Has(name string) bool {
 // Merged yields the files of the directories whose view is not as on disk.
 func (t *Twin) Merged(yield func(name string) bool) {
 	for _, d := range t.Plan.Dirs() {
-		for i := 0; len(d.Hidden) > 0 && i < len(d.Files); i++ {
+		for i := 0; d.Merged() && i < len(d.Files); i++ {
 			if !yield(path.Join(d.Name, d.Files[i])) {
 				return
 			}
@@ -133,7 +133,7 @@ func (t *Twin) linkTheRest(ctx context.Context) error {
 	}
 	for _, d := range t.Plan.Dirs() {
 		for name, target := range d.Links {
-			t.links[path.Join(d.Name, name)], _ = filepath.Rel(t.Plan.OnDisk(d.Name), t.Plan.OnDisk(target)) // As Copy makes it.
+			t.links[path.Join(d.Name, name)] = t.Plan.Rel(d.Name, target) // As Copy makes it.
 		}
 		for _, name := range d.Skipped {
 			name = path.Join(d.Name, name)

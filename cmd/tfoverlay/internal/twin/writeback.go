@@ -39,12 +39,11 @@ func (r *Results) bringBack(c change) error {
 	if conflict {
 		target, flag = freeName(target), os.O_EXCL
 	}
-	err := r.write(c, target, flag)
-	if err == nil && conflict {
-		r.Warn(fmt.Sprintf("%s has changed on disk while the command ran, so the command's is saved as %s.", r.shown(c.name), filepath.Base(target)))
-	}
-	if err != nil {
+	if err := r.write(c, target, flag); err != nil {
 		return r.rescue(c, err)
+	}
+	if conflict {
+		r.Warn(fmt.Sprintf("%s has changed on disk while the command ran, so the command's is saved as %s.", r.shown(c.name), filepath.Base(target)))
 	}
 	return nil
 }
