@@ -6,15 +6,6 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 )
 
-// A Code names a kind of diagnostic, such as "missing-base". Codes are stable
-// from release to release, and wording is not. docs/diagnostics.md lists them.
-type Code string
-
-// LeavesUnmerged reports whether a diagnostic of this code means that some
-// override is not merged into its base, so that a scan of the view may miss what
-// is deployed.
-func (c Code) LeavesUnmerged() bool { return diag.LeavesUnmerged(string(c)) }
-
 // CodeOf returns the code of a diagnostic from this package or from overlayfs,
 // and "" for any other.
 func CodeOf(d *hcl.Diagnostic) Code {

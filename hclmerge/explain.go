@@ -21,6 +21,16 @@ type Change struct {
 	// Unused is the text that it replaces or ignores: that of the base first, and
 	// then that of the overrides in their order.
 	Unused []hcl.Range
+	// Ignored has those of Unused that the engine ignores, in the same order. Each of
+	// the others was in force until an override replaced it.
+	Ignored []hcl.Range
+	// Sensitive says that the item belongs to a sensitive or ephemeral variable or
+	// output, whose value should not be shown. It errs on the side of secrecy. It is
+	// set if the base or any override sets either flag to anything but false, even if
+	// a later override clears it. It is also set if the flag could be in a file that
+	// was not merged: a primary that is unreadable or broken, or a .tofu file where a
+	// dialect is needed.
+	Sensitive bool
 }
 
 // Explain returns a change for each item that an override sets, in order of
@@ -44,16 +54,24 @@ func (m *Module) Explain() (changes []Change) {
 		return ranges
 	}
 	for _, change := range account.Changes() {
-		changes = append(changes, Change{path.Clean(c.dir.name), change.Address, rangesOf(change.Used), rangesOf(change.Unused)})
+		changes = append(changes, Change{
+			Dir: path.Clean(c.dir.name), Address: change.Address, Sensitive: change.Sensitive,
+			Used: rangesOf(change.Used), Unused: rangesOf(change.Unused), Ignored: rangesOf(change.Ignored),
+		})
 	}
 	return changes
 }
 
 func (c *cache) account() *merge.Account {
 	account := merge.NewAccount(c.index)
+	if c.roles.Undecided != "" {
+		account.AddUnread()
+	}
 	for _, name := range c.order {
 		if f, err := c.load(name); err == nil {
 			account.Add(c.fold(name, f, f.Syntax, &result{}))
+		} else {
+			account.AddUnread()
 		}
 	}
 	return account

@@ -25,11 +25,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
 // A Dialect is the engine whose rules the merge follows. The zero value means
@@ -63,34 +59,6 @@ func IsConfig(name string) bool { return modfile.IsConfig(name) }
 // IsOverride reports whether either engine would read a file of this name, given
 // without its directory, as an override file.
 func IsOverride(name string) bool { return modfile.IsOverride(name) }
-
-// A Call is a module block.
-type Call struct {
-	Name string
-	// Each of these is empty if the block lacks it, or computes it.
-	Source, Version string
-	// Each of these is the range of the argument's name, or else of the header.
-	SourceRange, VersionRange hcl.Range
-}
-
-// Calls returns the module blocks in one file, which is usually from a view. It
-// is far quicker than a parse, is safe on any text, and passes over what is
-// malformed.
-func Calls(filename string, text []byte) (calls []Call) {
-	textOf := func(n *tree.Node) string {
-		if n == nil {
-			return ""
-		}
-		return lang.Text(lang.Expression(n))
-	}
-	for _, c := range merge.CallsIn(&source.File{Name: filename, Text: text, Syntax: modfile.SyntaxOf(filename)}) {
-		calls = append(calls, Call{
-			Name: c.Block.Labels[0], Source: textOf(c.Source), Version: textOf(c.Version),
-			SourceRange: cmp.Or(c.Source, c.Block).Header.Range(), VersionRange: cmp.Or(c.Version, c.Block).Header.Range(),
-		})
-	}
-	return calls
-}
 
 // Merge returns the view of a directory, given the contents of its files by
 // name. Names with slashes are paths, and each directory merges by itself.

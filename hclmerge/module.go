@@ -93,8 +93,10 @@ func (m *Module) Added() string {
 // A File is a primary as the view has it.
 type File struct {
 	Content []byte
-	// Sources names the entries that were merged to make Content, which callers
-	// then share and must not change. It is nil if the file is as on disk.
+	// Sources names the entries that were merged to make Content: the primary, if
+	// it is on disk, and then its override files in the order that they apply. It
+	// is nil if the file is as on disk. Otherwise all callers share both fields,
+	// and must not change them.
 	Sources []string
 
 	trace *source.Trace

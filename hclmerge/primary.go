@@ -201,6 +201,5 @@ func (c *cache) sources(name string, merged *merge.Result) []string {
 	for _, override := range merged.Sources {
 		names = append(names, path.Base(override))
 	}
-	slices.Sort(names)
 	return names
 }

@@ -199,6 +199,14 @@ func (a *Afero) Origin(r hcl.Range) (hcl.Range, error) {
 	})
 }
 
+// Sources is like [FS.Sources]. The paths that it returns are clean, and are
+// relative if name is.
+func (a *Afero) Sources(name string) ([]string, error) {
+	return withOverlayName(a, "sources", name, func(clean string) ([]string, error) {
+		return a.overlay.sources(clean, filepath.FromSlash)
+	})
+}
+
 // Name returns the name of this kind of file system.
 func (a *Afero) Name() string { return "overlayfs" }
 

@@ -51,7 +51,7 @@ func unreadable(name, summary, detail string) *hcl.Diagnostic {
 		Summary:  summary,
 		Detail:   detail,
 		Subject:  &hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos},
-		Extra:    hclmerge.Code("unreadable"),
+		Extra:    hclmerge.CodeUnreadable,
 	}
 }
 

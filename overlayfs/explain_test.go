@@ -22,18 +22,24 @@ import (
 )
 
 // explained returns a line for each change: its address, what is used, and after
-// "over" what is not.
+// "over" what is not. It marks the text that is ignored, and a sensitive change.
 func explained(changes []hclmerge.Change) (text string) {
-	places := func(ranges []hcl.Range) (list string) {
+	places := func(ranges, ignored []hcl.Range) (list string) {
 		for _, r := range ranges {
 			list += fmt.Sprintf(" %s:%d", r.Filename, r.Start.Line)
+			if slices.Contains(ignored, r) {
+				list += "(ignored)"
+			}
 		}
 		return list
 	}
 	for _, c := range changes {
-		text += c.Address + places(c.Used)
+		text += c.Address + places(c.Used, c.Ignored)
 		if len(c.Unused) > 0 {
-			text += " over" + places(c.Unused)
+			text += " over" + places(c.Unused, c.Ignored)
+		}
+		if c.Sensitive {
+			text += " (sensitive)"
 		}
 		text += "\n"
 	}
@@ -111,7 +117,7 @@ func originsOfItems(t *rapid.T, view *overlayfs.FS) map[string][]hcl.Range {
 }
 
 func TestSubSharesTheMerge(t *testing.T) {
-	files := map[string]string{"x/y/main.tf": local("a", "base"), "x/y/override.tf": local("a", "over") + "moved {}\n"}
+	files := map[string]string{"x/y/main.tf": local("a", "base"), "x/y/override.tf": local("a", "over") + "moved {}\nterraform {\n  provider_meta p {}\n}\n"}
 	spy := &spyFS{base: mapFS(files)}
 	view := overlayfs.New(spy)
 	_, err := view.ReadFile("x/y/main.tf")
@@ -131,13 +137,13 @@ func TestSubSharesTheMerge(t *testing.T) {
 	if _, err := sub.Origin(hcl.Range{Filename: "../x/y/main.tf"}); !errors.Is(err, fs.ErrInvalid) {
 		t.Errorf("a path that leaves it gives %v", err)
 	}
-	wantCodes(t, sub.Diagnostics("."), "y/override.tf not-overridable")
+	wantCodes(t, sub.Diagnostics("."), "y/override.tf not-overridable", "y/override.tf no-effect")
 	base, _ := fs.Sub(mapFS(files), "x")
 	must(t, fstest_util.TestView(sub, base))
 
 	t.Chdir(filepath.Join(onDisk(t, files), "x"))
 	for _, changes := range [][]hclmerge.Change{sub.Explain("."), overlayfs.NewAfero(afero.NewOsFs()).Explain("./y/")} {
-		if got := filepath.ToSlash(explained(changes)); got != "local.a y/override.tf:2 over y/main.tf:2\n" || changes[0].Dir != "y" {
+		if got := filepath.ToSlash(explained(changes)); got != "local.a y/override.tf:2 over y/main.tf:2\nterraform.provider_meta over y/override.tf:6(ignored)\n" || changes[0].Dir != "y" {
 			t.Errorf("got %s", got)
 		}
 	}

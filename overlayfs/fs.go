@@ -189,6 +189,18 @@ func (f *FS) Origin(r hcl.Range) (hcl.Range, error) {
 	})
 }
 
+// Sources returns the files on disk that a file of the view is made from: its own,
+// and then the override files that are merged into it, in the order that they
+// apply. The paths are from the root of f, and no link in them is followed.
+//
+// A file that no override touches is its only source, and so is a directory. A file
+// that [WithNative] renames has its name on disk first. A home file that only the
+// view has is made from all the override files of its directory. The error is an
+// [*fs.PathError], for a name that the view lacks or a primary that it cannot read.
+func (f *FS) Sources(name string) ([]string, error) {
+	return checked(f, "sources", name, func(name string) ([]string, error) { return f.overlay.sources(name, f.within) })
+}
+
 // String returns a short text that differs from view to view.
 func (f *FS) String() string { return fmt.Sprintf("overlayfs.FS(%d)", f.id) }
 

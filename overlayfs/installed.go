@@ -1,7 +1,6 @@
 package overlayfs
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,9 +25,6 @@ const (
 	manifest = dataDir + "/modules/modules.json"
 )
 
-// A record is an entry of modules.json.
-type record struct{ Key, Source, Version, Dir string }
-
 // checkInstalled checks the modules that are installed for a root module.
 func (w *walk) checkInstalled(root string) {
 	name := path.Join(root, manifest)
@@ -36,7 +32,7 @@ func (w *walk) checkInstalled(root string) {
 	if d != nil {
 		w.diags = append(w.diags, d)
 	}
-	byKey := map[string]record{}
+	byKey := map[string]hclmerge.Installed{}
 	for _, r := range records {
 		r.Dir = filepath.ToSlash(r.Dir)
 		if !path.IsAbs(r.Dir) && !filepath.IsAbs(r.Dir) {
@@ -52,7 +48,7 @@ func (w *walk) checkInstalled(root string) {
 	}
 }
 
-func readManifest(base fs.FS, name string) ([]record, *hcl.Diagnostic) {
+func readManifest(base fs.FS, name string) ([]hclmerge.Installed, *hcl.Diagnostic) {
 	const most = 64 << 20
 	var text []byte
 	info, err := fs.Stat(base, name)
@@ -68,18 +64,18 @@ func readManifest(base fs.FS, name string) ([]record, *hcl.Diagnostic) {
 	if err != nil {
 		return nil, unreadable(name, "Unreadable file", fmt.Sprintf("This file cannot be read: %v. %s", cause(err), remedy))
 	}
-	var file struct{ Modules []record }
-	if err := json.Unmarshal(text, &file); err != nil && len(text) > 0 { // The engines take an empty file.
-		d := unreadable(name, "Invalid syntax", fmt.Sprintf("This is not a list of installed modules: %v. %s", err, remedy))
-		d.Extra = hclmerge.Code("syntax")
+	records, err := hclmerge.ParseInstalled(text)
+	if err != nil {
+		d := unreadable(name, "Invalid syntax", fmt.Sprintf("This is %v. %s", err, remedy))
+		d.Extra = hclmerge.CodeSyntax
 		return nil, d
 	}
-	return file.Modules, nil
+	return records, nil
 }
 
 // checkCalls holds the calls in a directory, and those of the modules that they
 // lead to, against their records. Prefix starts their keys.
-func (w *walk) checkCalls(dir, prefix string, records map[string]record) {
+func (w *walk) checkCalls(dir, prefix string, records map[string]hclmerge.Installed) {
 	entries, _ := w.readDir(dir) // If it cannot be listed, it has a diagnostic.
 	for _, e := range entries {
 		name := path.Join(dir, e.Name())
@@ -92,7 +88,7 @@ func (w *walk) checkCalls(dir, prefix string, records map[string]record) {
 			if !installed {
 				continue
 			}
-			if what, at := r.mismatch(call); what != "" {
+			if what, at := mismatch(r, call); what != "" {
 				w.reportStale(call.Name, what, at)
 			} else if w.mayRead(r.Dir) {
 				delete(records, r.Key) // However often it is declared, once is enough.
@@ -112,12 +108,12 @@ func (w *walk) reportStale(name, what string, at hcl.Range) {
 		Detail: fmt.Sprintf("The module %.100q was installed %s. Trivy follows modules.json, and would scan the old one. "+
 			"Run init again, with the override files in place.", name, what),
 		Subject: &at,
-		Extra:   hclmerge.Code("stale-module"),
+		Extra:   hclmerge.CodeStaleModule,
 	})
 }
 
-// mismatch says how the record does not fit a call, and where, or returns "".
-func (r record) mismatch(call hclmerge.Call) (string, hcl.Range) {
+// mismatch says how an installed module does not fit a call, and where, or returns "".
+func mismatch(r hclmerge.Installed, call hclmerge.Call) (string, hcl.Range) {
 	if call.Source != "" && canonical(call.Source) != canonical(r.Source) {
 		return "for another source than it now has", call.SourceRange // A source may hold credentials, so neither is quoted.
 	}

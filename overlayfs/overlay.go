@@ -273,3 +273,23 @@ func (o *overlay) origin(r hcl.Range) (hcl.Range, error) {
 	}
 	return origin, nil
 }
+
+// sources returns the paths of the files that a file of the view is made from,
+// each as rename gives it.
+func (o *overlay) sources(name string, rename func(string) string) ([]string, error) {
+	merged, err := o.merged("sources", name)
+	if err != nil {
+		return nil, err
+	}
+	if merged == nil {
+		if _, err := fs.Lstat(o.base, name); err != nil {
+			return nil, pathError("sources", name, err)
+		}
+		return []string{rename(name)}, nil
+	}
+	paths := make([]string, len(merged.Sources))
+	for i, source := range merged.Sources {
+		paths[i] = rename(path.Join(path.Dir(name), source))
+	}
+	return paths, nil
+}

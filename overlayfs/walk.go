@@ -86,7 +86,7 @@ func byPlace(a, b *hcl.Diagnostic) int {
 func renameChanges(changes []hclmerge.Change, rename func(string) string) []hclmerge.Change {
 	for i, c := range changes {
 		changes[i].Dir = rename(c.Dir)
-		for _, ranges := range [][]hcl.Range{c.Used, c.Unused} {
+		for _, ranges := range [][]hcl.Range{c.Used, c.Unused, c.Ignored} {
 			for j := range ranges {
 				ranges[j].Filename = rename(ranges[j].Filename)
 			}

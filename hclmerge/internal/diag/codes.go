@@ -13,8 +13,8 @@ type Kind struct {
 	Summary  string
 }
 
-// Every code is permanent, and has a row in docs/diagnostics.md. Package overlayfs
-// has one more, stale-module.
+// Every code is permanent. It has a constant in hclmerge/codes.go, and a row in
+// docs/diagnostics.md.
 var (
 	unreadable     = Kind{"unreadable", hcl.DiagError, "Unreadable file"}
 	encoding       = Kind{"encoding", hcl.DiagError, "Unsupported encoding"}

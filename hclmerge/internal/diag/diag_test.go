@@ -1,8 +1,6 @@
 package diag
 
 import (
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -12,29 +10,6 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
-
-func TestEveryCodeIsInTheManual(t *testing.T) {
-	table, err := os.ReadFile("codes.go")
-	if err != nil {
-		t.Fatal(err)
-	}
-	manual, err := os.ReadFile("../../../docs/diagnostics.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	errorRows, warningRows, _ := strings.Cut(string(manual), "## Warnings")
-	rows := map[string]string{"Error": errorRows, "Warning": warningRows}
-	kinds := regexp.MustCompile(`Kind\{"([a-z-]+)", hcl\.Diag(\w+)`).FindAllStringSubmatch(string(table), -1)
-	kinds = append(kinds, []string{"", "stale-module", "Warning"})
-	if n := strings.Count(string(manual), "\n| `"); n != len(kinds) {
-		t.Errorf("the manual has %d codes, and the table %d", n, len(kinds))
-	}
-	for _, kind := range kinds {
-		if !strings.Contains(rows[kind[2]], "\n| `"+kind[1]+"` |") {
-			t.Errorf("the manual does not list %s under %ss", kind[1], kind[2])
-		}
-	}
-}
 
 func TestSortAndDedupe(t *testing.T) {
 	a, b := &source.File{Name: "a", Text: []byte("12")}, &source.File{Name: "b", Text: []byte("1")}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -17,20 +19,33 @@ import (
 type Account struct {
 	index   *Index
 	changes map[string]*Change
+	// incomplete is set if some file that may hold a base was not merged.
+	incomplete bool
 }
 
 // A Change is what became of one item.
 type Change struct {
 	Address      string
 	Used, Unused []source.Span
+	Ignored      []source.Span // those of Unused that were never in force
+	Sensitive    bool
 
-	isSet bool // by an override
+	isSet          bool // by an override
+	mayBeSensitive bool // it is of a variable or an output
+}
+
+// A location is where in a module some items are.
+type location struct {
+	address        string
+	ignored        bool // the engine ignores the block that holds the items
+	mayBeSensitive bool // they are in a variable or an output
+	sensitive      bool // a file marks that variable or output
 }
 
 // NewAccount returns an account that has only the items which the engine ignores
 // with their whole block or setting.
 func NewAccount(index *Index) *Account {
-	a := &Account{index, map[string]*Change{}}
+	a := &Account{index: index, changes: map[string]*Change{}}
 	r := newReader(index.config)
 	for _, t := range index.ignored.targets {
 		for _, l := range t.layers {
@@ -39,14 +54,18 @@ func NewAccount(index *Index) *Account {
 				block = l.container.Shell()
 				block.Body.Put(l.id, l.clone().nodes...)
 			}
-			a.addBlock(r, block, r.scopeOf(block), addressOf(r, block), true)
+			a.addBlock(r, block, r.scopeOf(block), location{address: addressOf(r, block), ignored: true})
 		}
 	}
 	return a
 }
 
+// AddUnread notes that a file which may hold bases was not read.
+func (a *Account) AddUnread() { a.incomplete = true }
+
 // Add adds what a merged primary holds.
 func (a *Account) Add(p *Primary) {
+	a.incomplete = a.incomplete || p.broken
 	// The bases of the ignored overrides show what the engine uses instead.
 	blocks := slices.Concat(p.blocks, p.added)
 	if !p.broken && !a.index.ignored.Empty() {
@@ -76,42 +95,61 @@ func (a *Account) Add(p *Primary) {
 }
 
 func (a *Account) addTopLevel(r *reader, block *tree.Node) {
-	if block.Body != nil || block.InOverride() {
-		a.addBlock(r, block, r.scopeOf(block), addressOf(r, block), false)
+	if block.Body == nil && !block.InOverride() {
+		return
 	}
+	at := location{address: addressOf(r, block), mayBeSensitive: block.Name == "variable" || block.Name == "output"}
+	if t := a.index.byKey[key{header: block.Key()}]; t != nil && at.mayBeSensitive {
+		at.sensitive = slices.ContainsFunc(append(blocksOf(t.layers), block), func(b *tree.Node) bool { return marksSensitive(r, b) })
+	}
+	a.addBlock(r, block, r.scopeOf(block), at)
 }
 
-// addBlock adds the items of a block. If it is ignored, none of them is used.
-func (a *Account) addBlock(r *reader, block *tree.Node, sc scope, address string, ignored bool) {
+// marksSensitive reports whether the text of a variable or output block sets
+// sensitive or ephemeral to anything but false.
+func marksSensitive(r *reader, block *tree.Node) bool {
+	return slices.ContainsFunc(r.items(block, r.scopeOf(block)), func(n *tree.Node) bool {
+		if n.Name != "sensitive" && n.Name != "ephemeral" {
+			return false
+		}
+		value, err := lang.Constant(&r.eval, n, cty.Bool)
+		return err != nil || value.True()
+	})
+}
+
+// addBlock adds the items of a block.
+func (a *Account) addBlock(r *reader, block *tree.Node, sc scope, at location) {
 	body := r.open(block, sc)
 	for _, id := range body.Groups() {
-		used := body.Group(id)
-		var unused []*tree.Node
-		for _, past := range body.History(id) {
-			unused = append(unused, past.Node)
+		used, past := body.Group(id), body.History(id)
+		all := slices.Clone(used)
+		for _, p := range past {
+			all = append(all, p.Node)
 		}
-		all := slices.Concat(used, unused)
 		if len(all) == 0 {
 			continue
 		}
-		name := address + "." + strings.ReplaceAll(id.Name, tree.Separator, ".")
+		item := at
 		if block.Name == lang.Escape && isMetaName(r, id.Name) {
-			name = address + "." + lang.Escape + "." + id.Name
+			item.address += "." + lang.Escape
+		}
+		if id != escapeGroup {
+			item.address += "." + strings.ReplaceAll(id.Name, tree.Separator, ".")
 		}
 		rule, _ := sc.rule.Classify(all[0])
 		if all[0].Form == tree.Block && (id == escapeGroup || rule.Action == lang.Merge) {
-			if id == escapeGroup {
-				name = address
-			}
 			for _, inner := range all {
-				a.addBlock(r, inner, sc.within(inner), name, ignored)
+				a.addBlock(r, inner, sc.within(inner), item)
 			}
 			continue
 		}
-		if ignored {
-			used, unused = nil, all
+		if at.ignored {
+			used, past = nil, nil
+			for _, n := range all {
+				past = append(past, tree.Past{Node: n, Ignored: true})
+			}
 		}
-		a.addItem(name, used, unused, rule.ErasedIfAbsent)
+		a.addItem(item, used, past, rule.ErasedIfAbsent)
 	}
 }
 
@@ -122,12 +160,13 @@ func isMetaName(r *reader, name string) bool {
 	})
 }
 
-func (a *Account) addItem(address string, used, unused []*tree.Node, erased bool) {
-	c := a.changes[address]
+func (a *Account) addItem(at location, used []*tree.Node, unused []tree.Past, erased bool) {
+	c := a.changes[at.address]
 	if c == nil {
-		c = &Change{Address: address}
-		a.changes[address] = c
+		c = &Change{Address: at.address}
+		a.changes[at.address] = c
 	}
+	c.Sensitive, c.mayBeSensitive = c.Sensitive || at.sensitive, c.mayBeSensitive || at.mayBeSensitive
 	for _, n := range used {
 		c.Used, c.isSet = append(c.Used, n.Span()), c.isSet || n.InOverride()
 		for _, joined := range n.Joined {
@@ -138,6 +177,9 @@ func (a *Account) addItem(address string, used, unused []*tree.Node, erased bool
 	c.isSet = c.isSet || len(used) == 0 && len(unused) > 0 && erased
 	for _, n := range unused {
 		c.Unused, c.isSet = append(c.Unused, n.Span()), c.isSet || n.InOverride()
+		if n.Ignored {
+			c.Ignored = append(c.Ignored, n.Span())
+		}
 	}
 }
 
@@ -175,7 +217,10 @@ func (a *Account) Changes() (changes []Change) {
 	}
 	for _, address := range slices.Sorted(maps.Keys(a.changes)) {
 		if c := a.changes[address]; c.isSet {
-			changes = append(changes, Change{Address: address, Used: inOrder(c.Used), Unused: inOrder(c.Unused)})
+			changes = append(changes, Change{
+				Address: address, Used: inOrder(c.Used), Unused: inOrder(c.Unused), Ignored: inOrder(c.Ignored),
+				Sensitive: c.Sensitive || c.mayBeSensitive && a.incomplete,
+			})
 		}
 	}
 	return changes

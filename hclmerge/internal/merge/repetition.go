@@ -37,11 +37,12 @@ func (f *folder) keepOneRepetition(b mergedBlock) {
 		if inBase(best) && inBase(other) || b.inOneBlock(winner, loser) {
 			continue // The engine refuses that, and so it will the view.
 		}
-		f.checkReplaced(other.in.Body.Remove(tree.Meta(other.name)), b.scope)
 		if loser.InOverride() {
+			other.in.Body.Revoke(tree.Meta(other.name))
 			r.diags.Add(diag.RepetitionIgnored(loser, winner, r.Dialect.String()))
 		} else {
-			best.in.Body.Ignore(tree.Meta(best.name), loser)
+			f.checkReplaced(other.in.Body.Remove(tree.Meta(other.name)), b.scope)
+			best.in.Body.NoteReplaced(tree.Meta(best.name), loser)
 			r.diags.Add(diag.RepetitionWins(winner, loser))
 		}
 	}

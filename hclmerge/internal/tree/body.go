@@ -36,7 +36,7 @@ type Slot struct {
 // A Past item is one that the view does not have.
 type Past struct {
 	*Node
-	Ignored bool // it never held the slot; otherwise it did, and was replaced
+	Ignored bool // the engine ignores it; otherwise it was in force, and was replaced
 }
 
 // Kept reports whether the slot holds its own item, which may have changed
@@ -96,11 +96,28 @@ func (b *Body) addSlot(group Group) *Slot {
 // Ignore notes that nodes were meant for a group, and do not enter it.
 func (b *Body) Ignore(group Group, nodes ...*Node) {
 	for _, n := range nodes {
-		if len(b.groups[group]) == 0 {
-			b.addSlot(group)
-		}
-		first := b.groups[group][0]
-		first.Past = append(first.Past, Past{n, true})
+		b.note(group, Past{n, true})
+	}
+}
+
+// NoteReplaced notes that a group has replaced an item of another group, as count
+// does for_each.
+func (b *Body) NoteReplaced(group Group, n *Node) { b.note(group, Past{n, false}) }
+
+func (b *Body) note(group Group, past Past) {
+	if len(b.groups[group]) == 0 {
+		b.addSlot(group)
+	}
+	first := b.groups[group][0]
+	first.Past = append(first.Past, past)
+}
+
+// Revoke takes out all the items of a group, and notes them as ignored. It is for
+// items that turn out to have no effect once all the overrides are in.
+func (b *Body) Revoke(group Group) {
+	for _, slot := range b.groups[group] {
+		b.Ignore(group, slot.Now...)
+		slot.Now = nil
 	}
 }
 
