@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -18,6 +19,9 @@ import (
 // line 3 on disk.
 func newMapper(tb testing.TB) (*Mapper, *[]string) {
 	tb.Helper()
+	if runtime.GOOS == "windows" {
+		tb.Skip("the names need a Unix file system")
+	}
 	const main = "locals {\n  a = 1\n  b = 1\n}\n"
 	root := filepath.Join(tb.TempDir(), "my repo")
 	err := os.CopyFS(root, fstest.MapFS{
@@ -33,7 +37,7 @@ func newMapper(tb testing.TB) (*Mapper, *[]string) {
 		"env/.terraform/modules/m/override.tf": {Data: []byte("locals { a = 2 }")},
 	})
 	if err != nil {
-		tb.Skip("the names need a Unix file system:", err)
+		tb.Fatal(err)
 	}
 	var warnings []string
 	m := &Mapper{
