@@ -1,0 +1,158 @@
+package tool
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var checkov = profile{
+	programs: []string{"checkov", "checkov.cmd"},
+	flags: []flag{
+		{names: "--directory -d", role: Scan, key: "directory"},
+		{names: "--file -f", takes: several, role: Scan, key: "file"},
+		{names: "--repo-root-for-plan-enrichment", role: Scan, key: "repo-root-for-plan-enrichment"},
+		{names: "--skip-path", role: Skip, patterns: regexps{}, key: "skip-path"},
+		{names: "--output-file-path", takes: commas, role: Report, key: "output-file-path"},
+		{names: "--external-modules-download-path", variable: "EXTERNAL_MODULES_DIR", key: "external-modules-download-path"},
+		{names: "--download-external-modules", variable: "DOWNLOAD_EXTERNAL_MODULES", key: "download-external-modules"},
+		{names: "--var-file", role: Input, variable: "CKV_VAR_FILE", key: "var-file"},
+		{names: "--external-checks-dir", role: Input, key: "external-checks-dir"},
+		{names: "--framework", takes: several, variable: "CKV_FRAMEWORK", key: "framework"},
+		{names: "--skip-framework", takes: several, key: "skip-framework"},
+	},
+	takesValue: `--baseline --bc-api-key --block-list-secret-scan --branch -b --ca-certificate -ca --check -c --config-file --create-config
+		--custom-tool-name --docker-image --dockerfile-path --evaluate-variables --external-checks-git --hard-fail-on --image --mask
+		--output -o --policy-metadata-filter --policy-metadata-filter-exception --prisma-api-url --repo-id --secrets-history-timeout
+		--secrets-scan-file-type --skip-check --skip-cve-package --soft-fail-on --summary-position`,
+	takesNone: `--add-check --compact --create-baseline --deep-analysis --enable-secret-scan-all-files --help -h
+		--include-all-checkov-policies --list -l --no-cert-verify --no-fail-on-crash --output-baseline-as-skipped --output-bc-ids --quiet
+		--run-all-external-checks --scan-secrets-history --show-config --skip-download --skip-resources-without-violations
+		--skip-results-upload --soft-fail -s --support --use-enforcement-rules --version -v`,
+	settings: checkovSettings,
+	complete: completeCheckov,
+	adapt:    adaptCheckov,
+	// Its parser takes these names for keywords, and then it drops the whole file.
+	needs:  Needs{JSON: KeepRejected, Rejects: []string{"for", "if"}, Secrets: true},
+	from:   FromScan,
+	fromIn: map[Format]Base{SARIF: FromStartOrAbove, GitLabSAST: FromStartOrAbove},
+}
+
+func checkovSettings(inv *Invocation) []string {
+	files := inv.texts("--config-file")
+	home, _ := os.UserHomeDir() // If there is none, this is the current directory again.
+	dirs := []string{home, "."}
+	for _, o := range slices.Backward(inv.uses("--directory")) {
+		if o.lead == "" { // Checkov does not look in a directory that follows "=".
+			dirs = append(dirs, o.values...)
+		}
+	}
+	for _, dir := range dirs {
+		files = append(files, filepath.Join(dir, ".checkov.yml"), filepath.Join(dir, ".checkov.yaml"))
+	}
+	return files
+}
+
+// checkovFrameworks returns the names in the values of a flag, which may be lists.
+func checkovFrameworks(inv *Invocation, name string) []string {
+	return strings.FieldsFunc(strings.Join(inv.texts(name), ","), func(r rune) bool { return strings.ContainsRune(`,[]"' `, r) })
+}
+
+// checkovRuns reports whether Checkov will run a framework.
+func checkovRuns(inv *Invocation, framework string) bool {
+	chosen := checkovFrameworks(inv, "--framework")
+	return (len(chosen) == 0 || slices.Contains(chosen, "all") || slices.Contains(chosen, framework)) &&
+		!slices.Contains(checkovFrameworks(inv, "--skip-framework"), framework)
+}
+
+func completeCheckov(inv *Invocation) {
+	inv.Secrets = checkovRuns(inv, "secrets")
+	if slices.Contains(checkovFrameworks(inv, "--skip-framework"), "terraform") {
+		inv.JSON = KeepJSON // Nothing would read it in native syntax.
+	}
+	dirs, files := inv.texts("--directory"), inv.texts("--file")
+	if len(dirs) == 0 && len(files) > 0 {
+		// Its paths start at the directory of what the files' paths have in common.
+		common := files[0]
+		for _, file := range files {
+			for !strings.HasPrefix(file, common) {
+				common = common[:len(common)-1]
+			}
+		}
+		inv.Roots = append(inv.texts("--repo-root-for-plan-enrichment"), filepath.Dir(common+"x"))
+	}
+	if inv.isOn("--download-external-modules") {
+		const name = "--external-modules-download-path"
+		downloads := inv.last(name, ".external_modules")
+		for _, o := range inv.uses(name) {
+			o.role = Download
+		}
+		for _, dir := range slices.Concat(dirs, inv.Roots) {
+			if !filepath.IsAbs(downloads) {
+				inv.imply(Download, filepath.Join(dir, downloads))
+			}
+		}
+	}
+	// It names the reports in a directory itself, and writes over those of the last time.
+	inv.imply(Report, "results.sarif")
+	for _, dir := range inv.texts("--output-file-path") {
+		entries, _ := os.ReadDir(dir) // It may be a file, or new.
+		for _, e := range entries {
+			if strings.HasPrefix(e.Name(), "results_") {
+				inv.imply(Report, filepath.Join(dir, e.Name()))
+			}
+		}
+	}
+}
+
+// adaptCheckov makes the frameworks read the files that the user meant them for:
+// a JSON file is for "terraform" once it is converted, and otherwise for "terraform_json".
+func adaptCheckov(inv *Invocation, t Twin) error {
+	add := func(framework string) {
+		if uses := inv.uses("--framework"); len(uses) > 0 && !slices.Contains(checkovFrameworks(inv, "--skip-framework"), framework) && !checkovRuns(inv, framework) {
+			uses[0].set(append(checkovFrameworks(inv, "--framework"), framework))
+		}
+	}
+	if t.Native && checkovRuns(inv, "terraform_json") {
+		add("terraform")
+	}
+	if t.Native && t.HasJSON && checkovRuns(inv, "terraform") {
+		add("terraform_json")
+	}
+	return nil
+}
+
+// regexps are Checkov's patterns. Each is looked for anywhere in the absolute path,
+// as a regular expression and as plain text.
+type regexps struct{}
+
+func (regexps) matches(pattern, _, _, file string) bool {
+	// One that starts like a hidden name, such as ".venv", is only plain text.
+	isPlain := strings.HasPrefix(pattern, ".") && !strings.HasPrefix(pattern, "..")
+	matched, _ := regexp.MatchString(pattern, file)
+	return matched && !isPlain || strings.Contains(file, pattern)
+}
+
+func (regexps) extend(pattern, suffix string) string {
+	return strings.TrimSuffix(pattern, "$") + regexp.QuoteMeta(suffix) + "$"
+}
+
+// inTwin keeps a pattern from seeing the twin's own path, which starts every absolute
+// path there. Otherwise "tmp" would skip all the files, and "^/home" none.
+func (r regexps) inTwin(pattern string, t Twin) string {
+	root := regexp.QuoteMeta(t.Root)
+	afterRoot := "^(?:" + root + "|(?!" + root + "))"
+	rest, anchored := strings.CutPrefix(pattern, "^")
+	_, malformed := regexp.Compile(pattern)
+	switch {
+	case anchored:
+		return afterRoot + rest
+	case !r.matches(pattern, "", "", t.Root+"/"):
+		return pattern
+	case malformed != nil:
+		pattern = regexp.QuoteMeta(pattern)
+	}
+	return afterRoot + ".*?(?:" + pattern + ")"
+}

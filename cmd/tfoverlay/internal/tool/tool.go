@@ -1,0 +1,170 @@
+// Package tool has all that tfoverlay knows about other programs, a file for each.
+// [Read] turns a command line into an [Invocation], which says what the program
+// will read and write, and which view it needs.
+package tool
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// profiles has the programs that we know. Any other gets the generic profile.
+var profiles = []*profile{&trivy, &tflint, &checkov, &terraform}
+
+// A profile describes one program.
+type profile struct {
+	programs []string // its names, without a directory or ".exe"
+	// flags has those whose values matter to us. The other flags are in two lists of
+	// names: takesValue and takesNone.
+	flags                 []flag
+	takesValue, takesNone string
+	// longDash says that -name is one flag, and not several of one letter.
+	longDash bool
+	// settings returns the YAML files that may set its flags, the strongest first.
+	settings func(*Invocation) []string
+	// complete fills in what the flags alone do not say.
+	complete func(*Invocation)
+	// adapt, if set, changes the command line for a twin after its paths have changed.
+	adapt func(*Invocation, Twin) error
+	needs Needs
+	// from is where the paths in its reports start, and fromIn has the exceptions.
+	from   Base
+	fromIn map[Format]Base
+}
+
+// A flag is one whose values matter to us.
+type flag struct {
+	names    string // the long one first
+	takes    arity
+	role     Role
+	patterns patterns // for the roles Skip and Filter
+	variable string   // sets it, if the command line does not
+	key      string   // sets it in a settings file, if neither of those does
+}
+
+// An arity says how a flag takes its values.
+type arity int
+
+const (
+	one     arity = iota
+	none          // it may still have one after "="
+	commas        // one word, with commas between the values
+	several       // all the words up to the next flag
+)
+
+// A Role is what a program does with a value.
+type Role int
+
+// The roles.
+const (
+	Word     Role = iota // it is no path, or none that concerns us
+	Scan                 // a directory or a file to scan
+	Skip                 // a pattern for paths whose findings are not wanted
+	Filter               // a pattern for the only files whose findings are wanted
+	Report               // a report to write, or a directory for reports
+	Download             // a directory to download modules into
+	Input                // other files to read, such as checks
+	Cache                // a directory of the program's own, which need not be copied
+
+	// The generic profile can only guess.
+	MaybeScan   // may be anything: a path to scan, a report, or no path at all
+	MaybeFile   // the same, but it stands where programs take the files to read
+	MaybeReport // may be a report, and is nothing to scan
+)
+
+// Needs says what a program needs of the view.
+type Needs struct {
+	// Dialect is the engine that the program is, if it is one.
+	Dialect hclmerge.Dialect
+	// JSON says when a .tf.json file must stay as it is, even in the native view.
+	JSON JSONUse
+	// Rejects has the names of arguments that it cannot parse in native syntax.
+	Rejects []string
+	// Secrets says that it looks for secrets, so it must also see the text that the
+	// view has lost.
+	Secrets bool
+	// Fetches says that it downloads the remote modules that are not installed, to a
+	// place of its own.
+	Fetches bool
+	// DataDir is a directory like .terraform, in which it also looks for installed
+	// modules. It may be empty.
+	DataDir string
+}
+
+// A JSONUse says when a program gets JSON files as JSON.
+type JSONUse int
+
+// The uses.
+const (
+	ConvertJSON  JSONUse = iota
+	KeepRejected         // only a file that would have an argument which it rejects
+	KeepJSON
+)
+
+// A Format is a kind of report whose paths may start at a place of their own.
+type Format string
+
+// The formats that some program treats apart.
+const (
+	SARIF      Format = "sarif"
+	GitLabSAST Format = "gitlab_sast"
+)
+
+// A Base is where the relative paths in a report start.
+type Base int
+
+// The bases.
+const (
+	Unknown   Base = iota
+	FromScan       // a directory that was scanned
+	FromStart      // the directory that the program started in
+	// FromStartOrAbove is FromStart, but with each "../" left out.
+	FromStartOrAbove
+)
+
+// BaseOf returns where the paths start in a report that names its program.
+func BaseOf(program string, format Format) Base {
+	p := profileOf(strings.ToLower(program))
+	if p == nil {
+		return Unknown
+	}
+	if base, ok := p.fromIn[format]; ok {
+		return base
+	}
+	return p.from
+}
+
+// profileOf returns the profile of a program, or nil.
+func profileOf(program string) *profile {
+	for _, p := range profiles {
+		if slices.Contains(p.programs, nameOf(program)) {
+			return p
+		}
+	}
+	return nil
+}
+
+func nameOf(program string) string { return strings.TrimSuffix(filepath.Base(program), ".exe") }
+
+// lookUp returns the flag that has a name.
+func (p *profile) lookUp(name string) (flag, bool) {
+	isIn := func(names string) bool { return slices.Contains(strings.Fields(names), name) }
+	for _, f := range p.flags {
+		if isIn(f.names) {
+			return f, true
+		}
+	}
+	if isIn(p.takesValue) {
+		return flag{names: name}, true
+	}
+	return flag{names: name, takes: none}, isIn(p.takesNone)
+}
+
+// name returns the long name of a flag, or "" for that of an operand.
+func (f flag) name() string {
+	name, _, _ := strings.Cut(f.names, " ")
+	return name
+}
