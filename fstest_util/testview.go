@@ -27,7 +27,8 @@ import (
 //   - a file that is not listed but can be reached, through Sub and Glob too;
 //   - an empty page from ReadDir(n) with no error;
 //   - a route to other bytes than Read gives, such as WriteTo or Sub;
-//   - an override file that is listed, or any other file that is missing;
+//   - an override file that is listed, or a file that is missing though the
+//     engine reads it or it is no configuration file;
 //   - a change to a file that is no configuration file.
 //
 // It asks package hclmerge which names to expect, so it cannot tell if that
@@ -155,8 +156,8 @@ func literal(name string) string {
 	return string(pattern)
 }
 
-// expectedNames checks that dir lists what the view does in some dialect, native
-// or not.
+// expectedNames checks that dir lists what the view does in some dialect or in none,
+// native or not.
 func (t *tester) expectedNames(dir string, onDisk []fs.DirEntry, listed []string) {
 	types := map[string]fs.FileMode{}
 	for _, e := range onDisk {
@@ -168,9 +169,10 @@ func (t *tester) expectedNames(dir string, onDisk []fs.DirEntry, listed []string
 		}
 	}
 	read := func(name string, _ int) ([]byte, error) { return fs.ReadFile(t.base, path.Join(dir, name)) }
+	const unchosen = 0
 	var want []string
 	for _, native := range []bool{true, false} {
-		for _, dialect := range []hclmerge.Dialect{hclmerge.OpenTofu, hclmerge.Terraform} {
+		for _, dialect := range []hclmerge.Dialect{hclmerge.OpenTofu, hclmerge.Terraform, unchosen} {
 			want = namesInView(hclmerge.NewModule(dir, types, read, hclmerge.Options{Dialect: dialect, Native: native}), types)
 			if slices.Equal(want, listed) {
 				return

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"path"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
@@ -26,13 +27,36 @@ var (
 	errIrregular  = errors.New("it is not a regular file")
 )
 
-// load reads a file, but never a pipe or a device, which might not end.
-func (d directory) load(name string, limit int) (*source.File, error) {
+// checkType returns an error if an entry is not a regular file.
+func (d directory) checkType(name string) error {
 	switch mode := d.entries[name]; {
 	case mode&fs.ModeSymlink != 0:
-		return nil, &fs.PathError{Op: "read", Path: d.path(name), Err: errBrokenLink}
+		return &fs.PathError{Op: "read", Path: d.path(name), Err: errBrokenLink}
 	case !mode.IsRegular():
-		return nil, &fs.PathError{Op: "read", Path: d.path(name), Err: errIrregular}
+		return &fs.PathError{Op: "read", Path: d.path(name), Err: errIrregular}
+	}
+	return nil
+}
+
+// irregularPrimaries reports each primary that is not a regular file. It does so even
+// where nothing is merged, since the engine fails on such a file and a scanner skips it.
+func (d directory) irregularPrimaries(roles modfile.Roles) (diags diag.List) {
+	var outcome diag.Outcome
+	if len(roles.Overrides) > 0 {
+		outcome = diag.FileAsOnDisk // The merge says the same, and only one of the two is kept.
+	}
+	for _, name := range roles.Primaries {
+		if err := d.checkType(name); err != nil {
+			diags.Add(diag.Unreadable(d.path(name), err, outcome))
+		}
+	}
+	return diags
+}
+
+// load reads a file, but never a pipe or a device, which might not end.
+func (d directory) load(name string, limit int) (*source.File, error) {
+	if err := d.checkType(name); err != nil {
+		return nil, err
 	}
 	text, err := d.read(name, limit)
 	if err != nil {

@@ -28,9 +28,12 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 )
 
-// A Dialect is the engine whose rules the merge follows. The zero value means
-// that none was chosen: it merges as Terraform, and is an error in a directory
-// that has both override files and .tofu files.
+// A Dialect is the engine whose rules the merge follows. The view leaves out the
+// files that this engine does not read, so with Terraform it has no .tofu files.
+//
+// The zero value means that none was chosen. A directory whose configuration files
+// are all .tofu files is then OpenTofu's. Any other merges as Terraform's, keeps its
+// .tofu files as they are, and has an error if it also has override files.
 type Dialect int
 
 // The dialects.

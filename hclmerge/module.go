@@ -17,7 +17,7 @@ import (
 // safe for concurrent use.
 type Module struct {
 	hidden map[string]bool
-	diags  diag.List // those that no primary has a part in
+	diags  diag.List // those that are known before any primary is read
 	cache  *cache    // nil if there is nothing to merge, as in most directories
 	// nearMisses reads every primary. It is nil unless one has a name that is
 	// nearly that of an override file.
@@ -32,12 +32,13 @@ type Module struct {
 // be called at any later time, and from several goroutines at once.
 func NewModule(dir string, entries map[string]fs.FileMode, read func(name string, limit int) ([]byte, error), opts Options) *Module {
 	m := &Module{}
-	config := merge.Config{Dialect: modfile.Dialect(opts.Dialect), Schemas: opts.Schemas.all()}
-	roles := modfile.Classify(entries, config.Dialect)
+	roles := modfile.Classify(entries, modfile.Dialect(opts.Dialect))
+	config := merge.Config{Dialect: roles.Dialect, Schemas: opts.Schemas.all()}
 	if roles.Undecided != "" {
 		m.diags.Add(diag.DialectNeeded(path.Join(dir, roles.Undecided)))
 	}
 	d := directory{dir, entries, read}
+	m.diags.Add(d.irregularPrimaries(roles)...)
 	if slices.ContainsFunc(roles.Primaries, modfile.MentionsOverride) {
 		m.nearMisses = func() diag.List { return merge.NearMisses(config, slices.Collect(d.readable(roles.Primaries))) }
 	}
@@ -53,7 +54,7 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 			return m
 		}
 	}
-	for _, name := range slices.Concat(roles.Overrides, roles.Shadowed) {
+	for _, name := range slices.Concat(roles.Overrides, roles.Unread) {
 		if m.hidden == nil {
 			m.hidden = map[string]bool{}
 		}
@@ -62,8 +63,9 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 	return m
 }
 
-// Hides reports whether the view leaves out an entry: it is an override file, a
-// .tofu file shadows it, or it is [Module.Renamed].
+// Hides reports whether the view leaves out an entry: it is an override file, it is
+// [Module.Renamed], or the chosen engine does not read it. Terraform reads no .tofu
+// file, and OpenTofu no file that one shadows.
 func (m *Module) Hides(name string) bool { return m.hidden[name] || m.Renamed(name) != "" }
 
 // Renamed returns the name that the native view gives a primary, or "" if it has

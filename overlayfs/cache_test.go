@@ -13,7 +13,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
@@ -169,14 +168,4 @@ func TestAScanFromAnOldListingIsReported(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	wantCodes(t, view.Diagnostics("."), ". unreadable")
-}
-
-func TestALateTofuFileMattersToOpenTofuAlone(t *testing.T) {
-	for dialect, want := range map[hclmerge.Dialect][]string{hclmerge.OpenTofu: {"main.tofu unreadable"}, hclmerge.Terraform: nil} {
-		base := mapFS(map[string]string{"main.tf": ""})
-		view := overlayfs.New(base, overlayfs.WithDialect(dialect))
-		must(t, view.Validate("."))
-		base["main.tofu"] = &fstest.MapFile{}
-		wantCodes(t, view.Diagnostics("."), want...)
-	}
 }

@@ -31,7 +31,7 @@ func (o *overlay) diagnosticsOf(root string, listed *listing) hcl.Diagnostics {
 	} else if late := d.lateFiles(listed.entries, o.opts); len(late) > 0 {
 		for _, name := range late {
 			diags = append(diags, unreadable(path.Join(root, name), "File came too late",
-				"This file appeared after the view had read its directory, so the merge leaves it out. Make a new view once all files are written."))
+				"This file appeared after the view had read its directory, so it is shown as it is on disk. Make a new view once all files are written."))
 		}
 		slices.SortStableFunc(diags, byPlace)
 	}

@@ -153,20 +153,37 @@ func (d *directory) info(name string, f *hclmerge.File) *fileInfo {
 	return info
 }
 
+// readsTofu reports whether the directory's .tofu files are part of its module. With
+// no dialect chosen they are if it has no other configuration file.
+func (d *directory) readsTofu(dialect hclmerge.Dialect) bool {
+	if isChosen(dialect) {
+		return dialect == hclmerge.OpenTofu
+	}
+	return !slices.ContainsFunc(d.configs, func(name string) bool { return !isTofu(name) })
+}
+
+func isChosen(d hclmerge.Dialect) bool { return d == hclmerge.Terraform || d == hclmerge.OpenTofu }
+
 // lateFiles returns the files in a later listing that would have changed the
 // view, had they been there at first.
 func (d *directory) lateFiles(listed []fs.DirEntry, opts hclmerge.Options) (names []string) {
-	hasOverrides := slices.ContainsFunc(d.configs, hclmerge.IsOverride)
+	hasOverrides, readsTofu := slices.ContainsFunc(d.configs, hclmerge.IsOverride), d.readsTofu(opts.Dialect)
+	matters := func(name string) bool {
+		switch {
+		case hasOverrides || hclmerge.IsOverride(name):
+			return true
+		case isTofu(name) && isChosen(opts.Dialect):
+			return true // Terraform's view would hide it, and in OpenTofu's it may shadow another.
+		case isTofu(name):
+			return opts.Native && readsTofu // It would be renamed.
+		case !isChosen(opts.Dialect) && readsTofu && len(d.configs) > 0:
+			return opts.Native // The directory would not be OpenTofu's, so its files would keep their names.
+		}
+		return opts.Native && strings.HasSuffix(name, ".json")
+	}
 	for _, e := range listed {
 		name := e.Name()
-		if _, seen := slices.BinarySearch(d.configs, name); seen || e.IsDir() || !hclmerge.IsConfig(name) {
-			continue
-		}
-		matters := hasOverrides || hclmerge.IsOverride(name) || opts.Native && strings.HasSuffix(name, ".json")
-		if isTofu(name) {
-			matters = opts.Dialect == hclmerge.OpenTofu || matters && opts.Dialect != hclmerge.Terraform
-		}
-		if matters {
+		if _, seen := slices.BinarySearch(d.configs, name); !seen && !e.IsDir() && hclmerge.IsConfig(name) && matters(name) {
 			names = append(names, name)
 		}
 	}

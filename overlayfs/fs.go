@@ -42,9 +42,8 @@ var (
 // An Option adjusts a view.
 type Option func(*hclmerge.Options)
 
-// WithDialect chooses whose rules the merge follows. Without it they are
-// Terraform's, and a directory with both override files and .tofu files is an
-// error.
+// WithDialect chooses whose rules the merge follows, and hides the files that this
+// engine does not read. [hclmerge.Dialect] says what happens without it.
 func WithDialect(d hclmerge.Dialect) Option {
 	return func(o *hclmerge.Options) { o.Dialect = d }
 }

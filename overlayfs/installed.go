@@ -76,10 +76,14 @@ func readManifest(base fs.FS, name string) ([]hclmerge.Installed, *hcl.Diagnosti
 // checkCalls holds the calls in a directory, and those of the modules that they
 // lead to, against their records. Prefix starts their keys.
 func (w *walk) checkCalls(dir, prefix string, records map[string]hclmerge.Installed) {
-	entries, _ := w.readDir(dir) // If it cannot be listed, it has a diagnostic.
+	entries, err := w.readDir(dir)
+	if err != nil {
+		return // The walk reports a directory that cannot be listed.
+	}
+	readsTofu := w.directory(dir, nil).readsTofu(w.opts.Dialect)
 	for _, e := range entries {
 		name := path.Join(dir, e.Name())
-		if e.IsDir() || !hclmerge.IsConfig(e.Name()) || isTofu(e.Name()) && w.opts.Dialect != hclmerge.OpenTofu {
+		if e.IsDir() || !hclmerge.IsConfig(e.Name()) || isTofu(e.Name()) && !readsTofu {
 			continue
 		}
 		text, _ := w.textOf(name)

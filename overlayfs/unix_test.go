@@ -37,3 +37,20 @@ func TestSpecialFilesHangNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestSpecialFilesAreReportedWithoutOverrides(t *testing.T) {
+	for kind, create := range map[string]func(name string) error{
+		"pipe":              func(name string) error { return syscall.Mkfifo(name, 0o666) },
+		"broken link":       func(name string) error { return os.Symlink("missing", name) },
+		"link to directory": func(name string) error { return os.Symlink(".", name) },
+	} {
+		for _, name := range []string{"config.tf", "config.tf.json", "config.tofu"} {
+			t.Run(kind+"/"+name, func(t *testing.T) {
+				dir := t.TempDir()
+				must(t, create(filepath.Join(dir, name)))
+				wantCodes(t, overlayfs.New(os.DirFS(dir)).Diagnostics("."), name+" unreadable")
+				wantCodes(t, overlayfs.New(os.DirFS(dir), overlayfs.WithNative()).Diagnostics("."), name+" unreadable")
+			})
+		}
+	}
+}

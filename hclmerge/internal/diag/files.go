@@ -43,9 +43,10 @@ func RecoverPanic(file string, then Outcome, do func()) (d *Diagnostic) {
 	return nil
 }
 
-// DialectNeeded is for a .tofu file in a directory that has override files.
+// DialectNeeded is for a .tofu file in a directory that also has .tf files, and
+// has override files of either kind.
 func DialectNeeded(file string) *Diagnostic {
-	return dialectNeeded.inFile(file, "This directory has override files and .tofu files, so Terraform and OpenTofu read it differently. "+
+	return dialectNeeded.inFile(file, "This directory has override files, and both .tf and .tofu files, so Terraform and OpenTofu read it differently. "+
 		"It is shown as Terraform reads it. Choose one with --dialect, or WithDialect in Go.")
 }
 

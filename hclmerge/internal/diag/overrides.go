@@ -95,36 +95,6 @@ func ConnectionOnDestroy(provisioner, connection Item) *Diagnostic {
 			"but would refuse the merged text. Have the connection refer only to self.", place(connection)))
 }
 
-// WaiverDropped is for a waiver on an override block as a whole.
-func WaiverDropped(waiver source.Span) *Diagnostic {
-	return waiverDropped.at(waiver, "This waiver is left out of the view, where it would also hide findings in the base. "+
-		"If it is still needed, put it on the base block, or on one argument here.")
-}
-
-// FileWaiverDropped is for a waiver on an override file as a whole.
-func FileWaiverDropped(waiver source.Span) *Diagnostic {
-	return waiverDropped.at(waiver, "This waiver is left out of the view, which does not have this file. "+
-		"If it is still needed, put one on the argument that it is for.")
-}
-
-// WaiverLostInJSON is for a waiver on an item that is merged into JSON.
-func WaiverLostInJSON(waiver source.Span) *Diagnostic {
-	return waiverDropped.at(waiver, "This waiver is left out of the view, since its item goes into JSON, which has no comments. "+
-		"To keep it, pass --native, or WithNative in Go.")
-}
-
-// WaiverInString is for a marker in a string of a block that an override changes.
-func WaiverInString(marker source.Span) *Diagnostic {
-	return waiverWidened.at(marker, "Checkov takes this text for a waiver, though it is in a string, and it now covers both the base and its overrides. "+
-		"Check that it is meant to.")
-}
-
-// WaiverWidened is for a waiver on a base or a primary that an override changes.
-func WaiverWidened(waiver source.Span) *Diagnostic {
-	return waiverWidened.at(waiver, "This waiver now also covers the text that an override brings in. "+
-		"Check that it is meant to, or move it onto the argument that it is for.")
-}
-
 // NearMiss is for a repeated declaration in a primary whose name is nearly that
 // of an override file.
 func NearMiss(item, other Item) *Diagnostic {

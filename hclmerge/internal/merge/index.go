@@ -163,7 +163,7 @@ func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
 func (x *Indexer) addContainer(block *tree.Node, rule *lang.Rule) (perFile []*target) {
 	x.index.prefixes[block.Name] = true // The home file may put an item in its own.
 	for _, w := range waiver.OnBlock(block) {
-		x.read.diags.Add(diag.WaiverDropped(w))
+		x.read.diags.Add(diag.WaiverDropped(w, waiver.Movable(w)))
 	}
 	for _, g := range x.read.groups(block, scope{rule: rule}) {
 		k := key{block.Name, g.id}

@@ -122,7 +122,7 @@ func (p *Primary) Render(isNew bool) *Result {
 	touched := len(changed)+len(p.added) > 0
 	if touched {
 		for _, w := range waiver.OnFile(p.file) {
-			p.read.diags.Add(diag.WaiverWidened(w))
+			p.read.diags.Add(diag.FileWaiverWidened(w))
 		}
 	}
 	for base := range p.fold.nested {

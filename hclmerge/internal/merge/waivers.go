@@ -16,7 +16,7 @@ import (
 func (f *folder) dropWaivers(override *tree.Node) {
 	for _, w := range waiver.OnBlock(override) {
 		f.omit.Add(w)
-		f.read.diags.Add(diag.WaiverDropped(w))
+		f.read.diags.Add(diag.WaiverDropped(w, waiver.Movable(w)))
 	}
 }
 
@@ -34,10 +34,10 @@ func reportWidenedWaivers(diags *diag.List, base *tree.Node) {
 		return
 	}
 	for _, w := range waiver.OnBlock(base) {
-		diags.Add(diag.WaiverWidened(w))
+		diags.Add(diag.WaiverWidened(w, waiver.Movable(w)))
 	}
 	if w, ok := waiver.Above(base); ok && !base.InOverride() {
-		diags.Add(diag.WaiverWidened(w))
+		diags.Add(diag.WaiverAboveWidened(w))
 	}
 }
 

@@ -4,6 +4,7 @@ package modfile
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 
 // A Dialect is the engine whose rules apply. Any other value than the two below
 // means that none was chosen, and then the rules are Terraform's.
+// [Classify] makes one exception, for a directory of .tofu files alone.
 type Dialect int
 
 // The dialects.
@@ -83,41 +85,49 @@ func (n fileName) tofuName() string {
 type Roles struct {
 	// These two are in bytewise order, which is the order that overrides apply in.
 	Primaries, Overrides []string
-	// Shadowed has the files that OpenTofu passes over for a .tofu file.
-	Shadowed []string
-	// Undecided is a .tofu file that makes the dialect matter, if none was chosen.
+	// Unread has the files that the chosen engine does not read. For Terraform those
+	// are the .tofu files, and for OpenTofu those that a .tofu file shadows.
+	Unread []string
+	// Dialect is the one that was chosen. If none was, it is OpenTofu where all the
+	// configuration files are .tofu files, since no other engine could deploy them.
+	Dialect Dialect
+	// Undecided is a .tofu file that makes the dialect matter, if there is none.
 	Undecided string
 }
 
 // Classify returns the roles of a directory's entries, which are given with
 // their types.
-func Classify(entries map[string]fs.FileMode, dialect Dialect) (r Roles) {
+func Classify(entries map[string]fs.FileMode, chosen Dialect) Roles {
+	files := map[string]fileName{}
+	var tofuFiles []string
 	var anyOverride bool
-	var firstTofu string
 	for name, mode := range entries {
-		n, ok := parse(name)
-		if !ok || mode.IsDir() {
-			continue
+		if n, ok := parse(name); ok && !mode.IsDir() {
+			files[name], anyOverride = n, anyOverride || n.isOverride()
+			if n.tofu {
+				tofuFiles = append(tofuFiles, name)
+			}
 		}
-		anyOverride = anyOverride || n.isOverride()
-		if n.tofu && (firstTofu == "" || name < firstTofu) {
-			firstTofu = name
+	}
+	r := Roles{Dialect: chosen}
+	if chosen != Terraform && chosen != OpenTofu && len(tofuFiles) > 0 {
+		if len(tofuFiles) == len(files) {
+			r.Dialect = OpenTofu
+		} else if anyOverride {
+			r.Undecided = slices.Min(tofuFiles)
 		}
-		switch {
-		case n.tofu && dialect != OpenTofu:
-		case !n.tofu && dialect == OpenTofu && hasFile(entries, n.tofuName()):
-			r.Shadowed = append(r.Shadowed, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		switch n := files[name]; {
+		case n.tofu && r.Dialect == Terraform, !n.tofu && r.Dialect == OpenTofu && hasFile(entries, n.tofuName()):
+			r.Unread = append(r.Unread, name)
+		case n.tofu && r.Dialect != OpenTofu: // Either engine may be meant, so it stays as on disk.
 		case n.isOverride():
 			r.Overrides = append(r.Overrides, name)
 		default:
 			r.Primaries = append(r.Primaries, name)
 		}
 	}
-	if anyOverride && dialect != Terraform && dialect != OpenTofu {
-		r.Undecided = firstTofu
-	}
-	slices.Sort(r.Overrides)
-	slices.Sort(r.Primaries)
 	return r
 }
 
@@ -127,7 +137,8 @@ func hasFile(entries map[string]fs.FileMode, name string) bool {
 }
 
 // Home returns the primary that takes what no other claims: the last native
-// one, else the last in JSON, else a new one.
+// one, else the last in JSON, else a new one. A new one ends in ".tf" in either
+// dialect, since both engines and all scanners read that.
 func (r Roles) Home(entries map[string]fs.FileMode) (name string, isNew bool) {
 	for _, syntax := range []source.Syntax{source.Native, source.JSON} {
 		for _, name := range slices.Backward(r.Primaries) {
@@ -136,12 +147,13 @@ func (r Roles) Home(entries map[string]fs.FileMode) (name string, isNew bool) {
 			}
 		}
 	}
-	name = "main.tf"
+	stem := "main"
 	for i := 2; ; i++ {
-		if _, taken := entries[name]; !taken {
-			return name, true
+		// OpenTofu would pass over main.tf even for a main.tofu that is a broken link.
+		if _, taken := entries[stem+".tf"]; !taken && !slices.Contains(r.Primaries, stem+".tofu") {
+			return stem + ".tf", true
 		}
-		name = fmt.Sprintf("main_%d.tf", i)
+		stem = fmt.Sprintf("main_%d", i)
 	}
 }
 

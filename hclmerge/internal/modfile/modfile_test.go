@@ -72,12 +72,27 @@ func TestClassify(t *testing.T) {
 	overrides := []string{"override.tf", "z_override.tf"}
 	for dialect, want := range map[Dialect]Roles{
 		0:         {Primaries: []string{"B.tf", "b.tf", "b.tf.json", "c.tf"}, Overrides: overrides, Undecided: "b.tofu"},
-		Terraform: {Primaries: []string{"B.tf", "b.tf", "b.tf.json", "c.tf"}, Overrides: overrides},
-		OpenTofu:  {Primaries: []string{"B.tf", "b.tf.json", "b.tofu", "c.tf"}, Overrides: overrides, Shadowed: []string{"b.tf"}},
+		Terraform: {Primaries: []string{"B.tf", "b.tf", "b.tf.json", "c.tf"}, Overrides: overrides, Unread: []string{"b.tofu"}, Dialect: Terraform},
+		OpenTofu:  {Primaries: []string{"B.tf", "b.tf.json", "b.tofu", "c.tf"}, Overrides: overrides, Unread: []string{"b.tf"}, Dialect: OpenTofu},
 	} {
 		if diff := cmp.Diff(want, Classify(entries, dialect)); diff != "" {
 			t.Errorf("dialect %d (-want +got):\n%s", dialect, diff)
 		}
+	}
+}
+
+func TestTofuFilesAloneAreOpenTofus(t *testing.T) {
+	entries := entriesOf("a.tofu", "b.tofu.json", "override.tofu", "dir.tf/", ".hidden.tf", "a.tfvars")
+	want := Roles{Primaries: []string{"a.tofu", "b.tofu.json"}, Overrides: []string{"override.tofu"}, Dialect: OpenTofu}
+	if diff := cmp.Diff(want, Classify(entries, 0)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestANewHomeIsNotShadowed(t *testing.T) {
+	entries := map[string]fs.FileMode{"main.tofu": fs.ModeSymlink, "override.tofu": 0}
+	if name, isNew := Classify(entries, 0).Home(entries); name != "main_2.tf" || !isNew {
+		t.Errorf("got %s, %t", name, isNew)
 	}
 }
 

@@ -69,9 +69,16 @@ var markers = []marker{
 
 // Covers reports whether some comment in text has a waiver of the given reach.
 func Covers(text []byte, reach Reach) bool {
-	if !bytes.ContainsAny(text, "#/") {
-		return false
-	}
+	return bytes.ContainsAny(text, "#/") && hasMarker(text, reach)
+}
+
+// Movable reports whether a waiver that [OnBlock] returned would cover less if it
+// stood on one argument. Trivy's would. Checkov's covers the block wherever it stands.
+func Movable(w source.Span) bool {
+	return hasMarker(w.Bytes(), NextLine) && !hasMarker(w.Bytes(), WholeBlock)
+}
+
+func hasMarker(text []byte, reach Reach) bool {
 	lower := bytes.ToLower(text)
 	return slices.ContainsFunc(markers, func(m marker) bool {
 		if m.scanner == kics || m.scanner == semgrep {
