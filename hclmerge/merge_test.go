@@ -154,3 +154,34 @@ func TestAProviderNamedLikeAKeyword(t *testing.T) {
 		}
 	}
 }
+
+// The provider of a resource decides which of its JSON properties are blocks, and an
+// override may name another provider. In hashicorp/aws, parameter_overrides is a map.
+// With no shapes to go by, an object of that name is guessed to be a block.
+func TestConversionUsesTheProviderThatAnOverrideNames(t *testing.T) {
+	const versions = `terraform {
+  required_providers {
+    ours   = { source = "example/ours" }
+    amazon = { source = "hashicorp/aws" }
+  }
+}`
+	resource := func(body string) []byte {
+		return []byte(`{"resource": {"aws_cloudformation_stack_set_instance": {"a": {` + body + `}}}}`)
+	}
+	for _, c := range []struct{ inBase, inOverride, want string }{
+		{"ours", "amazon", "parameter_overrides = {"},
+		{"amazon", "ours", "parameter_overrides {"},
+	} {
+		// The first block is a base in a primary, or else an orphan that stands in for one.
+		for first, served := range map[string]string{"main.tf.json": "main.tf.json.tf", "a_override.tf.json": "versions.tf"} {
+			view, _ := hclmerge.Merge(map[string][]byte{
+				"versions.tf":        []byte(versions),
+				first:                resource(`"provider": "` + c.inBase + `", "parameter_overrides": {"k": "v"}`),
+				"b_override.tf.json": resource(`"provider": "` + c.inOverride + `"`),
+			}, hclmerge.Options{Native: true})
+			if got := string(view[served]); !strings.Contains(got, c.want) || !strings.Contains(got, "provider = "+c.inOverride) {
+				t.Errorf("%s over %s in %s: want %q in\n%s", c.inOverride, c.inBase, first, c.want, got)
+			}
+		}
+	}
+}

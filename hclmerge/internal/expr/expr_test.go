@@ -1,7 +1,12 @@
 package expr
 
 import (
+	"bytes"
 	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -49,6 +54,26 @@ func TestToNative(t *testing.T) {
 		errs := ToNative(out, spanOf(c.json, source.JSON), c.mode, Layout{EOL: "\n", Unit: "  "})
 		if got := string(out.Bytes()); got != c.want || (len(errs) > 0) != c.fails {
 			t.Errorf("%s: got %s, %v; want %s", c.json, got, errs, c.want)
+		}
+	}
+}
+
+// A template with a quote in a directive becomes a heredoc, which a line of the
+// template's own text must not end.
+func TestALineThatEqualsTheMarkerDoesNotEndAHeredoc(t *testing.T) {
+	for _, line := range []string{"EOT", "  EOT", "EOT "} {
+		text := "%{ if \"x\" != \"\" }a\n" + line + "\nb%{ endif }"
+		out := source.NewBuffer(0)
+		errs := ToNative(out, spanOf(QuoteJSON(text), source.JSON), Template, Layout{EOL: "\n"})
+		if len(errs) > 0 || !bytes.Contains(out.Bytes(), []byte("<<EOT\n")) {
+			t.Fatalf("%q: got %s, %v; want a heredoc", line, out.Bytes(), errs)
+		}
+		parsed, diags := hclsyntax.ParseExpression(out.Bytes(), "", hcl.InitialPos)
+		if diags.HasErrors() {
+			t.Fatalf("%q: %s does not parse: %v", line, out.Bytes(), diags)
+		}
+		if got, _ := parsed.Value(nil); !got.RawEquals(cty.StringVal("a\n" + line + "\nb")) {
+			t.Errorf("%q: %s gives %#v", line, out.Bytes(), got)
 		}
 	}
 }
