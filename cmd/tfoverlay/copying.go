@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -68,40 +67,6 @@ func diagnose(plan *export.Plan, trees ...string) (diags hcl.Diagnostics) {
 		}
 	}
 	return diags
-}
-
-// An interrupt is the end of the program's work by a signal.
-type interrupt struct{ os.Signal }
-
-func (i interrupt) Error() string { return "interrupted" }
-
-// unlessInterrupted runs work that writes nothing, and abandons it at a signal.
-// A merge cannot be stopped in any other way.
-func unlessInterrupted(signals <-chan os.Signal, work func() error) error {
-	done := make(chan error, 1)
-	go func() { done <- work() }()
-	select {
-	case err := <-done:
-		return err
-	case s := <-signals:
-		return interrupt{s}
-	}
-}
-
-// untilInterrupted runs work that stops when its context does, at a signal.
-func untilInterrupted(signals <-chan os.Signal, work func(context.Context) error) error {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	done := make(chan error, 1)
-	go func() { done <- work(ctx) }()
-	select {
-	case err := <-done:
-		return err
-	case s := <-signals:
-		cancel()
-		<-done
-		return interrupt{s}
-	}
 }
 
 // withTemp calls use with a private temporary directory, and always removes that.

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -77,7 +78,7 @@ func (e *execution) run(command []string) error {
 		}
 	}
 	var diags hcl.Diagnostics
-	err = unlessInterrupted(signals, func() error {
+	err = process.Until(signals, func(context.Context) error {
 		err := plan.Add(append([]string{"."}, needed...)...)
 		diags = diagnose(plan, needed...)
 		return err

@@ -44,7 +44,7 @@ type explainer struct {
 	asJSON  bool
 	address string
 
-	disk  fs.FS             // with the files that --without hides, since they too may mark a secret
+	disk  fs.FS
 	texts map[string][]byte // of the files that have been quoted
 }
 
@@ -89,10 +89,12 @@ func (e *explainer) explain(dir string) error {
 			answer.Unmerged = append(answer.Unmerged, shown(name))
 		}
 	}
-	changes := slices.DeleteFunc(view.Explain("."), func(c hclmerge.Change) bool { return !strings.HasPrefix(c.Address, e.address) })
-	secret, ignored := e.secrets(changes), ignoredPlaces(diags)
-	for i, c := range changes {
-		answer.Changes = append(answer.Changes, e.describe(c, secret[i], ignored, shown))
+	secrets := e.hiddenSecrets()
+	for _, c := range view.Explain(".") {
+		if strings.HasPrefix(c.Address, e.address) {
+			c.Sensitive = c.Sensitive || secrets[[2]string{c.Dir, c.Address}]
+			answer.Changes = append(answer.Changes, e.describe(c, shown))
+		}
 	}
 	if e.asJSON {
 		err = printJSON(answer)
@@ -106,40 +108,36 @@ func (e *explainer) explain(dir string) error {
 	return cmp.Or(err, verdict)
 }
 
-// A spot is where an item starts.
-type spot struct {
-	file   string
-	offset int
-}
-
-// ignoredPlaces returns those of the items that the engine ignores.
-func ignoredPlaces(diags hcl.Diagnostics) map[spot]bool {
-	places := map[spot]bool{}
-	for _, d := range diags {
-		if hclmerge.CodeOf(d) == "no-effect" {
-			places[spot{d.Subject.Filename, d.Subject.Start.Byte}] = true
+// hiddenSecrets returns the directory and address of each change that is sensitive
+// when the override files that --without hides are counted too.
+func (e *explainer) hiddenSecrets() map[[2]string]bool {
+	secrets := map[[2]string]bool{}
+	if whole, err := e.view(e.disk); err == nil && len(e.without) > 0 {
+		for _, c := range whole.Explain(".") {
+			secrets[[2]string{c.Dir, c.Address}] = c.Sensitive
 		}
 	}
-	return places
+	return secrets
 }
 
-func (e *explainer) describe(c hclmerge.Change, secret bool, ignored map[spot]bool, shown func(string) string) explainedChange {
+func (e *explainer) describe(c hclmerge.Change, shown func(string) string) explainedChange {
 	item := func(r hcl.Range, fate string) explainedItem {
 		value := e.valueAt(r)
 		// The d of optional(T, d) is a default too.
-		if secret && (!strings.HasSuffix(c.Address, ".type") || strings.Contains(value, "optional")) {
+		holdsValue := strings.HasSuffix(c.Address, ".default") || strings.HasSuffix(c.Address, ".value") ||
+			strings.HasSuffix(c.Address, ".type") && strings.Contains(value, "optional")
+		if c.Sensitive && holdsValue {
 			value = "(sensitive)"
 		}
 		return explainedItem{value, fate, jsonRange{shown(r.Filename), jsonPos(r.Start), jsonPos(r.End)}}
 	}
 	out := explainedChange{shown(c.Dir), c.Address, []explainedItem{}, []explainedItem{}}
-	usesOverride := false
 	for _, r := range c.Used {
-		out.Used, usesOverride = append(out.Used, item(r, "")), usesOverride || hclmerge.IsOverride(path.Base(r.Filename))
+		out.Used = append(out.Used, item(r, ""))
 	}
 	for _, r := range c.Unused {
 		fate := "replaced"
-		if ignored[spot{r.Filename, r.Start.Byte}] || !usesOverride && hclmerge.IsOverride(path.Base(r.Filename)) {
+		if slices.Contains(c.Ignored, r) {
 			fate = "ignored"
 		}
 		out.Unused = append(out.Unused, item(r, fate))

@@ -40,7 +40,7 @@ func exportTo(opts *options, dir, out string) error {
 	}
 	var plan *export.Plan
 	var diags hcl.Diagnostics
-	err = unlessInterrupted(signals, func() (err error) {
+	err = process.Until(signals, func(context.Context) (err error) {
 		if plan, err = opts.newPlan(root, func(string) bool { return false }); err == nil {
 			err = plan.Add(".")
 			diags = diagnose(plan, ".")
@@ -50,7 +50,7 @@ func exportTo(opts *options, dir, out string) error {
 	if err == nil {
 		err = export.Atomically(target, func(stage string) error { return copyPlan(signals, plan, stage) })
 	}
-	if errors.As(err, new(interrupt)) {
+	if errors.As(err, new(process.Interrupt)) {
 		return &exit{statusFailure, errors.New("nothing was exported: interrupted")}
 	} else if err != nil {
 		return fmt.Errorf("nothing was exported: %w", err)
@@ -93,7 +93,7 @@ func destination(out, dir, root string) (string, error) {
 func copyPlan(signals <-chan os.Signal, plan *export.Plan, out string) error {
 	step, done := progress()
 	defer done()
-	return untilInterrupted(signals, func(ctx context.Context) error {
+	return process.Until(signals, func(ctx context.Context) error {
 		return plan.Copy(ctx, out, func(string, export.Stamp) { step() })
 	})
 }

@@ -53,8 +53,8 @@ func (e *exit) Error() string { return fmt.Sprintf("exit status %d", e.status) }
 func action(do func(args []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
 		err := do(args)
-		if i := (interrupt{}); errors.As(err, &i) {
-			return &exit{status: process.StatusOf(i.Signal)}
+		if i := (process.Interrupt{}); errors.As(err, &i) {
+			return &exit{status: i.Status()}
 		}
 		if end := new(exit); err == nil || errors.As(err, &end) {
 			return err

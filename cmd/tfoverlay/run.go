@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -89,7 +90,7 @@ func (r *runner) run(argv []string) error {
 	})
 	defer slow.Stop()
 	var command *twin.Command
-	err = unlessInterrupted(r.signals, func() (err error) {
+	err = process.Until(r.signals, func(context.Context) (err error) {
 		if r.plan, err = r.newPlan(root, skipper(root, cwd, r.exclude)); err != nil {
 			return err
 		}
@@ -105,7 +106,7 @@ func (r *runner) run(argv []string) error {
 	go func() { diagnosed <- diagnose(r.plan, command.Trees...) }()
 	start := func(run func() error) error {
 		var diags hcl.Diagnostics
-		if err := unlessInterrupted(r.signals, func() error { diags = <-diagnosed; return nil }); err != nil {
+		if err := process.Until(r.signals, func(context.Context) error { diags = <-diagnosed; return nil }); err != nil {
 			return err
 		}
 		slow.Stop()
@@ -120,7 +121,7 @@ func (r *runner) run(argv []string) error {
 	}
 	return withTemp(func(temp string) error {
 		t := &twin.Twin{Plan: r.plan, Dir: here, Temp: temp, Warn: warn}
-		if err := untilInterrupted(r.signals, t.Build); err != nil {
+		if err := process.Until(r.signals, t.Build); err != nil {
 			return fmt.Errorf("cannot make the twin in %s: %w", os.TempDir(), err)
 		}
 		return start(func() error { return r.runInTwin(t, command) })
@@ -148,7 +149,7 @@ func (r *runner) warnOfTofu(shown func(name string) string) {
 func (r *runner) runInTwin(t *twin.Twin, command *twin.Command) error {
 	var argv []string
 	load := func(dir string) *hclmerge.Module { return r.module(r.diskAt(r.plan.Root), dir, nil) }
-	if err := unlessInterrupted(r.signals, func() error { argv = t.Arguments(command, load); return nil }); err != nil {
+	if err := process.Until(r.signals, func(context.Context) error { argv = t.Arguments(command, load); return nil }); err != nil {
 		return err
 	}
 	mapper := &report.Mapper{

@@ -5,7 +5,6 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -41,14 +40,6 @@ func TestASignalReachesTheCommandOnce(t *testing.T) {
 				t.Errorf("got %q, %v", rest, err)
 			}
 		})
-	}
-}
-
-func TestASignalEndsWorkThatNeverWould(t *testing.T) {
-	signals := make(chan os.Signal, 1)
-	signals <- os.Interrupt
-	if err := unlessInterrupted(signals, func() error { <-t.Context().Done(); return nil }); !errors.As(err, new(interrupt)) {
-		t.Errorf("got %v", err)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
@@ -16,25 +15,6 @@ import (
 
 // A Filter copies output to a writer, as it comes in chunks.
 type Filter func(out io.Writer, chunks <-chan []byte) error
-
-// Signals catches the signals that end a program, from now on, so that there is
-// time to clean up. A closed pipe becomes an error of the write.
-func Signals() <-chan os.Signal {
-	caught := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT}
-	if !signal.Ignored(syscall.SIGHUP) { // To catch it would undo nohup.
-		caught = append(caught, syscall.SIGHUP)
-	}
-	signals := make(chan os.Signal, len(caught))
-	signal.Notify(signals, caught...)
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return signals
-}
-
-// StatusOf returns the status that a shell gives a process ended by s.
-func StatusOf(s os.Signal) int {
-	number, _ := s.(syscall.Signal)
-	return 128 + int(number)
-}
 
 // Run runs cmd to its end, and returns its exit status. If filter is not nil, both
 // its output streams go through that. Otherwise any that cmd lacks is ours.
@@ -67,13 +47,13 @@ func Run(cmd *exec.Cmd, signals <-chan os.Signal, filter Filter) (status int, er
 			err = cmp.Or(err, failure)
 		}
 	case s := <-signals:
-		return StatusOf(s), err
+		return Interrupt{s}.Status(), err
 	}
 	if cmd.ProcessState == nil {
 		return 0, err
 	}
 	if state, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && state.Signaled() {
-		return StatusOf(state.Signal()), err
+		return Interrupt{state.Signal()}.Status(), err
 	}
 	return cmd.ProcessState.ExitCode(), err
 }
