@@ -35,7 +35,7 @@ func (p *Primary) foldBase(block *tree.Node, rule *lang.Rule) {
 		p.read.diags.Add(err.Diagnostic())
 	}
 	if t := p.index.byKey[k]; t != nil && p.claim(block, t) {
-		p.fold.foldBlock(block, t.layers)
+		p.merger.foldBlock(block, t.layers)
 	}
 }
 
@@ -61,7 +61,7 @@ func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 		return
 	}
 	for _, t := range targets {
-		p.fold.foldSetting(block, t)
+		p.merger.foldSetting(block, t)
 	}
 	reportWidenedWaivers(&p.read.diags, block)
 }
@@ -71,7 +71,7 @@ func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 func (p *Primary) foldCheck(check *tree.Node, rule *lang.Rule) {
 	for _, data := range p.read.open(check, scope{rule: rule}).Group(tree.Meta("data")) {
 		if t := p.index.byKey[key{header: data.Key()}]; t != nil && len(data.Labels) == 2 && p.claim(data, t) {
-			p.fold.foldBlock(data, t.layers)
+			p.merger.foldBlock(data, t.layers)
 			checkRepetitionInCheck(p.read, data)
 		}
 	}

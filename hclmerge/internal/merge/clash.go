@@ -17,7 +17,7 @@ import (
 // wantedKind returns how the provider takes the name of g, for resolveClash. The
 // built-in shapes may be of another version than the user's, so they only settle
 // what JSON leaves open.
-func (f *folder) wantedKind(g group, old, peers []*tree.Node, sc scope) schema.Kind {
+func (m *merger) wantedKind(g group, old, peers []*tree.Node, sc scope) schema.Kind {
 	given, both := sc.schemaOf(g.id).Kind, slices.Concat(old, g.nodes)
 	properties := len(filter(both, isProperty))
 	if given != schema.Unknown || len(old) == 0 || properties == 0 || properties == len(both) || slices.ContainsFunc(both, cannotBeBlocks) {
@@ -28,7 +28,7 @@ func (f *folder) wantedKind(g group, old, peers []*tree.Node, sc scope) schema.K
 	}
 	item, doubt := sc.builtIn.lookup(g.id)
 	if first := g.nodes[0]; (formOf(first, item.Kind) == tree.Block) != (item.Kind == schema.Block) {
-		shape{Item: item, doubt: doubt}.reportDoubt(f.read, first)
+		shape{Item: item, doubt: doubt}.reportDoubt(m.read, first)
 	}
 	return item.Kind
 }
@@ -37,7 +37,7 @@ func (f *folder) wantedKind(g group, old, peers []*tree.Node, sc scope) schema.K
 // of the old ones leave it. That is all of both, unless one side has an argument
 // and the other has blocks: the engine then takes the form that the provider
 // wants from whichever side has it, and ignores the other.
-func (f *folder) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kept []*tree.Node, isReplaced func(*tree.Node) bool) {
+func (m *merger) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kept []*tree.Node, isReplaced func(*tree.Node) bool) {
 	if len(old) == 0 || len(incoming) == 0 {
 		return incoming, anyNode
 	}
@@ -46,12 +46,12 @@ func (f *folder) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kep
 		if isProperty(first) {
 			return incoming, anyNode // One property replaces another, whatever it is.
 		}
-		undecided := f.writesJSON() || !old[0].InOverride()
+		undecided := m.writesJSON() || !old[0].InOverride()
 		if kind, _ := kindOfValue(first.Name, old[0].Value); undecided && first.Form == tree.Argument && kind == schema.Block {
 			// One property cannot keep both. The user knows that it is an
 			// argument, unless this is an attempt to remove blocks.
 			removesBlocks := lang.IsNull(first) || lang.IsEmptyList(first)
-			f.read.diags.Add(diag.Guessed(first, removesBlocks))
+			m.read.diags.Add(diag.Guessed(first, removesBlocks))
 			if removesBlocks {
 				return nil, nil
 			}
@@ -65,7 +65,7 @@ func (f *folder) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kep
 		return incoming, anyNode
 	}
 	if want == schema.Unknown {
-		f.read.diags.Add(diag.MixedKinds(first, old[0]))
+		m.read.diags.Add(diag.MixedKinds(first, old[0]))
 		replaced := map[tree.Form]bool{tree.Argument: has(incoming, tree.Argument), tree.Block: has(incoming, tree.Block), tree.Property: true}
 		return incoming, func(n *tree.Node) bool { return replaced[formOf(n, want)] }
 	}
@@ -77,7 +77,7 @@ func (f *folder) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kep
 		if formOf(n, want) == wanted {
 			kept = append(kept, n)
 		} else {
-			f.read.diags.Add(diag.WrongForm(n, old[0], f.read.Dialect.String(), wanted == tree.Block))
+			m.read.diags.Add(diag.WrongForm(n, old[0], m.read.Dialect.String(), wanted == tree.Block))
 		}
 	}
 	return kept, anyNode
@@ -110,7 +110,7 @@ func formOf(n *tree.Node, want schema.Kind) tree.Form {
 // asElement fits a native block for a JSON primary, where the provider takes its
 // name in both forms. The engine then reads it as an element of a list, which
 // must have every attribute.
-func (f *folder) asElement(block *tree.Node, attributes schema.Body, group []*tree.Node) {
+func (m *merger) asElement(block *tree.Node, attributes schema.Body, group []*tree.Node) {
 	block.InList = true
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {
 		if id := (tree.Group{Name: name}); len(block.Body.Group(id)) == 0 {
@@ -119,6 +119,6 @@ func (f *folder) asElement(block *tree.Node, attributes schema.Body, group []*tr
 		}
 	}
 	if slices.ContainsFunc(group, lang.IsDynamic) {
-		f.read.diags.Add(diag.DynamicBesideList(block))
+		m.read.diags.Add(diag.DynamicBesideList(block))
 	}
 }

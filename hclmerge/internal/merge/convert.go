@@ -13,21 +13,21 @@ import (
 
 // needsConverting reports whether a block is in the other syntax than the view,
 // and has not been converted yet.
-func (f *folder) needsConverting(block *tree.Node) bool {
-	return block.File().Syntax != f.syntax && (block.Body == nil || !block.Body.Shell)
+func (m *merger) needsConverting(block *tree.Node) bool {
+	return block.File().Syntax != m.syntax && (block.Body == nil || !block.Body.Shell)
 }
 
 // convert reads all of a block that is in the other syntax than the view, since
 // none of its text can be copied as it is. Overrides may have been folded in.
-func (f *folder) convert(block *tree.Node, sc scope) {
-	if !f.needsConverting(block) {
+func (m *merger) convert(block *tree.Node, sc scope) {
+	if !m.needsConverting(block) {
 		return
 	}
 	var items []*tree.Node
 	if block.Body != nil {
 		items = block.Body.Nodes()
 	} else {
-		items = f.read.items(block, sc)
+		items = m.read.items(block, sc)
 	}
 	list := groupList{groups: make([]group, 0, len(items))}
 	for _, n := range items {
@@ -41,19 +41,19 @@ func (f *folder) convert(block *tree.Node, sc scope) {
 	block.Body = &tree.Body{Shell: true, Slots: make([]*tree.Slot, 0, len(list.groups))}
 	for _, g := range list.groups {
 		spelled := sc.spelled.of(g.id)
-		f.put(block.Body, g, f.dropUnwritable(f.decideForms(g, spelled.peers(), sc), false), spelled, sc)
+		m.put(block.Body, g, m.dropUnwritable(m.decideForms(g, spelled.peers(), sc), false), spelled, sc)
 	}
 }
 
 // dropUnwritable drops the JSON properties whose names native syntax cannot
 // spell. Ignored says that the engine ignores them, and does not refuse them.
-func (f *folder) dropUnwritable(nodes []*tree.Node, ignored bool) []*tree.Node {
-	unwritable := func(n *tree.Node) bool { return n.JSON() && !f.writesJSON() && !expr.IsName(n.Name) }
+func (m *merger) dropUnwritable(nodes []*tree.Node, ignored bool) []*tree.Node {
+	unwritable := func(n *tree.Node) bool { return n.JSON() && !m.writesJSON() && !expr.IsName(n.Name) }
 	if !slices.ContainsFunc(nodes, unwritable) {
 		return nodes
 	}
 	for _, n := range filter(nodes, unwritable) {
-		f.read.diags.Add(diag.NotIdentifier(n, ignored))
+		m.read.diags.Add(diag.NotIdentifier(n, ignored))
 	}
 	return slices.DeleteFunc(slices.Clone(nodes), unwritable)
 }

@@ -31,22 +31,22 @@ func mergedItem(block *tree.Node, name string) *tree.Node {
 }
 
 // finish takes one of the steps that the rule table names.
-func (f *folder) finish(step lang.Step, b mergedBlock) {
+func (m *merger) finish(step lang.Step, b mergedBlock) {
 	switch step {
 	case lang.KeepOneRepetition:
-		f.keepOneRepetition(b)
+		m.keepOneRepetition(b)
 	case lang.CheckSchema:
-		checkSchema(f.read, b)
+		checkSchema(m.read, b)
 	case lang.CheckConnection:
-		checkConnection(f.read, b)
+		checkConnection(m.read, b)
 	case lang.CheckActionConfig:
-		checkActionConfig(f.read, b)
+		checkActionConfig(m.read, b)
 	case lang.ConvertDefault:
-		convertDefault(f.read, b)
+		convertDefault(m.read, b)
 	case lang.CheckConst:
-		checkConst(f.read, b)
+		checkConst(m.read, b)
 	case lang.CheckVersion:
-		checkVersion(f.read, b)
+		checkVersion(m.read, b)
 	default:
 		panic(fmt.Sprint("the rule table has the unknown step ", step))
 	}

@@ -47,7 +47,7 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 	containers := map[string]*tree.Node{}
 	for _, block := range p.blocks {
 		// In JSON a second block would make an array, on which Checkov crashes.
-		if rule := p.read.rules.Items[block.Name]; p.fold.writesJSON() && rule.Container && isWithinLimits(block) {
+		if rule := p.read.rules.Items[block.Name]; p.merger.writesJSON() && rule.Container && isWithinLimits(block) {
 			containers[block.Name] = block
 		}
 	}
@@ -65,7 +65,7 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 		p.claims, p.overrideBytes = append(p.claims, t), p.overrideBytes+t.bytes
 		first := t.layers[0]
 		if first.container == nil {
-			p.added = append(p.added, p.fold.foldWithoutBase(t))
+			p.added = append(p.added, p.merger.foldWithoutBase(t))
 			continue
 		}
 		name := first.container.Name
@@ -74,7 +74,7 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 			containers[name] = first.container.Shell()
 			p.added = append(p.added, containers[name])
 		}
-		p.fold.foldSetting(containers[name], t)
+		p.merger.foldSetting(containers[name], t)
 	}
 }
 
@@ -83,16 +83,16 @@ func isWithinLimits(block *tree.Node) bool {
 }
 
 // foldWithoutBase lets the first layer of a target stand in for its base.
-func (f *folder) foldWithoutBase(t *target) *tree.Node {
+func (m *merger) foldWithoutBase(t *target) *tree.Node {
 	block := t.layers[0].nodes[0].Clone()
 	// A waiver of the whole override file must not come along with its first block.
 	for _, w := range waiver.In(block, waiver.WholeFile) {
-		f.omit.Add(w)
+		m.omit.Add(w)
 	}
-	f.reportWaiversLostInJSON(block)
-	f.convert(block, f.read.scopeOf(block, blocksOf(t.layers[1:])...))
+	m.reportWaiversLostInJSON(block)
+	m.convert(block, m.read.scopeOf(block, blocksOf(t.layers[1:])...))
 	if len(t.layers) > 1 {
-		f.foldBlock(block, t.layers[1:])
+		m.foldBlock(block, t.layers[1:])
 	}
 	return block
 }

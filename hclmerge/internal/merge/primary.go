@@ -17,10 +17,10 @@ import (
 // into its bases, [Primary.TakeUnclaimed] is for the home file, and
 // [Primary.Render] ends it.
 type Primary struct {
-	index *Index
-	file  *source.File
-	read  *reader
-	fold  *folder
+	index  *Index
+	file   *source.File
+	read   *reader
+	merger *merger
 
 	blocks        []*tree.Node // those of its own that are, or may hold, a base; all if it is converted
 	added         []*tree.Node
@@ -40,7 +40,7 @@ func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() 
 	start := func() *Primary {
 		read := newReader(index.config)
 		read.providers.required = requirementFinder(index, f, others)
-		return &Primary{index: index, file: f, read: read, fold: &folder{read: read, syntax: view, primary: f.Name}, takesBlocks: true}
+		return &Primary{index: index, file: f, read: read, merger: &merger{read: read, syntax: view, primary: f.Name}, takesBlocks: true}
 	}
 	p := start()
 	d := checkFile(f, "file", skim.MaxPrimary, p.outcome())
@@ -62,7 +62,7 @@ func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() 
 }
 
 // converts reports whether the primary is in JSON, and its view is not.
-func (p *Primary) converts() bool { return p.file.Syntax != p.fold.syntax }
+func (p *Primary) converts() bool { return p.file.Syntax != p.merger.syntax }
 
 // outcome returns what a diagnostic says becomes of a primary that cannot be merged.
 func (p *Primary) outcome() diag.Outcome {
@@ -125,7 +125,7 @@ func (p *Primary) Render(isNew bool) *Result {
 			p.read.diags.Add(diag.FileWaiverWidened(w))
 		}
 	}
-	for base := range p.fold.nested {
+	for base := range p.merger.nested {
 		reportWidenedWaivers(&p.read.diags, base)
 	}
 	if p.converts() {
@@ -135,7 +135,7 @@ func (p *Primary) Render(isNew bool) *Result {
 	if failure := p.read.failure; failure != nil { // The home file has met a limit in what it takes.
 		p.read.diags.Add(diag.Unskimmable(failure, diag.Incomplete))
 	}
-	result := &Result{Claims: p.Claims(), replaced: p.fold.replaced}
+	result := &Result{Claims: p.Claims(), replaced: p.merger.replaced}
 	if touched || isNew || p.converts() && !p.broken {
 		fallback := p.file
 		if isNew {
@@ -145,7 +145,7 @@ func (p *Primary) Render(isNew bool) *Result {
 		if out == nil {
 			return p.tooLargeToWrite(isNew, fallback)
 		}
-		result.Text, result.Trace, result.Sources = slices.Clip(out.Bytes()), out.Finish(p.fold.syntax, fallback), p.sources()
+		result.Text, result.Trace, result.Sources = slices.Clip(out.Bytes()), out.Finish(p.merger.syntax, fallback), p.sources()
 	}
 	result.Diags = p.read.diags
 	return result
@@ -157,7 +157,7 @@ func (p *Primary) write(changed []*tree.Node) *source.Buffer {
 	const inProportion = 4
 	due := inProportion*(len(p.file.Text)+p.overrideBytes) + skim.Harmless
 	limit := due + p.index.allowance.room(p.file.Name)
-	r := render.Renderer{Primary: p.file, Syntax: p.fold.syntax, Evaluator: &p.read.eval, Omit: p.fold.omit, Limit: limit}
+	r := render.Renderer{Primary: p.file, Syntax: p.merger.syntax, Evaluator: &p.read.eval, Omit: p.merger.omit, Limit: limit}
 	out := r.Render(changed, p.added)
 	if out == nil {
 		p.index.allowance.grow(p.file.Name, limit-due)
@@ -189,7 +189,7 @@ func (p *Primary) convertBlocks() {
 		if t := p.index.byKey[key{header: block.Key()}]; t != nil {
 			overrides = blocksOf(t.layers)
 		}
-		p.fold.convert(block, p.read.scopeOf(block, overrides...))
+		p.merger.convert(block, p.read.scopeOf(block, overrides...))
 	}
 }
 

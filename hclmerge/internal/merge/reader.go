@@ -1,6 +1,6 @@
 // Package merge applies the rules of package lang, in three steps with a type
 // each. A reader finds the items of a block and their rules. An [Indexer] sorts
-// what the override files hold by target. A folder folds a target's overrides
+// what the override files hold by target. A merger folds a target's overrides
 // into its base, and a [Primary] has it do so for each base in one file.
 //
 // Nothing here reads a file or keeps a result. An [Index] may be

@@ -13,8 +13,8 @@ import (
 
 // keepOneRepetition removes all but one of them. The engines refuse two in one
 // block, but from two files they take one by rank.
-func (f *folder) keepOneRepetition(b mergedBlock) {
-	r := f.read
+func (m *merger) keepOneRepetition(b mergedBlock) {
+	r := m.read
 	type way struct {
 		name string
 		in   *tree.Node
@@ -41,7 +41,7 @@ func (f *folder) keepOneRepetition(b mergedBlock) {
 			other.in.Body.Revoke(tree.Meta(other.name))
 			r.diags.Add(diag.RepetitionIgnored(loser, winner, r.Dialect.String()))
 		} else {
-			f.checkReplaced(other.in.Body.Remove(tree.Meta(other.name)), b.scope)
+			m.checkReplaced(other.in.Body.Remove(tree.Meta(other.name)), b.scope)
 			best.in.Body.NoteReplaced(tree.Meta(best.name), loser)
 			r.diags.Add(diag.RepetitionWins(winner, loser))
 		}

@@ -17,18 +17,18 @@ import (
 
 // checkReplaced reports the faults in a primary's items that leave the view.
 // Those from an override were checked when they came.
-func (f *folder) checkReplaced(nodes []*tree.Node, sc scope) {
+func (m *merger) checkReplaced(nodes []*tree.Node, sc scope) {
 	nodes = slices.DeleteFunc(nodes, (*tree.Node).InOverride)
-	f.read.reportRepeats(filter(nodes, func(n *tree.Node) bool {
+	m.read.reportRepeats(filter(nodes, func(n *tree.Node) bool {
 		rule, _ := sc.rule.Classify(n)
 		return n.Form == tree.Argument || rule.Single
 	}))
 	for _, n := range nodes {
 		if !n.JSON() {
-			f.replaced = append(f.replaced, n.Span())
+			m.replaced = append(m.replaced, n.Span())
 		}
 		rule, _ := sc.rule.Classify(n)
-		f.read.checkValue(n, rule)
+		m.read.checkValue(n, rule)
 	}
 }
 
@@ -46,10 +46,10 @@ func parseReplaced(items []source.Span) (found diag.List) {
 // checkIgnored returns the errors in a top-level block that the engine decodes
 // and then ignores. It finds them by folding the block into an empty one.
 func checkIgnored(c Config, block *tree.Node, rule *lang.Rule) diag.List {
-	f := folder{read: newReader(c), syntax: block.File().Syntax}
+	m := merger{read: newReader(c), syntax: block.File().Syntax}
 	shell := block.Shell()
-	f.fold(shell, block, scope{rule: rule})
-	found := slices.DeleteFunc(f.read.diags, func(d *diag.Diagnostic) bool { return d.Severity != hcl.DiagError })
+	m.fold(shell, block, scope{rule: rule})
+	found := slices.DeleteFunc(m.read.diags, func(d *diag.Diagnostic) bool { return d.Severity != hcl.DiagError })
 	for name, item := range rule.Items {
 		if item != nil && item.Required && mergedItem(shell, name) == nil {
 			found.Add(diag.IgnoredButIncomplete(block.Header, block.Name, name))

@@ -18,12 +18,12 @@ import (
 
 // decideForms returns the items of g with each JSON property made an argument or
 // blocks. Peers are the items that g replaces.
-func (f *folder) decideForms(g group, peers []*tree.Node, sc scope) (decided []*tree.Node) {
+func (m *merger) decideForms(g group, peers []*tree.Node, sc scope) (decided []*tree.Node) {
 	if !slices.ContainsFunc(g.nodes, func(n *tree.Node) bool { return n.Form == tree.Property }) {
-		return f.read.keepLastArgument(g.nodes)
+		return m.read.keepLastArgument(g.nodes)
 	}
 	// From JSON to JSON, the kind matters only to whether a base stays.
-	matters := func(n *tree.Node) bool { return !f.writesJSON() || n.Vacant() }
+	matters := func(n *tree.Node) bool { return !m.writesJSON() || n.Vacant() }
 	if !slices.ContainsFunc(g.nodes, matters) {
 		sc.builtIn = nil
 	}
@@ -34,26 +34,26 @@ func (f *folder) decideForms(g group, peers []*tree.Node, sc scope) (decided []*
 			continue
 		}
 		if matters(n) {
-			item.reportDoubt(f.read, n)
+			item.reportDoubt(m.read, n)
 		}
 		switch {
 		case item.Kind == schema.Block && n.Vacant():
 			if len(peers) > 0 {
-				f.read.diags.Add(diag.VacantBlock(n.Span()))
+				m.read.diags.Add(diag.VacantBlock(n.Span()))
 			}
-		case item.Kind == schema.Block && f.writesJSON():
+		case item.Kind == schema.Block && m.writesJSON():
 			decided = append(decided, n)
 		case item.Kind == schema.Block:
-			decided = append(decided, f.read.withoutVacant(f.read.asBlocks(n, item.Labels))...)
-		case item.Kind == schema.Either && !f.writesJSON() && len(g.nodes) == 1 && couldBeBlocks(n):
+			decided = append(decided, m.read.withoutVacant(m.read.asBlocks(n, item.Labels))...)
+		case item.Kind == schema.Either && !m.writesJSON() && len(g.nodes) == 1 && couldBeBlocks(n):
 			// The engine reads it as an argument, but Trivy would miss that.
-			decided = append(decided, f.read.asBlocks(n, 0)...)
+			decided = append(decided, m.read.asBlocks(n, 0)...)
 		default:
 			n.Form = tree.Argument
 			decided = append(decided, n)
 		}
 	}
-	return f.read.keepLastArgument(decided)
+	return m.read.keepLastArgument(decided)
 }
 
 // A shape is how a provider takes a name, and how sure that is.

@@ -13,19 +13,19 @@ import (
 // dropWaivers keeps the waivers of an override block out of the view. People
 // write them to quiet findings on the fragment, and on the merged block they
 // would hide the base's real ones.
-func (f *folder) dropWaivers(override *tree.Node) {
+func (m *merger) dropWaivers(override *tree.Node) {
 	for _, w := range waiver.OnBlock(override) {
-		f.omit.Add(w)
-		f.read.diags.Add(diag.WaiverDropped(w, waiver.Movable(w)))
+		m.omit.Add(w)
+		m.read.diags.Add(diag.WaiverDropped(w, waiver.Movable(w)))
 	}
 }
 
 // noteNested keeps a nested base, whose waivers are checked once all is merged.
-func (f *folder) noteNested(base *tree.Node) {
-	if f.nested == nil {
-		f.nested = map[*tree.Node]bool{}
+func (m *merger) noteNested(base *tree.Node) {
+	if m.nested == nil {
+		m.nested = map[*tree.Node]bool{}
 	}
-	f.nested[base] = true
+	m.nested[base] = true
 }
 
 // reportWidenedWaivers warns of the waivers on a base that has changed.
@@ -43,26 +43,26 @@ func reportWidenedWaivers(diags *diag.List, base *tree.Node) {
 
 // reportWaiversInStrings warns of the text in a changed base that Checkov takes
 // for a waiver of all of it. It is data, so it cannot be dropped.
-func (f *folder) reportWaiversInStrings(base *tree.Node) {
-	if f.writesJSON() || base.Body == nil || !base.Changed() {
+func (m *merger) reportWaiversInStrings(base *tree.Node) {
+	if m.writesJSON() || base.Body == nil || !base.Changed() {
 		return
 	}
 	for _, n := range base.Body.Nodes() {
 		for _, w := range waiver.InStrings(n) {
-			f.read.diags.Add(diag.WaiverInString(w))
+			m.read.diags.Add(diag.WaiverInString(w))
 		}
 	}
 }
 
 // reportWaiversLostInJSON warns of the waivers on an override's item, if the view
 // is JSON and so has no comments.
-func (f *folder) reportWaiversLostInJSON(n *tree.Node) {
-	if !f.writesJSON() {
+func (m *merger) reportWaiversLostInJSON(n *tree.Node) {
+	if !m.writesJSON() {
 		return
 	}
 	for _, w := range waiver.In(n, waiver.NextLine|waiver.WholeBlock) {
-		if !f.omit.Has(w) {
-			f.read.diags.Add(diag.WaiverLostInJSON(w))
+		if !m.omit.Has(w) {
+			m.read.diags.Add(diag.WaiverLostInJSON(w))
 		}
 	}
 }
