@@ -72,11 +72,26 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, *waiver, &lang github.com/tfoverlay/tfoverlay/hclmerge/internal/lang$]
+        reader:
+          files: ["**/hclmerge/internal/reader/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, *waiver, *lang, &render github.com/tfoverlay/tfoverlay/hclmerge/internal/render$]
+        shape:
+          files: ["**/hclmerge/internal/shape/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, *waiver, *lang, *render, &reader github.com/tfoverlay/tfoverlay/hclmerge/internal/reader$]
         merge:
           files: ["**/hclmerge/internal/merge/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, *waiver, *lang, &render github.com/tfoverlay/tfoverlay/hclmerge/internal/render$]
+          allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, *waiver, *lang, *render, *reader, &shape github.com/tfoverlay/tfoverlay/hclmerge/internal/shape$]
+        inspect:
+          files: ["**/hclmerge/internal/inspect/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, *waiver, *lang, *render, *reader, *shape, &merge github.com/tfoverlay/tfoverlay/hclmerge/internal/merge$]
     revive:
       rules:
         - name: exported

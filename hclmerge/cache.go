@@ -6,6 +6,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 )
 
@@ -25,12 +26,12 @@ type cache struct {
 	// be renamed.
 	nativeNames, diskNames map[string]string
 	// requirements reads the primaries until it has found required_providers.
-	requirements func() merge.Requirements
+	requirements func() reader.Requirements
 }
 
 // newCache reads the override files. It returns nil if any is unusable: merging
 // the rest would show a module that is neither on disk nor deployed.
-func newCache(dir directory, roles modfile.Roles, config merge.Config, nativeNames map[string]string) (*cache, diag.List) {
+func newCache(dir directory, roles modfile.Roles, config reader.Config, nativeNames map[string]string) (*cache, diag.List) {
 	indexer := merge.NewIndexer(config)
 	var unusable diag.List
 	for _, name := range roles.Overrides {
@@ -46,7 +47,7 @@ func newCache(dir directory, roles modfile.Roles, config merge.Config, nativeNam
 	for onDisk, native := range nativeNames {
 		c.diskNames[native] = onDisk
 	}
-	c.requirements = sync.OnceValue(func() merge.Requirements { return dir.requirements(roles.Primaries) })
+	c.requirements = sync.OnceValue(func() reader.Requirements { return dir.requirements(roles.Primaries) })
 	c.home, c.homeIsNew = roles.Home(dir.entries)
 	if c.homeIsNew {
 		c.order = append(c.order, c.home)

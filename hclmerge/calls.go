@@ -7,8 +7,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/inspect"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
@@ -33,7 +33,7 @@ func Calls(filename string, text []byte) (calls []Call) {
 		}
 		return lang.Text(lang.Expression(n))
 	}
-	for _, c := range merge.CallsIn(&source.File{Name: filename, Text: text, Syntax: modfile.SyntaxOf(filename)}) {
+	for _, c := range inspect.CallsIn(&source.File{Name: filename, Text: text, Syntax: modfile.SyntaxOf(filename)}) {
 		calls = append(calls, Call{
 			Name: c.Block.Labels[0], Source: textOf(c.Source), Version: textOf(c.Version),
 			SourceRange: cmp.Or(c.Source, c.Block).Header.Range(), VersionRange: cmp.Or(c.Version, c.Block).Header.Range(),

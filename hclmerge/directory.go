@@ -7,8 +7,8 @@ import (
 	"path"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -77,9 +77,9 @@ func (d directory) readable(primaries []string) iter.Seq[*source.File] {
 }
 
 // requirements returns those of the first primary that has any.
-func (d directory) requirements(primaries []string) merge.Requirements {
+func (d directory) requirements(primaries []string) reader.Requirements {
 	for f := range d.readable(primaries) {
-		if found := merge.RequirementsIn(f); found != nil {
+		if found := reader.RequirementsIn(f); found != nil {
 			return found
 		}
 	}

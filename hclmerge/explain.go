@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/inspect"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
@@ -43,7 +43,7 @@ func (m *Module) Explain() (changes []Change) {
 	if c == nil || len(c.roles.Overrides) == 0 {
 		return nil
 	}
-	var account *merge.Account
+	var account *inspect.Account
 	if diag.RecoverPanic("", "", func() { account = c.account() }) != nil {
 		return nil // The merge has met the same fault, and reports it.
 	}
@@ -62,8 +62,8 @@ func (m *Module) Explain() (changes []Change) {
 	return changes
 }
 
-func (c *cache) account() *merge.Account {
-	account := merge.NewAccount(c.index)
+func (c *cache) account() *inspect.Account {
+	account := inspect.NewAccount(c.index)
 	if c.roles.Undecided != "" {
 		account.AddUnread()
 	}

@@ -8,8 +8,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/inspect"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
@@ -33,14 +34,14 @@ type Module struct {
 func NewModule(dir string, entries map[string]fs.FileMode, read func(name string, limit int) ([]byte, error), opts Options) *Module {
 	m := &Module{}
 	roles := modfile.Classify(entries, modfile.Dialect(opts.Dialect))
-	config := merge.Config{Dialect: roles.Dialect, Schemas: opts.Schemas.all()}
+	config := reader.Config{Dialect: roles.Dialect, Schemas: opts.Schemas.all()}
 	if roles.Undecided != "" {
 		m.diags.Add(diag.DialectNeeded(path.Join(dir, roles.Undecided)))
 	}
 	d := directory{dir, entries, read}
 	m.diags.Add(d.irregularPrimaries(roles)...)
 	if slices.ContainsFunc(roles.Primaries, modfile.MentionsOverride) {
-		m.nearMisses = func() diag.List { return merge.NearMisses(config, slices.Collect(d.readable(roles.Primaries))) }
+		m.nearMisses = func() diag.List { return inspect.NearMisses(config, slices.Collect(d.readable(roles.Primaries))) }
 	}
 	var nativeNames map[string]string
 	if opts.Native {

@@ -1,5 +1,5 @@
 // Package lang describes the language: what each item is, and what an override
-// of it does. It is data. The table is in table.go, and package merge applies it.
+// of it does. It is data. The table is in table.go, and packages reader and merge apply it.
 package lang
 
 import (

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
@@ -12,7 +13,7 @@ import (
 // foldBases folds the overrides of the primary's blocks into them.
 func (p *Primary) foldBases() {
 	for _, block := range p.blocks {
-		switch rule := p.read.rules.Items[block.Name]; {
+		switch rule := p.read.Rules.Items[block.Name]; {
 		case rule.Container:
 			p.foldContainer(block, rule)
 		case p.tooLarge(block):
@@ -21,7 +22,7 @@ func (p *Primary) foldBases() {
 		default:
 			p.foldBase(block, rule)
 		}
-		if p.read.failure != nil {
+		if p.read.Failure != nil {
 			return
 		}
 	}
@@ -30,9 +31,9 @@ func (p *Primary) foldBases() {
 func (p *Primary) foldBase(block *tree.Node, rule *lang.Rule) {
 	// A base whose alias is invalid matches nothing, and is the consumer's to
 	// report.
-	k, err := p.read.blockKey(block, rule)
+	k, err := p.read.BlockKey(block, rule)
 	if err != nil && err.Budget {
-		p.read.diags.Add(err.Diagnostic())
+		p.read.Diags.Add(err.Diagnostic())
 	}
 	if t := p.index.byKey[k]; t != nil && p.claim(block, t) {
 		p.merger.foldBlock(block, t.layers)
@@ -44,7 +45,7 @@ func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 	if p.converts() {
 		// A generated stack has all its local values in one block.
 		for m := range skim.Members(block.Value) {
-			p.read.fail(skim.Size(m.Key, m.Value.Len(), "value", skim.MaxParsed))
+			p.read.Fail(skim.Size(m.Key, m.Value.Len(), "value", skim.MaxParsed))
 		}
 	}
 	var targets []*target
@@ -52,30 +53,30 @@ func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 	_, err := block.Select(func(header []byte) bool {
 		name, _, _ := bytes.Cut(header, []byte(tree.Separator))
 		_, id := rule.Classify(&tree.Node{Name: string(name)})
-		if t := p.index.byKey[key{block.Name, id}]; t != nil && !seen[t] {
+		if t := p.index.byKey[reader.Key{Header: block.Name, Item: id}]; t != nil && !seen[t] {
 			targets, seen[t] = append(targets, t), true
 		}
 		return false // The block is not yet known to be within the limits.
 	})
-	if p.read.fail(err) || len(targets) == 0 || !p.claim(block, targets...) {
+	if p.read.Fail(err) || len(targets) == 0 || !p.claim(block, targets...) {
 		return
 	}
 	for _, t := range targets {
 		p.merger.foldSetting(block, t)
 	}
-	reportWidenedWaivers(&p.read.diags, block)
+	reportWidenedWaivers(&p.read.Diags, block)
 }
 
 // foldCheck merges the data blocks in a check, which share their names with
 // those at the top level.
 func (p *Primary) foldCheck(check *tree.Node, rule *lang.Rule) {
-	for _, data := range p.read.open(check, scope{rule: rule}).Group(tree.Meta("data")) {
-		if t := p.index.byKey[key{header: data.Key()}]; t != nil && len(data.Labels) == 2 && p.claim(data, t) {
+	for _, data := range p.read.Open(check, reader.Scope{Rule: rule}).Group(tree.Meta("data")) {
+		if t := p.index.byKey[reader.Key{Header: data.Key()}]; t != nil && len(data.Labels) == 2 && p.claim(data, t) {
 			p.merger.foldBlock(data, t.layers)
 			checkRepetitionInCheck(p.read, data)
 		}
 	}
-	reportWidenedWaivers(&p.read.diags, check)
+	reportWidenedWaivers(&p.read.Diags, check)
 }
 
 // claim notes that block holds the bases of targets, and reports whether it is
@@ -88,7 +89,7 @@ func (p *Primary) claim(block *tree.Node, targets ...*target) bool {
 	for _, t := range targets {
 		allowed, isRepeat := p.index.allowance.take(t, block)
 		if !allowed {
-			p.read.fail(&skim.Error{At: block.Header, Limit: true, Reason: fmt.Sprintf(
+			p.read.Fail(&skim.Error{At: block.Header, Limit: true, Reason: fmt.Sprintf(
 				"this base is declared more than once, and the overrides that such copies take pass the limit of %d MiB for a directory", skim.MaxRepeated>>20)})
 			return false
 		}
@@ -97,11 +98,34 @@ func (p *Primary) claim(block *tree.Node, targets ...*target) bool {
 		}
 	}
 	if block.JSON() {
-		return !p.read.fail(skim.CheckJSON(block.Value, lang.MayBeBare))
+		return !p.read.Fail(skim.CheckJSON(block.Value, lang.MayBeBare))
 	}
-	return !p.read.fail(skim.Check(block.Span()))
+	return !p.read.Fail(skim.Check(block.Span()))
 }
 
 func (p *Primary) tooLarge(block *tree.Node) bool {
-	return p.read.fail(skim.Size(block.Span(), block.Span().Len(), "block", skim.MaxParsed))
+	return p.read.Fail(skim.Size(block.Span(), block.Span().Len(), "block", skim.MaxParsed))
+}
+
+// BasesOfIgnored returns the items of the primary that [Index.Ignored] would override,
+// if the engine did not ignore it. Each group of them comes in a block of its own.
+func (p *Primary) BasesOfIgnored() (blocks []*tree.Node) {
+	ignored := p.index.ignored
+	if p.broken || ignored.Empty() {
+		return nil
+	}
+	for _, block := range p.read.WantedBlocks(p.file, ignored.wanted) {
+		if block.Span().Len() > skim.MaxParsed {
+			continue
+		}
+		sc := p.read.ScopeOf(block)
+		for _, g := range p.read.Groups(block, sc) {
+			if !sc.Rule.Container || ignored.byKey[reader.Key{Header: block.Name, Item: g.ID}] != nil {
+				shell := block.Shell()
+				shell.Body.Put(g.ID, g.Nodes...)
+				blocks = append(blocks, shell)
+			}
+		}
+	}
+	return blocks
 }

@@ -1,12 +1,16 @@
 package merge
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
@@ -19,7 +23,7 @@ func (m *merger) needsConverting(block *tree.Node) bool {
 
 // convert reads all of a block that is in the other syntax than the view, since
 // none of its text can be copied as it is. Overrides may have been folded in.
-func (m *merger) convert(block *tree.Node, sc scope) {
+func (m *merger) convert(block *tree.Node, sc reader.Scope) {
 	if !m.needsConverting(block) {
 		return
 	}
@@ -27,21 +31,21 @@ func (m *merger) convert(block *tree.Node, sc scope) {
 	if block.Body != nil {
 		items = block.Body.Nodes()
 	} else {
-		items = m.read.items(block, sc)
+		items = m.read.Items(block, sc)
 	}
-	list := groupList{groups: make([]group, 0, len(items))}
+	list := reader.GroupList{Groups: make([]reader.Group, 0, len(items))}
 	for _, n := range items {
 		// In an element, JSON must spell a null for each member that is not set.
 		// A block need not, and Checkov takes some of those nulls for values.
-		if !sc.element || !n.JSON() || !skim.IsNull(n.Value) && string(n.Value.Bytes()) != `"${null}"` || sc.rule == lang.Dynamic {
-			list.add(n, sc)
+		if !sc.Element || !n.JSON() || !skim.IsNull(n.Value) && string(n.Value.Bytes()) != `"${null}"` || sc.Rule == lang.Dynamic {
+			list.Add(n, sc)
 		}
 	}
 	waiver.MarkBlock(block)
-	block.Body = &tree.Body{Shell: true, Slots: make([]*tree.Slot, 0, len(list.groups))}
-	for _, g := range list.groups {
-		spelled := sc.spelled.of(g.id)
-		m.put(block.Body, g, m.dropUnwritable(m.decideForms(g, spelled.peers(), sc), false), spelled, sc)
+	block.Body = &tree.Body{Shell: true, Slots: make([]*tree.Slot, 0, len(list.Groups))}
+	for _, g := range list.Groups {
+		spelled := sc.Spelled.Of(g.ID)
+		m.put(block.Body, g, m.dropUnwritable(m.decide.Forms(g, spelled.Peers(), sc), false), spelled, sc)
 	}
 }
 
@@ -52,8 +56,24 @@ func (m *merger) dropUnwritable(nodes []*tree.Node, ignored bool) []*tree.Node {
 	if !slices.ContainsFunc(nodes, unwritable) {
 		return nodes
 	}
-	for _, n := range filter(nodes, unwritable) {
-		m.read.diags.Add(diag.NotIdentifier(n, ignored))
+	for _, n := range tree.Filter(nodes, unwritable) {
+		m.read.Diags.Add(diag.NotIdentifier(n, ignored))
 	}
 	return slices.DeleteFunc(slices.Clone(nodes), unwritable)
+}
+
+// asElement fits a native block for a JSON primary, where the provider takes its
+// name in both forms. The engine then reads it as an element of a list, which
+// must have every attribute.
+func (m *merger) asElement(block *tree.Node, attributes schema.Body, group []*tree.Node) {
+	block.InList = true
+	for _, name := range slices.Sorted(maps.Keys(attributes)) {
+		if id := (tree.Group{Name: name}); len(block.Body.Group(id)) == 0 {
+			null := source.Computed("null", block.Header)
+			block.Body.Put(id, &tree.Node{Form: tree.Argument, Name: name, Header: block.Header, Value: null})
+		}
+	}
+	if slices.ContainsFunc(group, lang.IsDynamic) {
+		m.read.Diags.Add(diag.DynamicBesideList(block))
+	}
 }

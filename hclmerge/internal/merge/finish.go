@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
@@ -12,7 +13,7 @@ import (
 type mergedBlock struct {
 	base      *tree.Node
 	overrides []*tree.Node
-	scope     scope
+	scope     reader.Scope
 }
 
 // inOneBlock reports whether two items were written in the same block.

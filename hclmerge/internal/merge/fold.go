@@ -1,3 +1,9 @@
+// Package merge folds overrides into their bases. An [Indexer] sorts what the override
+// files hold by target. A [Primary] finds the bases in one file, and has a merger fold
+// the overrides of each into it.
+//
+// Nothing here reads a file or keeps a result. Goroutines may share an [Index] once it
+// is made. Everything else is for one goroutine.
 package merge
 
 import (
@@ -7,6 +13,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/shape"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
@@ -16,7 +24,8 @@ import (
 // A merger folds overrides into the bases of one primary. It changes the tree,
 // and leaves it in a state that can be written in the syntax of the view.
 type merger struct {
-	read    *reader
+	read    *reader.Reader
+	decide  *shape.Decider
 	syntax  source.Syntax // of the view
 	primary string        // its name, for diagnostics
 
@@ -26,6 +35,10 @@ type merger struct {
 	nested   map[*tree.Node]bool // the nested blocks that overrides have been folded into
 }
 
+func newMerger(r *reader.Reader, view source.Syntax, primary string) *merger {
+	return &merger{read: r, decide: shape.NewDecider(r, view), syntax: view, primary: primary}
+}
+
 func (m *merger) writesJSON() bool { return m.syntax == source.JSON }
 
 // spend counts steps of work on a block, and reports whether the merge may go on.
@@ -33,125 +46,123 @@ func (m *merger) writesJSON() bool { return m.syntax == source.JSON }
 func (m *merger) spend(steps int, block *tree.Node) bool {
 	m.steps += steps
 	if m.steps > skim.MaxSteps {
-		m.read.fail(skim.TooManySteps(block.Span()))
+		m.read.Fail(skim.TooManySteps(block.Span()))
 	}
-	return m.read.failure == nil
+	return m.read.Failure == nil
 }
-
-var escapeGroup = tree.Meta(lang.Escape)
 
 // foldBlock folds layers into a top-level block, and then takes the steps that
 // its rule names.
 func (m *merger) foldBlock(base *tree.Node, layers []layer) {
 	b := mergedBlock{base: base, overrides: blocksOf(layers)}
-	b.scope = m.read.scopeOf(base, b.overrides...)
+	b.scope = m.read.ScopeOf(base, b.overrides...)
 	for _, override := range b.overrides {
 		m.fold(base, override, b.scope)
 	}
-	if m.read.failure != nil {
+	if m.read.Failure != nil {
 		return
 	}
-	for _, step := range b.scope.rule.Finish {
+	for _, step := range b.scope.Rule.Finish {
 		m.finish(step, b)
 	}
-	reportWidenedWaivers(&m.read.diags, base)
+	reportWidenedWaivers(&m.read.Diags, base)
 	m.reportWaiversInStrings(base)
 }
 
 // foldSetting folds a local value or a terraform setting into its container.
 func (m *merger) foldSetting(container *tree.Node, t *target) {
 	for _, l := range t.layers {
-		m.apply(container, l.clone(), m.read.scopeOf(container))
-		container.Body.Ignore(l.id, l.outranked...)
+		m.apply(container, l.Clone(), m.read.ScopeOf(container))
+		container.Body.Ignore(l.ID, l.outranked...)
 	}
 }
 
 // fold merges one override block into its base.
-func (m *merger) fold(base, override *tree.Node, sc scope) {
+func (m *merger) fold(base, override *tree.Node, sc reader.Scope) {
 	const perBlock, bytesPerStep = 16, 16
-	body := m.read.open(base, sc)
+	body := m.read.Open(base, sc)
 	if !m.spend(perBlock+override.Value.Len()/bytesPerStep, base) {
 		return
 	}
 	m.dropWaivers(override)
 
 	// What is in a "_" block shares one namespace with the plain items.
-	var list groupList
+	var list reader.GroupList
 	var escapes []*tree.Node
-	for _, n := range m.read.items(override, sc) {
-		if sc.groupOf(n) != escapeGroup {
-			list.add(n, sc)
+	for _, n := range m.read.Items(override, sc) {
+		if sc.GroupOf(n) != reader.EscapeGroup {
+			list.Add(n, sc)
 			continue
 		}
 		escapes = append(escapes, n)
-		for _, inner := range m.read.items(n, sc.within(n)) {
-			g := list.add(inner, sc.within(n))
-			if sc.rule.Items[inner.Name] != nil {
-				g.escape = n
+		for _, inner := range m.read.Items(n, sc.Within(n)) {
+			g := list.Add(inner, sc.Within(n))
+			if sc.Rule.Items[inner.Name] != nil {
+				g.Escape = n
 			}
 		}
 	}
-	m.read.reportRepeats(escapes)
+	m.read.ReportRepeats(escapes)
 	checkRepetition(m.read, list, sc)
 
-	for name, rule := range sc.rule.Items {
-		if rule != nil && rule.ErasedIfAbsent && list.nodes(tree.Meta(name)) == nil {
+	for name, rule := range sc.Rule.Items {
+		if rule != nil && rule.ErasedIfAbsent && list.Nodes(tree.Meta(name)) == nil {
 			body.Remove(tree.Meta(name))
 		}
 	}
-	for _, g := range list.groups {
+	for _, g := range list.Groups {
 		m.apply(base, g, sc)
 	}
 }
 
 // apply merges one group of an override block into its base.
-func (m *merger) apply(base *tree.Node, g group, sc scope) {
-	body := m.read.open(base, sc)
-	if !m.spend(body.Size(g.id), base) {
+func (m *merger) apply(base *tree.Node, g reader.Group, sc reader.Scope) {
+	body := m.read.Open(base, sc)
+	if !m.spend(body.Size(g.ID), base) {
 		return
 	}
-	if m.read.isIgnored(g, body.Group(g.id)) {
-		body.Ignore(g.id, g.nodes...)
+	if m.read.IsIgnored(g, body.Group(g.ID)) {
+		body.Ignore(g.ID, g.Nodes...)
 		return
 	}
-	if g.rule.Refused {
-		m.read.reportRefused(g)
+	if g.Rule.Refused {
+		m.read.ReportRefused(g)
 	}
-	if g.rule.Required && !base.InOverride() && len(body.Original(g.id)) == 0 {
-		m.read.diags.Add(diag.IncompleteBase(g.nodes[0], base))
+	if g.Rule.Required && !base.InOverride() && len(body.Original(g.ID)) == 0 {
+		m.read.Diags.Add(diag.IncompleteBase(g.Nodes[0], base))
 	}
-	switch g.rule.Action {
+	switch g.Rule.Action {
 	case lang.Replace:
 		m.replace(base, g, sc)
 	case lang.Add:
-		m.put(body, g, m.dropUnwritable(g.nodes, false), nil, sc)
+		m.put(body, g, m.dropUnwritable(g.Nodes, false), nil, sc)
 	case lang.Merge:
-		if g.rule.Single {
-			m.read.reportRepeats(g.nodes)
+		if g.Rule.Single {
+			m.read.ReportRepeats(g.Nodes)
 		}
-		for _, n := range g.nodes {
+		for _, n := range g.Nodes {
 			m.foldNested(body, g, n, sc)
 		}
 	}
 }
 
 // foldNested folds n into the block of its kind in body.
-func (m *merger) foldNested(body *tree.Body, g group, n *tree.Node, sc scope) {
-	bases := body.Group(g.id)
+func (m *merger) foldNested(body *tree.Body, g reader.Group, n *tree.Node, sc reader.Scope) {
+	bases := body.Group(g.ID)
 	switch {
 	case len(bases) > 0:
-		for i := 0; i < len(bases) && m.read.failure == nil; i++ {
+		for i := 0; i < len(bases) && m.read.Failure == nil; i++ {
 			base := bases[i]
-			m.fold(base, n, sc.within(n))
+			m.fold(base, n, sc.Within(n))
 			m.noteNested(base)
 		}
-	case g.rule.Implied:
+	case g.Rule.Implied:
 		shell := n.Shell()
-		m.fold(shell, n, sc.within(n))
+		m.fold(shell, n, sc.Within(n))
 		if len(shell.Body.Nodes()) > 0 {
-			body.Put(g.id, shell)
+			body.Put(g.ID, shell)
 		} else {
-			body.Ignore(g.id, shell)
+			body.Ignore(g.ID, shell)
 		}
 	default:
 		m.put(body, g, []*tree.Node{n}, nil, sc)
@@ -160,19 +171,19 @@ func (m *merger) foldNested(body *tree.Body, g group, n *tree.Node, sc scope) {
 
 // replace puts the items of g in the place of the base's items of that group,
 // whether those stand in the base itself or in its "_" block.
-func (m *merger) replace(base *tree.Node, g group, sc scope) {
+func (m *merger) replace(base *tree.Node, g reader.Group, sc reader.Scope) {
 	bodies := []*tree.Body{base.Body}
-	for _, escape := range base.Body.Group(escapeGroup) {
-		bodies = append(bodies, m.read.open(escape, sc.within(escape)))
+	for _, escape := range base.Body.Group(reader.EscapeGroup) {
+		bodies = append(bodies, m.read.Open(escape, sc.Within(escape)))
 	}
 	// Old is what the group has now, and peers all that shows how it is spelled.
 	var old, peers []*tree.Node
 	destination := base.Body
 	for _, body := range slices.Backward(bodies) {
-		if nodes := body.Group(g.id); len(nodes) > 0 {
+		if nodes := body.Group(g.ID); len(nodes) > 0 {
 			old, destination = append(nodes, old...), body
 		}
-		peers = append(peers, body.Original(g.id)...)
+		peers = append(peers, body.Original(g.ID)...)
 	}
 	peers = append(peers, old...)
 	if !m.spend(4*len(bodies)+len(peers), base) {
@@ -181,36 +192,33 @@ func (m *merger) replace(base *tree.Node, g group, sc scope) {
 
 	// The engine ignores a name that no provider could have, as it does any
 	// unknown name in an overridden block. Elsewhere it refuses it.
-	nodes := m.dropUnwritable(m.decideForms(g, peers, sc), sc.rule.Items[lang.Escape] != nil)
-	isReplaced := anyNode
-	if g.rule == lang.ProviderItem {
-		nodes, isReplaced = m.resolveClash(old, nodes, m.wantedKind(g, old, peers, sc))
-	}
-	if len(nodes) < len(g.nodes) {
-		destination.Ignore(g.id, leftOut(g.nodes, nodes)...)
+	nodes := m.dropUnwritable(m.decide.Forms(g, peers, sc), sc.Rule.Items[lang.Escape] != nil)
+	nodes, isReplaced := m.decide.ResolveClash(g, nodes, old, peers, sc)
+	if len(nodes) < len(g.Nodes) {
+		destination.Ignore(g.ID, leftOut(g.Nodes, nodes)...)
 	}
 	if len(nodes) == 0 {
 		return
 	}
 	for _, body := range bodies {
-		m.checkReplaced(body.RemoveFunc(g.id, isReplaced), sc)
+		m.checkReplaced(body.RemoveFunc(g.ID, isReplaced), sc)
 	}
-	if g.escape != nil {
+	if g.Escape != nil {
 		destination = bodies[len(bodies)-1]
 		if destination == base.Body {
-			shell := g.escape.Shell()
-			base.Body.Put(escapeGroup, shell)
+			shell := g.Escape.Shell()
+			base.Body.Put(reader.EscapeGroup, shell)
 			destination = shell.Body
 		}
-		sc = sc.within(g.escape)
+		sc = sc.Within(g.Escape)
 	}
-	m.put(destination, g, nodes, &spelling{nodes: peers}, sc)
+	m.put(destination, g, nodes, reader.SpellingOf(peers), sc)
 }
 
 // leftOut returns those of all that are not kept, either themselves or as blocks.
 // Both lists are in the order of one file.
 func leftOut(all, kept []*tree.Node) []*tree.Node {
-	return filter(all, func(n *tree.Node) bool {
+	return tree.Filter(all, func(n *tree.Node) bool {
 		i, _ := slices.BinarySearchFunc(kept, n.Value.Start, func(k *tree.Node, start int) int { return cmp.Compare(k.Value.Start, start) })
 		return i == len(kept) || !n.Holds(kept[i])
 	})
@@ -218,30 +226,30 @@ func leftOut(all, kept []*tree.Node) []*tree.Node {
 
 // put adds nodes to a body. Spelled has the items that they replace, which show
 // how the names within them are spelled.
-func (m *merger) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spelling, sc scope) {
+func (m *merger) put(body *tree.Body, g reader.Group, nodes []*tree.Node, spelled *reader.Spelling, sc reader.Scope) {
 	for _, n := range nodes {
 		if n.InOverride() {
-			m.read.checkValue(n, g.rule)
+			m.read.CheckValue(n, g.Rule)
 		}
-		if !sc.nested {
+		if !sc.Nested {
 			m.reportWaiversLostInJSON(n)
 		}
-		if g.rule.NativeComputes && m.writesJSON() && !n.JSON() {
-			if _, err := m.read.eval.Evaluate(n.Value, n.Mode); err != nil {
+		if g.Rule.NativeComputes && m.writesJSON() && !n.JSON() {
+			if _, err := m.read.Eval.Evaluate(n.Value, n.Mode); err != nil {
 				n.Mode = expr.Template
-				m.read.diags.Add(diag.NotInJSON(n))
+				m.read.Diags.Add(diag.NotInJSON(n))
 			}
 		}
 		if n.Form != tree.Block || !m.needsConverting(n) {
 			continue
 		}
-		inner := sc.within(n)
-		inner.nested = true
-		if !inner.rule.Transparent {
-			inner.spelled = spelled
+		inner := sc.Within(n)
+		inner.Nested = true
+		if !inner.Rule.Transparent {
+			inner.Spelled = spelled
 		}
-		item, either := sc.either(g.id)
-		inner.element = either || sc.element && inner.rule.Transparent
+		item, either := sc.Either(g.ID)
+		inner.Element = either || sc.Element && inner.Rule.Transparent
 		m.convert(n, inner)
 		if either && m.writesJSON() && !lang.IsDynamic(n) {
 			m.asElement(n, item.Body, nodes)
@@ -250,8 +258,8 @@ func (m *merger) put(body *tree.Body, g group, nodes []*tree.Node, spelled *spel
 	if len(nodes) == 0 {
 		return
 	}
-	if first := nodes[0]; m.writesJSON() && !sc.nested && g.rule == lang.ProviderItem && first.Form == tree.Block && !first.JSON() {
-		m.read.diags.Add(diag.BlockInJSON(first, m.primary, len(spelled.peers()) > 0 && !sc.knows(g.id)))
+	if first := nodes[0]; m.writesJSON() && !sc.Nested && g.Rule == lang.ProviderItem && first.Form == tree.Block && !first.JSON() {
+		m.read.Diags.Add(diag.BlockInJSON(first, m.primary, len(spelled.Peers()) > 0 && !sc.Knows(g.ID)))
 	}
-	body.Put(g.id, nodes...)
+	body.Put(g.ID, nodes...)
 }

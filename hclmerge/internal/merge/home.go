@@ -47,7 +47,7 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 	containers := map[string]*tree.Node{}
 	for _, block := range p.blocks {
 		// In JSON a second block would make an array, on which Checkov crashes.
-		if rule := p.read.rules.Items[block.Name]; p.merger.writesJSON() && rule.Container && isWithinLimits(block) {
+		if rule := p.read.Rules.Items[block.Name]; p.merger.writesJSON() && rule.Container && isWithinLimits(block) {
 			containers[block.Name] = block
 		}
 	}
@@ -56,10 +56,10 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 			continue
 		}
 		if t.needsBase() {
-			p.read.diags.Add(diag.MissingBase(t, all.Unmerged))
+			p.read.Diags.Add(diag.MissingBase(t, all.Unmerged))
 		}
 		if !p.takesBlocks {
-			p.read.diags.Add(diag.NoHome(t, p.file.Name))
+			p.read.Diags.Add(diag.NoHome(t, p.file.Name))
 			continue
 		}
 		p.claims, p.overrideBytes = append(p.claims, t), p.overrideBytes+t.bytes
@@ -70,7 +70,7 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 		}
 		name := first.container.Name
 		// A setting that is kept from every block may come twice.
-		if last := containers[name]; last == nil || len(p.read.open(last, p.read.scopeOf(last)).Group(first.id)) > 0 {
+		if last := containers[name]; last == nil || len(p.read.Open(last, p.read.ScopeOf(last)).Group(first.ID)) > 0 {
 			containers[name] = first.container.Shell()
 			p.added = append(p.added, containers[name])
 		}
@@ -84,13 +84,13 @@ func isWithinLimits(block *tree.Node) bool {
 
 // foldWithoutBase lets the first layer of a target stand in for its base.
 func (m *merger) foldWithoutBase(t *target) *tree.Node {
-	block := t.layers[0].nodes[0].Clone()
+	block := t.layers[0].Nodes[0].Clone()
 	// A waiver of the whole override file must not come along with its first block.
 	for _, w := range waiver.In(block, waiver.WholeFile) {
 		m.omit.Add(w)
 	}
 	m.reportWaiversLostInJSON(block)
-	m.convert(block, m.read.scopeOf(block, blocksOf(t.layers[1:])...))
+	m.convert(block, m.read.ScopeOf(block, blocksOf(t.layers[1:])...))
 	if len(t.layers) > 1 {
 		m.foldBlock(block, t.layers[1:])
 	}

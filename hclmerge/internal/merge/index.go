@@ -9,6 +9,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
@@ -17,21 +18,50 @@ import (
 // An Index finds the overrides of a primary's items. Once its [Indexer] is done,
 // only its allowance changes.
 type Index struct {
-	config    Config
+	config    reader.Config
 	files     []*source.File // the override files, in order
 	targets   []*target      // in order of first mention
-	byKey     map[key]*target
+	byKey     map[reader.Key]*target
 	prefixes  map[string]bool // of each header: its name, and its name with some labels
 	allowance *allowance
 	// ignored has the blocks and settings that the engine ignores whole. Only an
 	// Account reads it.
 	ignored *Index
 	// requirements returns those in the override files.
-	requirements func() Requirements
+	requirements func() reader.Requirements
 }
 
 // Empty reports whether the override files change nothing.
 func (x *Index) Empty() bool { return len(x.targets) == 0 }
+
+// Config returns what the caller chose for the merge.
+func (x *Index) Config() reader.Config { return x.config }
+
+// OverridesOf returns the blocks that override a top-level block, in the order that
+// they apply. It does not match a provider block by its alias.
+func (x *Index) OverridesOf(block *tree.Node) []*tree.Node {
+	if t := x.byKey[reader.Key{Header: block.Key()}]; t != nil {
+		return blocksOf(t.layers)
+	}
+	return nil
+}
+
+// Ignored returns copies of the override blocks that the engine ignores whole. An
+// ignored terraform setting comes in a terraform block of its own.
+func (x *Index) Ignored() (blocks []*tree.Node) {
+	for _, t := range x.ignored.targets {
+		for _, l := range t.layers {
+			if l.container == nil {
+				blocks = append(blocks, l.Nodes[0].Clone())
+				continue
+			}
+			block := l.container.Shell()
+			block.Body.Put(l.ID, l.Clone().Nodes...)
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
 
 // wanted reports whether a top-level block whose Key starts so may hold a base.
 func (x *Index) wanted(header []byte) bool {
@@ -43,74 +73,74 @@ func (x *Index) wanted(header []byte) bool {
 
 // target returns the target with the given key, which it adds if need be. The
 // zero key always gives a new one.
-func (x *Index) target(k key, rule *lang.Rule) *target {
+func (x *Index) target(k reader.Key, rule *lang.Rule) *target {
 	if t := x.byKey[k]; t != nil {
 		return t
 	}
 	t := &target{key: k, rule: rule}
 	x.targets = append(x.targets, t)
-	if k == (key{}) {
+	if k == (reader.Key{}) {
 		return t
 	}
 	x.byKey[k] = t
-	for end := len(k.header); end > 0; end = strings.LastIndex(k.header[:end], tree.Separator) {
-		x.prefixes[k.header[:end]] = true
+	for end := len(k.Header); end > 0; end = strings.LastIndex(k.Header[:end], tree.Separator) {
+		x.prefixes[k.Header[:end]] = true
 	}
 	return t
 }
 
 // An Indexer makes the index of a directory, one override file at a time.
 type Indexer struct {
-	read  *reader
+	read  *reader.Reader
 	index *Index
 }
 
 // NewIndexer returns an indexer that has seen no file.
-func NewIndexer(c Config) *Indexer {
-	x := &Index{config: c, allowance: &allowance{}, byKey: map[key]*target{}, prefixes: map[string]bool{}}
-	x.ignored = &Index{byKey: map[key]*target{}, prefixes: map[string]bool{}}
-	x.requirements = sync.OnceValue(func() Requirements {
-		all := Requirements{}
+func NewIndexer(c reader.Config) *Indexer {
+	x := &Index{config: c, allowance: &allowance{}, byKey: map[reader.Key]*target{}, prefixes: map[string]bool{}}
+	x.ignored = &Index{byKey: map[reader.Key]*target{}, prefixes: map[string]bool{}}
+	x.requirements = sync.OnceValue(func() reader.Requirements {
+		all := reader.Requirements{}
 		for _, f := range x.files {
-			maps.Copy(all, RequirementsIn(f))
+			maps.Copy(all, reader.RequirementsIn(f))
 		}
 		return all
 	})
-	return &Indexer{newReader(c), x}
+	return &Indexer{reader.New(c), x}
 }
 
 // Finish returns the index, and the diagnostics that no primary has a part in.
 func (x *Indexer) Finish() (*Index, diag.List) {
 	for _, t := range x.index.targets {
 		for _, l := range t.layers {
-			for _, n := range l.nodes {
+			for _, n := range l.Nodes {
 				t.bytes += n.Span().Len()
 			}
 		}
 	}
-	return x.index, x.read.diags
+	return x.index, x.read.Diags
 }
 
 // Add indexes the next override file. If it returns a diagnostic, the file is
 // unusable and so is the index.
 func (x *Indexer) Add(f *source.File) *diag.Diagnostic {
-	if d := checkSyntax(f); d != nil {
+	if d := reader.CheckSyntax(f); d != nil {
 		return d
 	}
-	blocks, d := x.read.allBlocks(f, diag.DirectoryAsOnDisk)
+	blocks, d := x.read.AllBlocks(f, diag.DirectoryAsOnDisk)
 	if d != nil {
 		return d
 	}
 	x.index.files = append(x.index.files, f)
 	for _, w := range waiver.OnFile(f) {
-		x.read.diags.Add(diag.FileWaiverDropped(w))
+		x.read.Diags.Add(diag.FileWaiverDropped(w))
 	}
 	if len(blocks) == 0 && !f.JSON() {
 		x.reportEndlessComment(f)
 	}
 	var perFile []*target
 	for _, block := range blocks {
-		if rule := x.read.rules.Items[block.Name]; rule.Container {
+		if rule := x.read.Rules.Items[block.Name]; rule.Container {
 			perFile = append(perFile, x.addContainer(block, rule)...)
 		} else {
 			x.addBlock(block, rule)
@@ -118,10 +148,10 @@ func (x *Indexer) Add(f *source.File) *diag.Diagnostic {
 	}
 	for _, t := range perFile {
 		last := &t.layers[len(t.layers)-1]
-		all := last.nodes
-		last.nodes = reducePerFile(x.read, t.rule.PerFile, all)
+		all := last.Nodes
+		last.Nodes = reducePerFile(x.read, t.rule.PerFile, all)
 		if t.rule.PerFile == lang.CloudWins {
-			last.outranked = filter(all, func(n *tree.Node) bool { return n.Name != last.nodes[0].Name })
+			last.outranked = tree.Filter(all, func(n *tree.Node) bool { return n.Name != last.Nodes[0].Name })
 		}
 	}
 	return nil
@@ -132,30 +162,30 @@ func (x *Indexer) Add(f *source.File) *diag.Diagnostic {
 func (x *Indexer) reportEndlessComment(f *source.File) {
 	comment := f.All().Trim()
 	if cr := bytes.IndexByte(comment.Bytes(), '\r'); cr >= 0 && bytes.IndexByte(f.Text, '\n') < 0 {
-		x.read.diags.Add(diag.EndlessComment(comment.Head(cr)))
+		x.read.Diags.Add(diag.EndlessComment(comment.Head(cr)))
 	}
 }
 
 func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
-	g := group{rule: rule, nodes: []*tree.Node{block}}
-	if x.read.isIgnored(g, nil) {
-		x.read.diags.Add(checkIgnored(x.read.Config, block, rule)...)
-		t := x.index.ignored.target(key{header: block.Key()}, rule)
-		t.layers = append(t.layers, layer{group: g})
+	g := reader.Group{Rule: rule, Nodes: []*tree.Node{block}}
+	if x.read.IsIgnored(g, nil) {
+		x.read.Diags.Add(checkIgnored(x.read.Config, block, rule)...)
+		t := x.index.ignored.target(reader.Key{Header: block.Key()}, rule)
+		t.layers = append(t.layers, layer{Group: g})
 		return
 	}
-	var k key
+	var k reader.Key
 	var err *expr.Error
 	if rule.Refused {
-		x.read.reportRefused(g)
+		x.read.ReportRefused(g)
 	} else {
-		k, err = x.read.blockKey(block, rule)
+		k, err = x.read.BlockKey(block, rule)
 	}
 	if err != nil {
-		x.read.diags.Add(err.Diagnostic())
+		x.read.Diags.Add(err.Diagnostic())
 	}
 	t := x.index.target(k, rule)
-	t.layers = append(t.layers, layer{group: g})
+	t.layers = append(t.layers, layer{Group: g})
 }
 
 // addContainer indexes the items of a locals or terraform block. It returns the
@@ -163,26 +193,26 @@ func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
 func (x *Indexer) addContainer(block *tree.Node, rule *lang.Rule) (perFile []*target) {
 	x.index.prefixes[block.Name] = true // The home file may put an item in its own.
 	for _, w := range waiver.OnBlock(block) {
-		x.read.diags.Add(diag.WaiverDropped(w, waiver.Movable(w)))
+		x.read.Diags.Add(diag.WaiverDropped(w, waiver.Movable(w)))
 	}
-	for _, g := range x.read.groups(block, scope{rule: rule}) {
-		k := key{block.Name, g.id}
-		if x.read.isIgnored(g, nil) {
-			t := x.index.ignored.target(k, g.rule)
-			t.layers = append(t.layers, layer{group: g, container: block})
+	for _, g := range x.read.Groups(block, reader.Scope{Rule: rule}) {
+		k := reader.Key{Header: block.Name, Item: g.ID}
+		if x.read.IsIgnored(g, nil) {
+			t := x.index.ignored.target(k, g.Rule)
+			t.layers = append(t.layers, layer{Group: g, container: block})
 			continue
 		}
-		if g.rule.Action == lang.Add {
-			k = key{}
+		if g.Rule.Action == lang.Add {
+			k = reader.Key{}
 		}
-		t := x.index.target(k, g.rule)
+		t := x.index.target(k, g.Rule)
 		switch last := len(t.layers) - 1; {
-		case g.rule.PerFile == lang.InTurn:
-			t.layers = append(t.layers, layer{group: g, container: block})
+		case g.Rule.PerFile == lang.InTurn:
+			t.layers = append(t.layers, layer{Group: g, container: block})
 		case last >= 0 && t.layers[last].container.File() == block.File():
-			t.layers[last].nodes = append(t.layers[last].nodes, g.nodes...)
+			t.layers[last].Nodes = append(t.layers[last].Nodes, g.Nodes...)
 		default:
-			t.layers = append(t.layers, layer{group: g, container: block})
+			t.layers = append(t.layers, layer{Group: g, container: block})
 			perFile = append(perFile, t)
 		}
 	}

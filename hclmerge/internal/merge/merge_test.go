@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"testing"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
@@ -11,7 +12,7 @@ import (
 
 func indexOf(t *testing.T, override string) *Index {
 	t.Helper()
-	indexer := NewIndexer(Config{})
+	indexer := NewIndexer(reader.Config{})
 	if d := indexer.Add(&source.File{Name: "override.tf", Text: []byte(override), Override: true}); d != nil {
 		t.Fatal(d.Detail)
 	}
@@ -20,7 +21,7 @@ func indexOf(t *testing.T, override string) *Index {
 }
 
 func primaryOf(index *Index, name, text string) *Primary {
-	return NewPrimary(index, &source.File{Name: name, Text: []byte(text)}, source.Native, func() Requirements { return nil })
+	return NewPrimary(index, &source.File{Name: name, Text: []byte(text)}, source.Native, func() reader.Requirements { return nil })
 }
 
 func TestTheHomeFileTakesWhatNoOtherClaims(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/render"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
@@ -19,7 +20,7 @@ import (
 type Primary struct {
 	index  *Index
 	file   *source.File
-	read   *reader
+	read   *reader.Reader
 	merger *merger
 
 	blocks        []*tree.Node // those of its own that are, or may hold, a base; all if it is converted
@@ -36,30 +37,41 @@ type Primary struct {
 //
 // Others returns the requirements in the other primaries of the module. It is
 // called only if a JSON value needs the built-in shapes.
-func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() Requirements) *Primary {
+func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() reader.Requirements) *Primary {
 	start := func() *Primary {
-		read := newReader(index.config)
-		read.providers.required = requirementFinder(index, f, others)
-		return &Primary{index: index, file: f, read: read, merger: &merger{read: read, syntax: view, primary: f.Name}, takesBlocks: true}
+		read := reader.New(index.config)
+		read.UseBuiltInShapes(f, index.requirements, others)
+		return &Primary{index: index, file: f, read: read, merger: newMerger(read, view, f.Name), takesBlocks: true}
 	}
 	p := start()
-	d := checkFile(f, "file", skim.MaxPrimary, p.outcome())
+	d := reader.CheckFile(f, "file", skim.MaxPrimary, p.outcome())
 	if d == nil {
 		d = p.findBlocks()
 	}
 	if d != nil {
 		p.broken, p.takesBlocks = true, false
-		p.read.diags.Add(d)
+		p.read.Diags.Add(d)
 		return p
 	}
 	p.foldBases()
-	if failure := p.read.failure; failure != nil {
+	if failure := p.read.Failure; failure != nil {
 		p = start() // What was merged so far is dropped.
 		p.broken, p.takesBlocks = true, takesBlocks(f, failure)
-		p.read.diags.Add(diag.Unskimmable(failure, p.outcome()))
+		p.read.Diags.Add(diag.Unskimmable(failure, p.outcome()))
 	}
 	return p
 }
+
+// Broken reports whether the primary could not be merged, so that it may hold bases
+// which have not been found.
+func (p *Primary) Broken() bool { return p.broken }
+
+// Blocks returns the top-level blocks that the merge has looked at or added. The slots
+// of their bodies record what each override did.
+func (p *Primary) Blocks() []*tree.Node { return slices.Concat(p.blocks, p.added) }
+
+// Reader returns the reader that has read the primary's blocks.
+func (p *Primary) Reader() *reader.Reader { return p.read }
 
 // converts reports whether the primary is in JSON, and its view is not.
 func (p *Primary) converts() bool { return p.file.Syntax != p.merger.syntax }
@@ -74,10 +86,10 @@ func (p *Primary) outcome() diag.Outcome {
 
 func (p *Primary) findBlocks() (d *diag.Diagnostic) {
 	if !p.converts() {
-		p.blocks = p.read.wantedBlocks(p.file, p.index.wanted)
+		p.blocks = p.read.WantedBlocks(p.file, p.index.wanted)
 		return nil
 	}
-	if p.blocks, d = p.read.allBlocks(p.file, p.outcome()); d != nil {
+	if p.blocks, d = p.read.AllBlocks(p.file, p.outcome()); d != nil {
 		return d
 	}
 	if err := skim.CheckJSONFile(p.file.All().Trim(), lang.MayBeBare); err != nil {
@@ -118,22 +130,22 @@ func (r *Result) DeferredChecks() diag.List { return parseReplaced(r.replaced) }
 // Render writes the view of the primary, if an override touches it, it is
 // converted, or it is a file that only the view has.
 func (p *Primary) Render(isNew bool) *Result {
-	changed := filter(p.blocks, (*tree.Node).Changed)
+	changed := tree.Filter(p.blocks, (*tree.Node).Changed)
 	touched := len(changed)+len(p.added) > 0
 	if touched {
 		for _, w := range waiver.OnFile(p.file) {
-			p.read.diags.Add(diag.FileWaiverWidened(w))
+			p.read.Diags.Add(diag.FileWaiverWidened(w))
 		}
 	}
 	for base := range p.merger.nested {
-		reportWidenedWaivers(&p.read.diags, base)
+		reportWidenedWaivers(&p.read.Diags, base)
 	}
 	if p.converts() {
 		p.convertBlocks()
 		changed = p.blocks
 	}
-	if failure := p.read.failure; failure != nil { // The home file has met a limit in what it takes.
-		p.read.diags.Add(diag.Unskimmable(failure, diag.Incomplete))
+	if failure := p.read.Failure; failure != nil { // The home file has met a limit in what it takes.
+		p.read.Diags.Add(diag.Unskimmable(failure, diag.Incomplete))
 	}
 	result := &Result{Claims: p.Claims(), replaced: p.merger.replaced}
 	if touched || isNew || p.converts() && !p.broken {
@@ -147,7 +159,7 @@ func (p *Primary) Render(isNew bool) *Result {
 		}
 		result.Text, result.Trace, result.Sources = slices.Clip(out.Bytes()), out.Finish(p.merger.syntax, fallback), p.sources()
 	}
-	result.Diags = p.read.diags
+	result.Diags = p.read.Diags
 	return result
 }
 
@@ -157,7 +169,7 @@ func (p *Primary) write(changed []*tree.Node) *source.Buffer {
 	const inProportion = 4
 	due := inProportion*(len(p.file.Text)+p.overrideBytes) + skim.Harmless
 	limit := due + p.index.allowance.room(p.file.Name)
-	r := render.Renderer{Primary: p.file, Syntax: p.merger.syntax, Evaluator: &p.read.eval, Omit: p.merger.omit, Limit: limit}
+	r := render.Renderer{Primary: p.file, Syntax: p.merger.syntax, Evaluator: &p.read.Eval, Omit: p.merger.omit, Limit: limit}
 	out := r.Render(changed, p.added)
 	if out == nil {
 		p.index.allowance.grow(p.file.Name, limit-due)
@@ -165,7 +177,7 @@ func (p *Primary) write(changed []*tree.Node) *source.Buffer {
 	}
 	p.index.allowance.grow(p.file.Name, len(out.Bytes())-due)
 	for _, err := range r.Errors {
-		p.read.diags.Add(err.Diagnostic())
+		p.read.Diags.Add(err.Diagnostic())
 	}
 	return out
 }
@@ -185,18 +197,14 @@ func (p *Primary) tooLargeToWrite(isNew bool, at *source.File) *Result {
 
 func (p *Primary) convertBlocks() {
 	for _, block := range p.blocks {
-		var overrides []*tree.Node
-		if t := p.index.byKey[key{header: block.Key()}]; t != nil {
-			overrides = blocksOf(t.layers)
-		}
-		p.merger.convert(block, p.read.scopeOf(block, overrides...))
+		p.merger.convert(block, p.read.ScopeOf(block, p.index.OverridesOf(block)...))
 	}
 }
 
 func (p *Primary) sources() (paths []string) {
 	for _, t := range p.claims {
 		for _, l := range t.layers {
-			paths = append(paths, l.nodes[0].File().Name)
+			paths = append(paths, l.Nodes[0].File().Name)
 		}
 	}
 	slices.Sort(paths)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
@@ -22,7 +23,7 @@ func (m *merger) keepOneRepetition(b mergedBlock) {
 	count, forEach := way{"count", b.base}, way{"for_each", b.base}
 	ranked := []way{count, forEach}
 	if lifecycle := mergedItem(b.base, "lifecycle"); lifecycle != nil && r.Dialect == modfile.OpenTofu {
-		r.open(lifecycle, b.scope.within(lifecycle))
+		r.Open(lifecycle, b.scope.Within(lifecycle))
 		enabled := way{"enabled", lifecycle}
 		ranked = []way{count, enabled, forEach}
 		if b.base.Name == "module" {
@@ -39,35 +40,35 @@ func (m *merger) keepOneRepetition(b mergedBlock) {
 		}
 		if loser.InOverride() {
 			other.in.Body.Revoke(tree.Meta(other.name))
-			r.diags.Add(diag.RepetitionIgnored(loser, winner, r.Dialect.String()))
+			r.Diags.Add(diag.RepetitionIgnored(loser, winner, r.Dialect.String()))
 		} else {
 			m.checkReplaced(other.in.Body.Remove(tree.Meta(other.name)), b.scope)
 			best.in.Body.NoteReplaced(tree.Meta(best.name), loser)
-			r.diags.Add(diag.RepetitionWins(winner, loser))
+			r.Diags.Add(diag.RepetitionWins(winner, loser))
 		}
 	}
 }
 
 // checkRepetition reports two of them in one override block, of which the view
 // may keep only one.
-func checkRepetition(r *reader, override groupList, sc scope) {
-	ways := slices.Concat(override.nodes(tree.Meta("count")), override.nodes(tree.Meta("for_each")))
-	for _, lifecycle := range override.nodes(tree.Meta("lifecycle")) {
+func checkRepetition(r *reader.Reader, override reader.GroupList, sc reader.Scope) {
+	ways := slices.Concat(override.Nodes(tree.Meta("count")), override.Nodes(tree.Meta("for_each")))
+	for _, lifecycle := range override.Nodes(tree.Meta("lifecycle")) {
 		if len(ways) == 1 && r.Dialect == modfile.OpenTofu {
 			isEnabled := func(n *tree.Node) bool { return n.Name == "enabled" }
-			ways = append(ways, filter(r.items(lifecycle, sc.within(lifecycle)), isEnabled)...)
+			ways = append(ways, tree.Filter(r.Items(lifecycle, sc.Within(lifecycle)), isEnabled)...)
 		}
 	}
 	if last := len(ways) - 1; last > 0 && ways[0].Name != ways[last].Name {
-		r.diags.Add(diag.RepetitionTwice(ways[last], ways[0]))
+		r.Diags.Add(diag.RepetitionTwice(ways[last], ways[0]))
 	}
 }
 
 // checkRepetitionInCheck warns if an override repeats the data block of a check.
-func checkRepetitionInCheck(r *reader, data *tree.Node) {
+func checkRepetitionInCheck(r *reader.Reader, data *tree.Node) {
 	for _, name := range []string{"count", "for_each"} {
 		if n := mergedItem(data, name); n != nil && n.InOverride() {
-			r.diags.Add(diag.RepetitionInCheck(n))
+			r.Diags.Add(diag.RepetitionInCheck(n))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
@@ -17,18 +18,18 @@ import (
 
 // checkReplaced reports the faults in a primary's items that leave the view.
 // Those from an override were checked when they came.
-func (m *merger) checkReplaced(nodes []*tree.Node, sc scope) {
+func (m *merger) checkReplaced(nodes []*tree.Node, sc reader.Scope) {
 	nodes = slices.DeleteFunc(nodes, (*tree.Node).InOverride)
-	m.read.reportRepeats(filter(nodes, func(n *tree.Node) bool {
-		rule, _ := sc.rule.Classify(n)
+	m.read.ReportRepeats(tree.Filter(nodes, func(n *tree.Node) bool {
+		rule, _ := sc.Rule.Classify(n)
 		return n.Form == tree.Argument || rule.Single
 	}))
 	for _, n := range nodes {
 		if !n.JSON() {
 			m.replaced = append(m.replaced, n.Span())
 		}
-		rule, _ := sc.rule.Classify(n)
-		m.read.checkValue(n, rule)
+		rule, _ := sc.Rule.Classify(n)
+		m.read.CheckValue(n, rule)
 	}
 }
 
@@ -45,11 +46,11 @@ func parseReplaced(items []source.Span) (found diag.List) {
 
 // checkIgnored returns the errors in a top-level block that the engine decodes
 // and then ignores. It finds them by folding the block into an empty one.
-func checkIgnored(c Config, block *tree.Node, rule *lang.Rule) diag.List {
-	m := merger{read: newReader(c), syntax: block.File().Syntax}
+func checkIgnored(c reader.Config, block *tree.Node, rule *lang.Rule) diag.List {
+	m := newMerger(reader.New(c), block.File().Syntax, "")
 	shell := block.Shell()
-	m.fold(shell, block, scope{rule: rule})
-	found := slices.DeleteFunc(m.read.diags, func(d *diag.Diagnostic) bool { return d.Severity != hcl.DiagError })
+	m.fold(shell, block, reader.Scope{Rule: rule})
+	found := slices.DeleteFunc(m.read.Diags, func(d *diag.Diagnostic) bool { return d.Severity != hcl.DiagError })
 	for name, item := range rule.Items {
 		if item != nil && item.Required && mergedItem(shell, name) == nil {
 			found.Add(diag.IgnoredButIncomplete(block.Header, block.Name, name))

@@ -8,27 +8,28 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
 // reducePerFile returns what applies, of all that one override file has of a
 // terraform setting.
-func reducePerFile(r *reader, way lang.PerFile, nodes []*tree.Node) []*tree.Node {
+func reducePerFile(r *reader.Reader, way lang.PerFile, nodes []*tree.Node) []*tree.Node {
 	switch way {
 	case lang.JoinConstraints:
 		return joinConstraints(r, nodes)
 	case lang.CloudWins:
 		return chooseBackend(r, nodes)
 	case lang.OnlyOne:
-		r.reportRepeats(nodes)
+		r.ReportRepeats(nodes)
 	case lang.InTurn:
 	}
 	return nodes
 }
 
 // joinConstraints makes one required_version of several, which all apply.
-func joinConstraints(r *reader, nodes []*tree.Node) []*tree.Node {
+func joinConstraints(r *reader.Reader, nodes []*tree.Node) []*tree.Node {
 	if len(nodes) == 1 {
 		return nodes
 	}
@@ -37,9 +38,9 @@ func joinConstraints(r *reader, nodes []*tree.Node) []*tree.Node {
 		if lang.IsNull(n) {
 			continue
 		}
-		value, err := lang.Constant(&r.eval, n, cty.String)
+		value, err := lang.Constant(&r.Eval, n, cty.String)
 		if err != nil {
-			r.diags.Add(err.Diagnostic())
+			r.Diags.Add(err.Diagnostic())
 			return []*tree.Node{n}
 		}
 		constraints = append(constraints, value.AsString())
@@ -52,16 +53,16 @@ func joinConstraints(r *reader, nodes []*tree.Node) []*tree.Node {
 }
 
 // chooseBackend keeps the cloud block, if a file has both kinds.
-func chooseBackend(r *reader, nodes []*tree.Node) []*tree.Node {
-	backends := filter(nodes, func(n *tree.Node) bool { return n.Name != "cloud" })
-	clouds := filter(nodes, func(n *tree.Node) bool { return n.Name == "cloud" })
-	r.reportRepeats(backends)
-	r.reportRepeats(clouds)
+func chooseBackend(r *reader.Reader, nodes []*tree.Node) []*tree.Node {
+	backends := tree.Filter(nodes, func(n *tree.Node) bool { return n.Name != "cloud" })
+	clouds := tree.Filter(nodes, func(n *tree.Node) bool { return n.Name == "cloud" })
+	r.ReportRepeats(backends)
+	r.ReportRepeats(clouds)
 	if len(clouds) == 0 {
 		return backends
 	}
 	for _, n := range backends {
-		r.diags.Add(diag.CloudWins(n, clouds[0]))
+		r.Diags.Add(diag.CloudWins(n, clouds[0]))
 	}
 	return clouds
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
@@ -11,7 +12,7 @@ import (
 // A target is something that a primary can claim: a top-level block, a local
 // value or a terraform setting. Its nodes are shared, and are cloned for use.
 type target struct {
-	key    key
+	key    reader.Key
 	rule   *lang.Rule
 	layers []layer // in the order that they apply
 	bytes  int     // of them all
@@ -19,7 +20,7 @@ type target struct {
 
 // A layer is one override of a target.
 type layer struct {
-	group
+	reader.Group
 	container *tree.Node   // the locals or terraform block that it is in, if any
 	outranked []*tree.Node // what its file has of the group, and does not apply
 }
@@ -28,20 +29,14 @@ type layer struct {
 func blocksOf(layers []layer) []*tree.Node {
 	blocks := make([]*tree.Node, len(layers))
 	for i, l := range layers {
-		blocks[i] = l.nodes[0]
+		blocks[i] = l.Nodes[0]
 	}
 	return blocks
 }
 
-// A key is what a base is matched by. No base has the zero key.
-type key struct {
-	header string     // the Key of a top-level block
-	item   tree.Group // an item of that block if it is a container, or its alias
-}
-
 func (t *target) alias() string {
 	if t.rule.Aliased {
-		return t.key.item.Name
+		return t.key.Item.Name
 	}
 	return ""
 }
@@ -54,16 +49,16 @@ func (t *target) needsBase() bool {
 }
 
 // At returns the place of the target's first override.
-func (t *target) At() source.Span { return t.layers[0].nodes[0].Header }
+func (t *target) At() source.Span { return t.layers[0].Nodes[0].Header }
 
 // String names the target as diagnostics do.
 func (t *target) String() string {
 	first := t.layers[0]
 	switch {
 	case first.container != nil:
-		return "the local value " + first.nodes[0].String()
+		return "the local value " + first.Nodes[0].String()
 	case t.alias() != "":
-		return fmt.Sprintf("%s with the alias %.100q", first.nodes[0], t.alias())
+		return fmt.Sprintf("%s with the alias %.100q", first.Nodes[0], t.alias())
 	}
-	return first.nodes[0].String()
+	return first.Nodes[0].String()
 }

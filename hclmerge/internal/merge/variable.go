@@ -10,15 +10,16 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
 // A declaration is what one block says of a variable's value. Any may be nil.
 type declaration struct{ typ, def, nullable *tree.Node }
 
-func declarationIn(r *reader, block *tree.Node, sc scope) (d declaration) {
-	for _, n := range r.items(block, sc) {
-		switch sc.groupOf(n) {
+func declarationIn(r *reader.Reader, block *tree.Node, sc reader.Scope) (d declaration) {
+	for _, n := range r.Items(block, sc) {
+		switch sc.GroupOf(n) {
 		case tree.Meta("type"):
 			d.typ = n
 		case tree.Meta("default"):
@@ -42,7 +43,7 @@ type variable struct {
 // convertDefault replays the engine's merge of a variable, which converts the
 // default at each step, and rewrites the type and default where their plain
 // text would give other values.
-func convertDefault(r *reader, b mergedBlock) {
+func convertDefault(r *reader.Reader, b mergedBlock) {
 	var steps []declaration
 	for _, block := range b.overrides {
 		steps = append(steps, declarationIn(r, block, b.scope))
@@ -67,35 +68,35 @@ func convertDefault(r *reader, b mergedBlock) {
 }
 
 // decodeVariable reads one block by itself, as the engine does first.
-func decodeVariable(r *reader, d declaration) (v variable, ok bool) {
+func decodeVariable(r *reader.Reader, d declaration) (v variable, ok bool) {
 	v = variable{written: eval.Any, from: d.def, nullable: true}
 	var err *expr.Error
 	if d.typ != nil {
-		v.written, err = r.eval.Constraint(d.typ.Value)
+		v.written, err = r.Eval.Constraint(d.typ.Value)
 	}
 	if err == nil && d.def != nil {
-		v.value, err = r.eval.Evaluate(d.def.Value, d.def.Mode)
+		v.value, err = r.Eval.Evaluate(d.def.Value, d.def.Mode)
 	}
 	if err != nil {
-		r.diags.Add(err.Diagnostic())
+		r.Diags.Add(err.Diagnostic())
 		return v, false
 	}
 	v.constraint = v.written
 	if d.nullable != nil {
-		value, err := lang.Constant(&r.eval, d.nullable, cty.Bool)
+		value, err := lang.Constant(&r.Eval, d.nullable, cty.Bool)
 		v.nullable = err != nil || value.True()
 	}
 	if d.def == nil {
 		return v, true
 	}
-	if v.value, err = r.eval.Fit(v.value, v.written, d.def.Value); err != nil {
+	if v.value, err = r.Eval.Fit(v.value, v.written, d.def.Value); err != nil {
 		reportMisfit(r, err, diag.InOwnBlock)
 		return v, false
 	}
 	return v, checkNullable(r, v, d.def)
 }
 
-func overrideVariable(r *reader, v *variable, d declaration) bool {
+func overrideVariable(r *reader.Reader, v *variable, d declaration) bool {
 	own, ok := decodeVariable(r, d)
 	if !ok {
 		return false
@@ -116,7 +117,7 @@ func overrideVariable(r *reader, v *variable, d declaration) bool {
 		return true
 	}
 	var err *expr.Error
-	if v.value, err = r.eval.Convert(v.value, v.constraint.Type, v.from.Value); err != nil {
+	if v.value, err = r.Eval.Convert(v.value, v.constraint.Type, v.from.Value); err != nil {
 		if !err.Budget {
 			err.At = blamed.Value
 		}
@@ -129,17 +130,17 @@ func overrideVariable(r *reader, v *variable, d declaration) bool {
 	return checkNullable(r, *v, blamed)
 }
 
-func reportMisfit(r *reader, err *expr.Error, step diag.Misfit) {
+func reportMisfit(r *reader.Reader, err *expr.Error, step diag.Misfit) {
 	if err.Budget {
-		r.diags.Add(err.Diagnostic())
+		r.Diags.Add(err.Diagnostic())
 	} else {
-		r.diags.Add(diag.DefaultMisfit(err.At, step, err.Reason))
+		r.Diags.Add(diag.DefaultMisfit(err.At, step, err.Reason))
 	}
 }
 
-func checkNullable(r *reader, v variable, blamed *tree.Node) bool {
+func checkNullable(r *reader.Reader, v variable, blamed *tree.Node) bool {
 	if !v.nullable && v.value.IsNull() {
-		r.diags.Add(diag.NullDefault(blamed.Value))
+		r.Diags.Add(diag.NullDefault(blamed.Value))
 		return false
 	}
 	return true
@@ -147,29 +148,29 @@ func checkNullable(r *reader, v variable, blamed *tree.Node) bool {
 
 // graftOptionals gives an override's type the optional(T, d) values of the base,
 // since the engine never replaces those. It returns the type in the view.
-func graftOptionals(r *reader, typ *tree.Node, v variable) eval.Constraint {
-	graft := r.eval.Graft(v.written, v.constraint.Defaults, typ.Value)
+func graftOptionals(r *reader.Reader, typ *tree.Node, v variable) eval.Constraint {
+	graft := r.Eval.Graft(v.written, v.constraint.Defaults, typ.Value)
 	shown := v.written
 	if graft.Text.File != nil {
-		if grafted, err := r.eval.Constraint(graft.Text); err != nil {
+		if grafted, err := r.Eval.Constraint(graft.Text); err != nil {
 			graft.Lost = true
 		} else {
 			typ.Computed, shown = graft.Text, grafted
 		}
 	}
 	if graft.Stripped {
-		r.diags.Add(diag.OptionalsIgnored(typ, r.Dialect.String()))
+		r.Diags.Add(diag.OptionalsIgnored(typ, r.Dialect.String()))
 	}
 	if graft.Lost {
-		r.diags.Add(diag.OptionalsLost(typ))
+		r.Diags.Add(diag.OptionalsLost(typ))
 	}
 	return shown
 }
 
 // rewriteDefault rewrites def if, under the type shown, it would give another
 // value than the engine has.
-func rewriteDefault(r *reader, def *tree.Node, v variable, shown eval.Constraint) {
-	want, err := r.eval.Fit(v.value, v.constraint, def.Value)
+func rewriteDefault(r *reader.Reader, def *tree.Node, v variable, shown eval.Constraint) {
+	want, err := r.Eval.Fit(v.value, v.constraint, def.Value)
 	if err != nil && !err.Budget {
 		// Only one of the base's optional values can fail here.
 		reportMisfit(r, err, diag.WithOptionals)
@@ -177,35 +178,35 @@ func rewriteDefault(r *reader, def *tree.Node, v variable, shown eval.Constraint
 	}
 	var written cty.Value
 	if err == nil {
-		written, err = r.eval.Evaluate(def.Value, def.Mode)
+		written, err = r.Eval.Evaluate(def.Value, def.Mode)
 	}
 	if err == nil {
-		written, err = r.eval.Fit(written, shown, def.Value)
+		written, err = r.Eval.Fit(written, shown, def.Value)
 	}
 	switch {
 	case err != nil && err.Budget:
-		r.diags.Add(err.Diagnostic())
+		r.Diags.Add(err.Diagnostic())
 		return
 	case err == nil && written.RawEquals(want):
 		return
 	}
-	text, gives, failure := r.eval.Spell(want, shown, def.Value)
+	text, gives, failure := r.Eval.Spell(want, shown, def.Value)
 	if failure != nil && failure.Budget {
-		r.diags.Add(failure.Diagnostic())
+		r.Diags.Add(failure.Diagnostic())
 		return
 	}
 	if failure == nil && (err != nil || !gives.RawEquals(written)) {
 		def.Computed = text
 	}
 	if failure != nil || !gives.RawEquals(want) {
-		r.diags.Add(diag.NoExactDefault(def, want.Type().FriendlyName()))
+		r.Diags.Add(diag.NoExactDefault(def, want.Type().FriendlyName()))
 	}
 }
 
 // checkConst warns of a pair that the engine refuses only within one block.
-func checkConst(r *reader, b mergedBlock) {
+func checkConst(r *reader.Reader, b mergedBlock) {
 	constant := mergedItem(b.base, "const")
-	if constant == nil || !lang.IsTrue(&r.eval, constant) {
+	if constant == nil || !lang.IsTrue(&r.Eval, constant) {
 		return
 	}
 	names := []string{"ephemeral"}
@@ -213,8 +214,8 @@ func checkConst(r *reader, b mergedBlock) {
 		names = append(names, "sensitive")
 	}
 	for _, name := range names {
-		if other := mergedItem(b.base, name); other != nil && lang.IsTrue(&r.eval, other) && !b.inOneBlock(constant, other) {
-			r.diags.Add(diag.BesideConst(other, constant))
+		if other := mergedItem(b.base, name); other != nil && lang.IsTrue(&r.Eval, other) && !b.inOneBlock(constant, other) {
+			r.Diags.Add(diag.BesideConst(other, constant))
 		}
 	}
 }

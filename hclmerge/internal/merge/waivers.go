@@ -16,7 +16,7 @@ import (
 func (m *merger) dropWaivers(override *tree.Node) {
 	for _, w := range waiver.OnBlock(override) {
 		m.omit.Add(w)
-		m.read.diags.Add(diag.WaiverDropped(w, waiver.Movable(w)))
+		m.read.Diags.Add(diag.WaiverDropped(w, waiver.Movable(w)))
 	}
 }
 
@@ -49,7 +49,7 @@ func (m *merger) reportWaiversInStrings(base *tree.Node) {
 	}
 	for _, n := range base.Body.Nodes() {
 		for _, w := range waiver.InStrings(n) {
-			m.read.diags.Add(diag.WaiverInString(w))
+			m.read.Diags.Add(diag.WaiverInString(w))
 		}
 	}
 }
@@ -62,7 +62,7 @@ func (m *merger) reportWaiversLostInJSON(n *tree.Node) {
 	}
 	for _, w := range waiver.In(n, waiver.NextLine|waiver.WholeBlock) {
 		if !m.omit.Has(w) {
-			m.read.diags.Add(diag.WaiverLostInJSON(w))
+			m.read.Diags.Add(diag.WaiverLostInJSON(w))
 		}
 	}
 }

@@ -106,3 +106,13 @@ func shorten(name string) string {
 	}
 	return name
 }
+
+// Filter returns the nodes for which keep is true, in a new slice.
+func Filter(nodes []*Node, keep func(*Node) bool) (kept []*Node) {
+	for _, n := range nodes {
+		if keep(n) {
+			kept = append(kept, n)
+		}
+	}
+	return kept
+}

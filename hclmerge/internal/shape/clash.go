@@ -1,43 +1,46 @@
-package merge
+package shape
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
 // This file deals with a name that is an argument on one side and blocks on the
 // other, or that a provider takes in both forms.
 
-// wantedKind returns how the provider takes the name of g, for resolveClash. The
+// wantedKind returns how the provider takes the name of g, for ResolveClash. The
 // built-in shapes may be of another version than the user's, so they only settle
 // what JSON leaves open.
-func (m *merger) wantedKind(g group, old, peers []*tree.Node, sc scope) schema.Kind {
-	given, both := sc.schemaOf(g.id).Kind, slices.Concat(old, g.nodes)
-	properties := len(filter(both, isProperty))
+func (d *Decider) wantedKind(g reader.Group, old, peers []*tree.Node, sc reader.Scope) schema.Kind {
+	given, both := sc.SchemaOf(g.ID).Kind, slices.Concat(old, g.Nodes)
+	properties := len(tree.Filter(both, isProperty))
 	if given != schema.Unknown || len(old) == 0 || properties == 0 || properties == len(both) || slices.ContainsFunc(both, cannotBeBlocks) {
 		return given
 	}
 	if spelledKind(peers).Kind != schema.Unknown {
-		return sc.builtIn.lookupEither(g.id).Kind
+		return sc.BuiltInEither(g.ID).Kind
 	}
-	item, doubt := sc.builtIn.lookup(g.id)
-	if first := g.nodes[0]; (formOf(first, item.Kind) == tree.Block) != (item.Kind == schema.Block) {
-		shape{Item: item, doubt: doubt}.reportDoubt(m.read, first)
+	item, doubt := sc.BuiltIn(g.ID)
+	if first := g.Nodes[0]; (formOf(first, item.Kind) == tree.Block) != (item.Kind == schema.Block) {
+		d.reportDoubt(shape{Item: item, doubt: doubt}, first)
 	}
 	return item.Kind
 }
 
-// resolveClash returns which of an override's items go into the view, and which
+// ResolveClash returns which of an override's items go into the view, and which
 // of the old ones leave it. That is all of both, unless one side has an argument
 // and the other has blocks: the engine then takes the form that the provider
 // wants from whichever side has it, and ignores the other.
-func (m *merger) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kept []*tree.Node, isReplaced func(*tree.Node) bool) {
+func (d *Decider) ResolveClash(g reader.Group, incoming, old, peers []*tree.Node, sc reader.Scope) (kept []*tree.Node, isReplaced func(*tree.Node) bool) {
+	if g.Rule != lang.ProviderItem {
+		return incoming, anyNode
+	}
+	want := d.wantedKind(g, old, peers, sc)
 	if len(old) == 0 || len(incoming) == 0 {
 		return incoming, anyNode
 	}
@@ -46,12 +49,12 @@ func (m *merger) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kep
 		if isProperty(first) {
 			return incoming, anyNode // One property replaces another, whatever it is.
 		}
-		undecided := m.writesJSON() || !old[0].InOverride()
+		undecided := d.writesJSON || !old[0].InOverride()
 		if kind, _ := kindOfValue(first.Name, old[0].Value); undecided && first.Form == tree.Argument && kind == schema.Block {
 			// One property cannot keep both. The user knows that it is an
 			// argument, unless this is an attempt to remove blocks.
 			removesBlocks := lang.IsNull(first) || lang.IsEmptyList(first)
-			m.read.diags.Add(diag.Guessed(first, removesBlocks))
+			d.read.Diags.Add(diag.Guessed(first, removesBlocks))
 			if removesBlocks {
 				return nil, nil
 			}
@@ -65,7 +68,7 @@ func (m *merger) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kep
 		return incoming, anyNode
 	}
 	if want == schema.Unknown {
-		m.read.diags.Add(diag.MixedKinds(first, old[0]))
+		d.read.Diags.Add(diag.MixedKinds(first, old[0]))
 		replaced := map[tree.Form]bool{tree.Argument: has(incoming, tree.Argument), tree.Block: has(incoming, tree.Block), tree.Property: true}
 		return incoming, func(n *tree.Node) bool { return replaced[formOf(n, want)] }
 	}
@@ -77,7 +80,7 @@ func (m *merger) resolveClash(old, incoming []*tree.Node, want schema.Kind) (kep
 		if formOf(n, want) == wanted {
 			kept = append(kept, n)
 		} else {
-			m.read.diags.Add(diag.WrongForm(n, old[0], m.read.Dialect.String(), wanted == tree.Block))
+			d.read.Diags.Add(diag.WrongForm(n, old[0], d.read.Dialect.String(), wanted == tree.Block))
 		}
 	}
 	return kept, anyNode
@@ -105,20 +108,4 @@ func formOf(n *tree.Node, want schema.Kind) tree.Form {
 		return tree.Argument
 	}
 	return n.Form
-}
-
-// asElement fits a native block for a JSON primary, where the provider takes its
-// name in both forms. The engine then reads it as an element of a list, which
-// must have every attribute.
-func (m *merger) asElement(block *tree.Node, attributes schema.Body, group []*tree.Node) {
-	block.InList = true
-	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		if id := (tree.Group{Name: name}); len(block.Body.Group(id)) == 0 {
-			null := source.Computed("null", block.Header)
-			block.Body.Put(id, &tree.Node{Form: tree.Argument, Name: name, Header: block.Header, Value: null})
-		}
-	}
-	if slices.ContainsFunc(group, lang.IsDynamic) {
-		m.read.diags.Add(diag.DynamicBesideList(block))
-	}
 }

@@ -1,8 +1,9 @@
-package merge
+package inspect
 
 import (
 	"bytes"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
@@ -22,7 +23,7 @@ func CallsIn(f *source.File) (calls []Call) {
 		first, _, _ := bytes.Cut(header, []byte(tree.Separator))
 		return string(first) == name
 	}
-	for _, block := range newReader(Config{}).wantedBlocks(f, isModule) {
+	for _, block := range reader.New(reader.Config{}).WantedBlocks(f, isModule) {
 		call := Call{Block: block}
 		arguments, _ := block.Select(func(key []byte) bool { return string(key) == "source" || string(key) == "version" })
 		for _, n := range arguments {

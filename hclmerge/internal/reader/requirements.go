@@ -1,4 +1,4 @@
-package merge
+package reader
 
 import (
 	"bytes"
@@ -28,20 +28,20 @@ func RequirementsIn(f *source.File) (found Requirements) {
 	if !bytes.Contains(f.Text, []byte(name)) {
 		return nil
 	}
-	r := newReader(Config{})
-	for _, settings := range r.wantedBlocks(f, func(header []byte) bool { return string(header) == "terraform" }) {
+	r := New(Config{})
+	for _, settings := range r.WantedBlocks(f, func(header []byte) bool { return string(header) == "terraform" }) {
 		if settings.Span().Len() > skim.MaxParsed {
 			continue
 		}
-		sc := r.scopeOf(settings)
-		for _, block := range r.items(settings, sc) {
+		sc := r.ScopeOf(settings)
+		for _, block := range r.Items(settings, sc) {
 			if block.Name != name || block.Form != tree.Block {
 				continue
 			}
 			if found == nil {
 				found = Requirements{}
 			}
-			for _, entry := range r.items(block, sc.within(block)) {
+			for _, entry := range r.Items(block, sc.Within(block)) {
 				found[entry.Name] = requirementOf(entry)
 			}
 		}
@@ -66,19 +66,21 @@ func requirementOf(entry *tree.Node) (r requirement) {
 	return r
 }
 
-// requirementFinder returns the function that says what a local name stands for
-// in a primary's module. A module has one required_providers block among its
-// primaries, so others is called only if this primary lacks it.
-func requirementFinder(index *Index, primary *source.File, others func() Requirements) func(local string) requirement {
+// UseBuiltInShapes lets r consult the built-in shapes for the blocks of a primary.
+// That takes knowing which provider a local name stands for. InOverrides returns the
+// requirements in the override files, and others those in the other primaries. A
+// module has one required_providers block among its primaries, so others is called
+// only if this primary lacks it.
+func (r *Reader) UseBuiltInShapes(primary *source.File, inOverrides, others func() Requirements) {
 	inPrimaries := sync.OnceValue(func() Requirements {
 		if own := RequirementsIn(primary); own != nil {
 			return own
 		}
 		return others()
 	})
-	return func(local string) requirement {
-		if r, ok := index.requirements()[local]; ok {
-			return r
+	r.providers.required = func(local string) requirement {
+		if overridden, ok := inOverrides()[local]; ok {
+			return overridden
 		}
 		return inPrimaries()[local]
 	}

@@ -1,31 +1,35 @@
-package merge
+package reader
 
 import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// A spelling is the items of one name that an override replaces. They, and the
+// A Spelling is the items of one name that an override replaces. They, and the
 // items within them, show which names are blocks. It may be nil.
-type spelling struct {
+type Spelling struct {
 	nodes []*tree.Node
-	inner map[string]*spelling // worked out on first use
+	inner map[string]*Spelling // worked out on first use
 }
 
-func (s *spelling) peers() []*tree.Node {
+// SpellingOf returns the spelling of the items that an override replaces.
+func SpellingOf(replaced []*tree.Node) *Spelling { return &Spelling{nodes: replaced} }
+
+// Peers returns the replaced items.
+func (s *Spelling) Peers() []*tree.Node {
 	if s == nil {
 		return nil
 	}
 	return s.nodes
 }
 
-// of returns the spelling of a group within these blocks.
-func (s *spelling) of(id tree.Group) *spelling {
+// Of returns the spelling of a group within these blocks.
+func (s *Spelling) Of(id tree.Group) *Spelling {
 	if s == nil || id.Meta {
 		return nil
 	}
 	if s.inner == nil {
-		s.inner = map[string]*spelling{}
+		s.inner = map[string]*Spelling{}
 		for _, block := range s.nodes {
 			s.learn(block)
 		}
@@ -33,7 +37,7 @@ func (s *spelling) of(id tree.Group) *spelling {
 	return s.inner[id.Name]
 }
 
-func (s *spelling) learn(block *tree.Node) {
+func (s *Spelling) learn(block *tree.Node) {
 	if block.JSON() || block.Form != tree.Block {
 		return
 	}
@@ -50,7 +54,7 @@ func (s *spelling) learn(block *tree.Node) {
 			name = n.Labels[0]
 		}
 		if s.inner[name] == nil {
-			s.inner[name] = &spelling{}
+			s.inner[name] = &Spelling{}
 		}
 		s.inner[name].nodes = append(s.inner[name].nodes, n)
 	}

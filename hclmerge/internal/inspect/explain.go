@@ -1,4 +1,7 @@
-package merge
+// Package inspect answers questions about a module, and changes nothing in its view:
+// what became of each override, which modules a file calls, and which primaries look
+// like misnamed override files.
+package inspect
 
 import (
 	"cmp"
@@ -9,7 +12,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
@@ -17,7 +21,7 @@ import (
 // An Account says what became of each item that an override sets. It is read from
 // the history of the slots, and so knows no rule of its own.
 type Account struct {
-	index   *Index
+	index   *merge.Index
 	changes map[string]*Change
 	// incomplete is set if some file that may hold a base was not merged.
 	incomplete bool
@@ -44,18 +48,11 @@ type location struct {
 
 // NewAccount returns an account that has only the items which the engine ignores
 // with their whole block or setting.
-func NewAccount(index *Index) *Account {
+func NewAccount(index *merge.Index) *Account {
 	a := &Account{index: index, changes: map[string]*Change{}}
-	r := newReader(index.config)
-	for _, t := range index.ignored.targets {
-		for _, l := range t.layers {
-			block := cmp.Or(l.container, l.nodes[0]).Clone()
-			if l.container != nil {
-				block = l.container.Shell()
-				block.Body.Put(l.id, l.clone().nodes...)
-			}
-			a.addBlock(r, block, r.scopeOf(block), location{address: addressOf(r, block), ignored: true})
-		}
+	r := reader.New(index.Config())
+	for _, block := range index.Ignored() {
+		a.addBlock(r, block, r.ScopeOf(block), location{address: addressOf(r, block), ignored: true})
 	}
 	return a
 }
@@ -64,62 +61,46 @@ func NewAccount(index *Index) *Account {
 func (a *Account) AddUnread() { a.incomplete = true }
 
 // Add adds what a merged primary holds.
-func (a *Account) Add(p *Primary) {
-	a.incomplete = a.incomplete || p.broken
+func (a *Account) Add(p *merge.Primary) {
+	a.incomplete = a.incomplete || p.Broken()
 	// The bases of the ignored overrides show what the engine uses instead.
-	blocks := slices.Concat(p.blocks, p.added)
-	if !p.broken && !a.index.ignored.Empty() {
-		for _, block := range p.read.wantedBlocks(p.file, a.index.ignored.wanted) {
-			if block.Span().Len() > skim.MaxParsed {
-				continue
-			}
-			sc := p.read.scopeOf(block)
-			for _, g := range p.read.groups(block, sc) {
-				if !sc.rule.Container || a.index.ignored.byKey[key{block.Name, g.id}] != nil {
-					shell := block.Shell()
-					shell.Body.Put(g.id, g.nodes...)
-					blocks = append(blocks, shell)
-				}
-			}
-		}
-	}
-	for _, block := range blocks {
+	for _, block := range slices.Concat(p.Blocks(), p.BasesOfIgnored()) {
 		if block.Name == "check" && !block.InOverride() && block.Body != nil {
 			for _, data := range block.Body.Group(tree.Meta("data")) {
-				a.addTopLevel(p.read, data)
+				a.addTopLevel(p.Reader(), data)
 			}
 		} else {
-			a.addTopLevel(p.read, block)
+			a.addTopLevel(p.Reader(), block)
 		}
 	}
 }
 
-func (a *Account) addTopLevel(r *reader, block *tree.Node) {
+func (a *Account) addTopLevel(r *reader.Reader, block *tree.Node) {
 	if block.Body == nil && !block.InOverride() {
 		return
 	}
 	at := location{address: addressOf(r, block), mayBeSensitive: block.Name == "variable" || block.Name == "output"}
-	if t := a.index.byKey[key{header: block.Key()}]; t != nil && at.mayBeSensitive {
-		at.sensitive = slices.ContainsFunc(append(blocksOf(t.layers), block), func(b *tree.Node) bool { return marksSensitive(r, b) })
+	if overrides := a.index.OverridesOf(block); len(overrides) > 0 && at.mayBeSensitive {
+		at.sensitive = slices.ContainsFunc(append(overrides, block), func(b *tree.Node) bool { return marksSensitive(r, b) })
 	}
-	a.addBlock(r, block, r.scopeOf(block), at)
+	a.addBlock(r, block, r.ScopeOf(block), at)
 }
 
 // marksSensitive reports whether the text of a variable or output block sets
 // sensitive or ephemeral to anything but false.
-func marksSensitive(r *reader, block *tree.Node) bool {
-	return slices.ContainsFunc(r.items(block, r.scopeOf(block)), func(n *tree.Node) bool {
+func marksSensitive(r *reader.Reader, block *tree.Node) bool {
+	return slices.ContainsFunc(r.Items(block, r.ScopeOf(block)), func(n *tree.Node) bool {
 		if n.Name != "sensitive" && n.Name != "ephemeral" {
 			return false
 		}
-		value, err := lang.Constant(&r.eval, n, cty.Bool)
+		value, err := lang.Constant(&r.Eval, n, cty.Bool)
 		return err != nil || value.True()
 	})
 }
 
 // addBlock adds the items of a block.
-func (a *Account) addBlock(r *reader, block *tree.Node, sc scope, at location) {
-	body := r.open(block, sc)
+func (a *Account) addBlock(r *reader.Reader, block *tree.Node, sc reader.Scope, at location) {
+	body := r.Open(block, sc)
 	for _, id := range body.Groups() {
 		used, past := body.Group(id), body.History(id)
 		all := slices.Clone(used)
@@ -133,13 +114,13 @@ func (a *Account) addBlock(r *reader, block *tree.Node, sc scope, at location) {
 		if block.Name == lang.Escape && isMetaName(r, id.Name) {
 			item.address += "." + lang.Escape
 		}
-		if id != escapeGroup {
+		if id != reader.EscapeGroup {
 			item.address += "." + strings.ReplaceAll(id.Name, tree.Separator, ".")
 		}
-		rule, _ := sc.rule.Classify(all[0])
-		if all[0].Form == tree.Block && (id == escapeGroup || rule.Action == lang.Merge) {
+		rule, _ := sc.Rule.Classify(all[0])
+		if all[0].Form == tree.Block && (id == reader.EscapeGroup || rule.Action == lang.Merge) {
 			for _, inner := range all {
-				a.addBlock(r, inner, sc.within(inner), item)
+				a.addBlock(r, inner, sc.Within(inner), item)
 			}
 			continue
 		}
@@ -154,9 +135,9 @@ func (a *Account) addBlock(r *reader, block *tree.Node, sc scope, at location) {
 }
 
 // isMetaName reports whether some block that can have a "_" block defines a name.
-func isMetaName(r *reader, name string) bool {
+func isMetaName(r *reader.Reader, name string) bool {
 	return slices.ContainsFunc([]string{"resource", "module", "provider"}, func(block string) bool {
-		return r.rules.Items[block].Items[name] != nil
+		return r.Rules.Items[block].Items[name] != nil
 	})
 }
 
@@ -185,7 +166,7 @@ func (a *Account) addItem(at location, used []*tree.Node, unused []tree.Past, er
 
 // addressOf returns that of a top-level block, as expressions refer to it where
 // they can.
-func addressOf(r *reader, block *tree.Node) string {
+func addressOf(r *reader.Reader, block *tree.Node) string {
 	parts := append([]string{block.Name}, block.Labels...)
 	switch block.Name {
 	case "resource":
@@ -195,8 +176,8 @@ func addressOf(r *reader, block *tree.Node) string {
 	case "locals":
 		parts[0] = "local"
 	case "provider":
-		if k, _ := r.blockKey(block, r.rules.Items[block.Name]); k.item.Name != "" {
-			parts = append(parts, k.item.Name)
+		if k, _ := r.BlockKey(block, r.Rules.Items[block.Name]); k.Item.Name != "" {
+			parts = append(parts, k.Item.Name)
 		}
 	}
 	return strings.Join(parts, ".")

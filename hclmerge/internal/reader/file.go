@@ -1,4 +1,4 @@
-package merge
+package reader
 
 import (
 	"bytes"
@@ -16,8 +16,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// checkFile returns a diagnostic if f is too large, or starts as JSON may not.
-func checkFile(f *source.File, what string, limit int, then diag.Outcome) *diag.Diagnostic {
+// CheckFile returns a diagnostic if f is too large, or starts as JSON may not.
+func CheckFile(f *source.File, what string, limit int, then diag.Outcome) *diag.Diagnostic {
 	if err := skim.Size(f.All(), len(f.Text), what, limit); err != nil {
 		return diag.TooLarge(f.Name, err, then)
 	}
@@ -27,11 +27,11 @@ func checkFile(f *source.File, what string, limit int, then diag.Outcome) *diag.
 	return nil
 }
 
-// checkSyntax has hcl parse a whole override file, once the skimmer has found
+// CheckSyntax has hcl parse a whole override file, once the skimmer has found
 // that it safely can.
-func checkSyntax(f *source.File) *diag.Diagnostic {
+func CheckSyntax(f *source.File) *diag.Diagnostic {
 	const then = diag.DirectoryAsOnDisk
-	if d := checkFile(f, "override file", skim.MaxParsed, then); d != nil {
+	if d := CheckFile(f, "override file", skim.MaxParsed, then); d != nil {
 		return d
 	}
 	err := checkLimits(f)
@@ -63,16 +63,16 @@ func checkLimits(f *source.File) *skim.Error {
 	return skim.CheckJSON(root, lang.MayBeBare)
 }
 
-// allBlocks returns the top-level blocks of a file, or a diagnostic for the
+// AllBlocks returns the top-level blocks of a file, or a diagnostic for the
 // first item that is none.
-func (r *reader) allBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *diag.Diagnostic) {
+func (r *Reader) AllBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *diag.Diagnostic) {
 	items, err := tree.TopLevel(f, nil)
 	if err != nil {
 		return nil, diag.Unskimmable(err, then)
 	}
 	var blocks []*tree.Node
 	for _, n := range items {
-		switch rule := r.rules.Items[n.Name]; {
+		switch rule := r.Rules.Items[n.Name]; {
 		case rule == nil && cmp.Or(lang.Of(modfile.Terraform).Items[n.Name], lang.Of(modfile.OpenTofu).Items[n.Name]) != nil:
 			return nil, diag.NotInDialect(n.Header, r.Dialect.String(), n.Name, then)
 		case rule == nil || n.Form == tree.Argument:
@@ -82,7 +82,7 @@ func (r *reader) allBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *di
 			if err != nil {
 				return nil, diag.WrongShape(err, then)
 			}
-			blocks = append(blocks, r.withoutVacant(found)...)
+			blocks = append(blocks, r.WithoutVacant(found)...)
 		case len(n.Labels) != rule.Labels:
 			return nil, diag.WrongLabels(n.Header, n.Name, rule.Labels, len(n.Labels), then)
 		default:
@@ -92,20 +92,20 @@ func (r *reader) allBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *di
 	return blocks, nil
 }
 
-// wantedBlocks returns the top-level blocks of a primary that are wanted, as for
+// WantedBlocks returns the top-level blocks of a primary that are wanted, as for
 // [tree.TopLevel]. An item that is no block is the consumer's to report.
-func (r *reader) wantedBlocks(f *source.File, wanted func(key []byte) bool) (blocks []*tree.Node) {
+func (r *Reader) WantedBlocks(f *source.File, wanted func(key []byte) bool) (blocks []*tree.Node) {
 	items, err := tree.TopLevel(f, wanted)
-	if r.fail(err) {
+	if r.Fail(err) {
 		return nil
 	}
 	for _, n := range items {
-		switch rule := r.rules.Items[n.Name]; {
+		switch rule := r.Rules.Items[n.Name]; {
 		case rule == nil:
 		case n.JSON():
 			found, err := n.Blocks(rule.Labels, wanted)
-			r.fail(err)
-			blocks = append(blocks, r.withoutVacant(found)...)
+			r.Fail(err)
+			blocks = append(blocks, r.WithoutVacant(found)...)
 		case n.Form == tree.Block && len(n.Labels) == rule.Labels:
 			blocks = append(blocks, n)
 		}

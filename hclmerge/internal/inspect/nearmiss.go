@@ -1,4 +1,4 @@
-package merge
+package inspect
 
 import (
 	"path"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
@@ -13,27 +14,27 @@ import (
 
 // A declared thing is one that a module may declare only once.
 type declared struct {
-	key  key
+	key  reader.Key
 	node *tree.Node
 }
 
 // declaredIn returns all those in a primary.
-func declaredIn(c Config, f *source.File) (found []declared) {
-	r := newReader(c)
+func declaredIn(c reader.Config, f *source.File) (found []declared) {
+	r := reader.New(c)
 	if len(f.Text) > skim.MaxPrimary {
 		return nil
 	}
-	for _, block := range r.wantedBlocks(f, nil) {
-		switch rule := r.rules.Items[block.Name]; {
+	for _, block := range r.WantedBlocks(f, nil) {
+		switch rule := r.Rules.Items[block.Name]; {
 		case block.Span().Len() > skim.MaxParsed:
 		case rule.Container:
-			for _, g := range r.groups(block, scope{rule: rule}) {
-				if block.Name == "locals" || g.rule.Block && g.rule.IgnoredIf == nil {
-					found = append(found, declared{key{block.Name, g.id}, g.nodes[0]})
+			for _, g := range r.Groups(block, reader.Scope{Rule: rule}) {
+				if block.Name == "locals" || g.Rule.Block && g.Rule.IgnoredIf == nil {
+					found = append(found, declared{reader.Key{Header: block.Name, Item: g.ID}, g.Nodes[0]})
 				}
 			}
 		case rule.Labels > 0:
-			if k, err := r.blockKey(block, rule); err == nil {
+			if k, err := r.BlockKey(block, rule); err == nil {
 				found = append(found, declared{k, block})
 			}
 		}
@@ -43,9 +44,9 @@ func declaredIn(c Config, f *source.File) (found []declared) {
 
 // NearMisses warns of each primary that looks like an override file, by its name
 // and by repeating what another declares.
-func NearMisses(c Config, primaries []*source.File) (diags diag.List) {
+func NearMisses(c reader.Config, primaries []*source.File) (diags diag.List) {
 	all := make([][]declared, len(primaries))
-	byKey := map[key][]*tree.Node{}
+	byKey := map[reader.Key][]*tree.Node{}
 	for i, f := range primaries {
 		all[i] = declaredIn(c, f)
 		for _, d := range all[i] {

@@ -1,4 +1,4 @@
-package merge
+package reader
 
 import (
 	"fmt"
@@ -46,12 +46,12 @@ func (p *providers) match(local string) match {
 	return m
 }
 
-// scopeOf returns the scope within a block whose first label may name a provider
+// ScopeOf returns the scope within a block whose first label may name a provider
 // or one of its types. Overrides are those that will be folded into it.
-func (p *providers) scopeOf(block *tree.Node, rule *lang.Rule, overrides []*tree.Node) scope {
-	sc := scope{rule: rule, providers: p}
+func (p *providers) scopeOf(block *tree.Node, rule *lang.Rule, overrides []*tree.Node) Scope {
+	sc := Scope{Rule: rule, providers: p}
 	if len(block.Labels) > 0 {
-		sc.schema = p.given.Body(block.Name, block.Labels[0])
+		sc.Schema = p.given.Body(block.Name, block.Labels[0])
 		if p.required != nil {
 			sc.builtIn = &builtIn{owner: &owner{providers: p, block: block, overrides: overrides}}
 		}

@@ -1,0 +1,115 @@
+package merge
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// This file checks a merged resource, data source, provider or action.
+
+// checkActionConfig reports what crashes Terraform, though its merge is plain.
+func checkActionConfig(r *reader.Reader, b mergedBlock) {
+	for _, override := range b.overrides {
+		if !slices.ContainsFunc(r.Items(override, b.scope), func(n *tree.Node) bool { return n.Name == "config" }) {
+			r.Diags.Add(diag.ActionWithoutConfig(override))
+		}
+	}
+}
+
+// checkSchema holds a merged block against its schema, if there is one.
+func checkSchema(r *reader.Reader, b mergedBlock) {
+	if b.scope.Schema == nil {
+		return
+	}
+	checkSchemaIn(r, b, b.base, b.scope)
+	for _, escape := range b.base.Body.Group(reader.EscapeGroup) {
+		checkSchemaIn(r, b, escape, b.scope.Within(escape))
+	}
+}
+
+func checkSchemaIn(r *reader.Reader, b mergedBlock, block *tree.Node, sc reader.Scope) {
+	for _, n := range r.Open(block, sc).Nodes() {
+		rule, id := sc.Rule.Classify(n)
+		if rule != lang.ProviderItem {
+			continue
+		}
+		switch item := sc.SchemaOf(id); {
+		case item.Kind == schema.Unknown:
+			r.Diags.Add(diag.NotInSchema(n, b.base))
+		case item.Required && !b.base.InOverride() && !sc.Rule.Aliased && !hasInOwnText(b.base, id):
+			r.Diags.Add(diag.IncompleteBase(n, b.base))
+		}
+	}
+}
+
+// hasInOwnText reports whether a base, or its "_" block, is written with an item.
+func hasInOwnText(base *tree.Node, id tree.Group) bool {
+	return slices.ContainsFunc(append(base.Body.Original(reader.EscapeGroup), base), func(block *tree.Node) bool {
+		return block.Body != nil && len(block.Body.Original(id)) > 0
+	})
+}
+
+// checkConnection warns where the engine would refuse the merged text, because
+// it holds a connection against a destroy provisioner only within one block.
+func checkConnection(r *reader.Reader, b mergedBlock) {
+	connection := mergedItem(b.base, "connection")
+	provisioners := b.base.Body.Group(tree.Meta("provisioner"))
+	if connection == nil || len(provisioners) == 0 || !slices.ContainsFunc(r.Items(connection, b.scope.Within(connection)), refersBeyondSelf) {
+		return
+	}
+	for _, p := range provisioners {
+		onDestroy := slices.ContainsFunc(r.Items(p, b.scope.Within(p)), func(n *tree.Node) bool {
+			return n.Name == "when" && n.Form == tree.Argument && lang.Keyword(n) == "destroy"
+		})
+		if onDestroy && !b.inOneBlock(p, connection) {
+			r.Diags.Add(diag.ConnectionOnDestroy(p, connection))
+			return
+		}
+	}
+}
+
+func refersBeyondSelf(n *tree.Node) bool {
+	if n.Form != tree.Argument {
+		return false
+	}
+	e := lang.Expression(n)
+	if e == nil {
+		return false
+	}
+	for _, reference := range e.Variables() {
+		if !slices.Contains([]string{"self", "count", "each", "path", "terraform", "tofu"}, reference.RootName()) {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	// registryForm matches [host/]namespace/name/provider[//directory].
+	registryForm = regexp.MustCompile(`^([^/@.][^/@]*\.[^/@]+/)?[\w-]+/[\w-]+/[0-9a-z]+(//[^?]*)?$`)
+	gitHost      = regexp.MustCompile(`(?i)^(github\.com|bitbucket\.org)/`)
+)
+
+func isInRegistry(source string) bool {
+	return registryForm.MatchString(source) && !gitHost.MatchString(source)
+}
+
+// checkVersion reports a version that is left beside a source which has none.
+// That is the usual mistake in trying a local copy of a module.
+func checkVersion(r *reader.Reader, b mergedBlock) {
+	source, version := mergedItem(b.base, "source"), mergedItem(b.base, "version")
+	if source == nil || version == nil || !source.InOverride() && !version.InOverride() {
+		return
+	}
+	// A computed source may be in a registry, and a computed version may be null.
+	address, constraint := lang.Text(lang.Expression(source)), lang.Text(lang.Expression(version))
+	if address != "" && constraint != "" && !isInRegistry(address) {
+		r.Diags.Add(diag.VersionWithoutRegistry(source, version))
+	}
+}

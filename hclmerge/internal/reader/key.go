@@ -1,0 +1,35 @@
+package reader
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// A Key is what a base is matched by. No base has the zero key.
+type Key struct {
+	Header string     // the Key of a top-level block
+	Item   tree.Group // an item of that block if it is a container, or its alias
+}
+
+// BlockKey returns what a top-level block is matched by: its header, and for a
+// provider the value of its alias too.
+func (r *Reader) BlockKey(block *tree.Node, rule *lang.Rule) (Key, *expr.Error) {
+	k := Key{Header: block.Key()}
+	if !rule.Aliased {
+		return k, nil
+	}
+	for _, n := range r.Items(block, Scope{Rule: rule}) {
+		if n.Name == "alias" && n.Form == tree.Argument {
+			value, err := lang.Constant(&r.Eval, n, cty.String)
+			if err != nil {
+				return Key{}, err
+			}
+			k.Item = tree.Meta(value.AsString())
+			break
+		}
+	}
+	return k, nil
+}

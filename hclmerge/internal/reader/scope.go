@@ -1,0 +1,82 @@
+package reader
+
+import (
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// A Scope is all that is known about the names in one block.
+type Scope struct {
+	Rule      *lang.Rule
+	providers *providers
+	Schema    schema.Body // from given schemas; nil if there is none
+	builtIn   *builtIn
+	Spelled   *Spelling // of the blocks that this one replaces
+	Element   bool      // the block is, or makes, an element of a list
+	Nested    bool      // the block is within one that an override brings whole
+}
+
+// Within returns the scope within n, which is a block of this scope.
+func (sc Scope) Within(n *tree.Node) Scope {
+	rule, id := sc.Rule.Classify(n)
+	switch {
+	case len(n.Labels) > 0 && rule.ByLabel[n.Labels[0]] != nil:
+		return Scope{Rule: rule.ByLabel[n.Labels[0]]}
+	case rule.Transparent:
+		return Scope{Rule: rule, Schema: sc.Schema, builtIn: sc.builtIn, Spelled: sc.Spelled}
+	case rule == lang.ProviderItem || rule == lang.Dynamic:
+		return Scope{Rule: rule, Schema: sc.SchemaOf(id).Body, builtIn: sc.builtIn.within(id)}
+	case sc.providers != nil && n.Name == "data": // It is within a check.
+		return sc.providers.scopeOf(n, rule, nil)
+	}
+	return Scope{Rule: rule}
+}
+
+// GroupOf returns the group of n, which is an item of this scope.
+func (sc Scope) GroupOf(n *tree.Node) tree.Group {
+	_, id := sc.Rule.Classify(n)
+	return id
+}
+
+// SchemaOf returns how the provider takes a group. Its Kind is Unknown if no
+// schema tells.
+func (sc Scope) SchemaOf(id tree.Group) schema.Item {
+	if id.Meta {
+		return schema.Item{}
+	}
+	return sc.Schema[id.Name]
+}
+
+// BuiltIn returns what the built-in shapes say of a group. If the module asks for
+// another publisher or major version than theirs, doubt names the one that they are of.
+func (sc Scope) BuiltIn(id tree.Group) (item schema.Item, doubt string) { return sc.builtIn.lookup(id) }
+
+// BuiltInEither is like BuiltIn, but finds only a group of the kind Either. For any
+// other group it does not need the module's requirements, and so reads no file.
+func (sc Scope) BuiltInEither(id tree.Group) schema.Item { return sc.builtIn.lookupEither(id) }
+
+// WithoutBuiltIn returns a scope that does not consult the built-in shapes.
+func (sc Scope) WithoutBuiltIn() Scope {
+	sc.builtIn = nil
+	return sc
+}
+
+// Knows reports whether given schemas or the built-in shapes tell of a group.
+func (sc Scope) Knows(id tree.Group) bool {
+	if sc.Schema != nil {
+		return true
+	}
+	item, _ := sc.builtIn.lookup(id)
+	return item.Kind != schema.Unknown
+}
+
+// Either returns the item of a group that the provider takes both as an argument
+// and as blocks, if it is one.
+func (sc Scope) Either(id tree.Group) (schema.Item, bool) {
+	item := sc.SchemaOf(id)
+	if item.Kind == schema.Unknown {
+		item = sc.builtIn.lookupEither(id)
+	}
+	return item, item.Kind == schema.Either
+}

@@ -1,0 +1,161 @@
+// Package shape decides whether an item is an argument or a block, where the language
+// leaves that to a provider. JSON spells the two alike, and in native syntax a base
+// and its override may disagree.
+package shape
+
+import (
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// A Decider chooses between argument and block for the items of one primary.
+type Decider struct {
+	read       *reader.Reader
+	writesJSON bool     // the view is in JSON
+	doubted    []string // the providers whose shapes it has warned of
+}
+
+// NewDecider returns a decider for a view in the given syntax. It reports to r.
+func NewDecider(r *reader.Reader, view source.Syntax) *Decider {
+	return &Decider{read: r, writesJSON: view == source.JSON}
+}
+
+// Forms returns the items of g with each JSON property made an argument or
+// blocks. Peers are the items that g replaces.
+func (d *Decider) Forms(g reader.Group, peers []*tree.Node, sc reader.Scope) (decided []*tree.Node) {
+	if !slices.ContainsFunc(g.Nodes, func(n *tree.Node) bool { return n.Form == tree.Property }) {
+		return d.keepLastArgument(g.Nodes)
+	}
+	// From JSON to JSON, the kind matters only to whether a base stays.
+	matters := func(n *tree.Node) bool { return !d.writesJSON || n.Vacant() }
+	if !slices.ContainsFunc(g.Nodes, matters) {
+		sc = sc.WithoutBuiltIn()
+	}
+	item := shapeOf(g, peers, sc)
+	for _, n := range g.Nodes {
+		if n.Form != tree.Property {
+			decided = append(decided, n)
+			continue
+		}
+		if matters(n) {
+			d.reportDoubt(item, n)
+		}
+		switch {
+		case item.Kind == schema.Block && n.Vacant():
+			if len(peers) > 0 {
+				d.read.Diags.Add(diag.VacantBlock(n.Span()))
+			}
+		case item.Kind == schema.Block && d.writesJSON:
+			decided = append(decided, n)
+		case item.Kind == schema.Block:
+			decided = append(decided, d.read.WithoutVacant(d.read.AsBlocks(n, item.Labels))...)
+		case item.Kind == schema.Either && !d.writesJSON && len(g.Nodes) == 1 && couldBeBlocks(n):
+			// The engine reads it as an argument, but Trivy would miss that.
+			decided = append(decided, d.read.AsBlocks(n, 0)...)
+		default:
+			n.Form = tree.Argument
+			decided = append(decided, n)
+		}
+	}
+	return d.keepLastArgument(decided)
+}
+
+// A shape is how a provider takes a name, and how sure that is.
+type shape struct {
+	schema.Item
+	guessed bool
+	doubt   string // as in a match
+}
+
+// reportDoubt warns of each guess, and once in a primary of a provider in doubt.
+func (d *Decider) reportDoubt(s shape, n *tree.Node) {
+	if s.guessed {
+		d.read.Diags.Add(diag.Guessed(n, s.Kind == schema.Block))
+	} else if s.doubt != "" && !slices.Contains(d.doubted, s.doubt) {
+		d.doubted = append(d.doubted, s.doubt)
+		d.read.Diags.Add(diag.ShapeInDoubt(n, s.Kind == schema.Block, s.doubt))
+	}
+}
+
+// couldBeBlocks reports whether n holds objects whose keys are all names.
+func couldBeBlocks(n *tree.Node) bool {
+	_, isOpen := kindOfValue(n.Name, n.Value)
+	return isOpen
+}
+
+func shapeOfKind(kind schema.Kind) shape { return shape{Item: schema.Item{Kind: kind}} }
+
+// shapeOf asks the given schemas, then how the base spells the name, then the
+// built-in shapes, then the value, and last of all guesses.
+func shapeOf(g reader.Group, peers []*tree.Node, sc reader.Scope) shape {
+	if item := sc.SchemaOf(g.ID); item.Kind != schema.Unknown {
+		return shape{Item: item}
+	}
+	if slices.ContainsFunc(g.Nodes, cannotBeBlocks) {
+		return shapeOfKind(schema.Argument)
+	}
+	if spelled := spelledKind(peers, g.Nodes); spelled.Kind != schema.Unknown {
+		// Neither spelling rules out that the provider takes both.
+		if item, ok := sc.Either(g.ID); ok {
+			return shape{Item: item}
+		}
+		return shape{Item: spelled}
+	}
+	if item, doubt := sc.BuiltIn(g.ID); item.Kind != schema.Unknown {
+		return shape{Item: item, doubt: doubt}
+	}
+	hasValue := func(n *tree.Node) bool { return !n.Vacant() }
+	values := tree.Filter(g.Nodes, func(n *tree.Node) bool { return n.Form == tree.Property && hasValue(n) })
+	if len(values) > 0 && len(g.Nodes) > 1 {
+		return shapeOfKind(schema.Block) // An argument cannot repeat.
+	}
+	// A null or [] tells nothing, but the value that it would replace may.
+	values = append(values, tree.Filter(peers, hasValue)...)
+	if len(values) == 0 {
+		return shapeOfKind(schema.Argument)
+	}
+	kind, guessed := kindOfValue(g.ID.Name, values[0].Value)
+	return shape{Item: schema.Item{Kind: kind}, guessed: guessed}
+}
+
+// cannotBeBlocks reports whether n is a JSON property that holds a scalar, or a
+// list with one.
+func cannotBeBlocks(n *tree.Node) bool {
+	return isProperty(n) && !n.Vacant() && !skim.IsObject(n.Value) && len(objectsIn(n.Value)) == 0
+}
+
+// spelledKind returns the kind that some items show by their syntax. If they show
+// both it is Block, since a null or [] then removes nothing.
+func spelledKind(lists ...[]*tree.Node) (item schema.Item) {
+	for _, nodes := range lists {
+		for _, n := range nodes {
+			switch {
+			case lang.IsDynamic(n):
+				return schema.Item{Kind: schema.Block}
+			case n.JSON():
+			case n.Form == tree.Block:
+				return schema.Item{Kind: schema.Block, Labels: len(n.Labels)}
+			default:
+				item.Kind = schema.Argument
+			}
+		}
+	}
+	return item
+}
+
+// keepLastArgument drops every argument but the last, since two would not parse.
+func (d *Decider) keepLastArgument(nodes []*tree.Node) []*tree.Node {
+	if len(nodes) < 2 {
+		return nodes
+	}
+	arguments := tree.Filter(nodes, func(n *tree.Node) bool { return n.Form == tree.Argument })
+	d.read.ReportRepeats(arguments)
+	return tree.Filter(nodes, func(n *tree.Node) bool { return n.Form != tree.Argument || n == arguments[len(arguments)-1] })
+}
