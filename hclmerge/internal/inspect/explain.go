@@ -46,8 +46,8 @@ type location struct {
 	sensitive      bool // a file marks that variable or output
 }
 
-// NewAccount returns an account that has only the items which the engine ignores
-// with their whole block or setting.
+// NewAccount returns an account to which each primary is yet to be added. It starts with
+// the blocks and settings that the engine ignores whole.
 func NewAccount(index *merge.Index) *Account {
 	a := &Account{index: index, changes: map[string]*Change{}}
 	r := reader.New(index.Config())
@@ -134,7 +134,8 @@ func (a *Account) addBlock(r *reader.Reader, block *tree.Node, sc reader.Scope, 
 	}
 }
 
-// isMetaName reports whether some block that can have a "_" block defines a name.
+// isMetaName reports whether the language defines a name, such as count, in any of the
+// blocks that can hold a "_" block.
 func isMetaName(r *reader.Reader, name string) bool {
 	return slices.ContainsFunc([]string{"resource", "module", "provider"}, func(block string) bool {
 		return r.Rules.Items[block].Items[name] != nil
@@ -164,8 +165,8 @@ func (a *Account) addItem(at location, used []*tree.Node, unused []tree.Past, er
 	}
 }
 
-// addressOf returns that of a top-level block, as expressions refer to it where
-// they can.
+// addressOf returns the address of a top-level block. Where expressions can refer to the
+// block, it is the one that they use, such as var.size.
 func addressOf(r *reader.Reader, block *tree.Node) string {
 	parts := append([]string{block.Name}, block.Labels...)
 	switch block.Name {
@@ -183,8 +184,9 @@ func addressOf(r *reader.Reader, block *tree.Node) string {
 	return strings.Join(parts, ".")
 }
 
-// Changes returns them in order of address. In each, the items of the primaries
-// come first, and then those of the overrides in the order that they apply.
+// Changes returns the items that an override sets, in order of address. In each, the
+// text of the primaries comes first, and then that of the overrides in the order that
+// they apply.
 func (a *Account) Changes() (changes []Change) {
 	compare := func(x, y source.Span) int {
 		if x.File.Override != y.File.Override {

@@ -12,13 +12,13 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// A declared thing is one that a module may declare only once.
+// A declared is a block, local value or setting that a module may declare only once.
 type declared struct {
 	key  reader.Key
 	node *tree.Node
 }
 
-// declaredIn returns all those in a primary.
+// declaredIn returns what a primary declares.
 func declaredIn(c reader.Config, f *source.File) (found []declared) {
 	r := reader.New(c)
 	if len(f.Text) > skim.MaxPrimary {

@@ -7,33 +7,37 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// An allowance is what the primaries of one directory may spend together, beyond
-// what is in proportion to their own text and to that of the overrides. Only a
-// module that the engines refuse, or a contrived one, comes near it.
+// An allowance keeps the view of one directory from growing far larger than its files.
+// That can happen in two ways, and each has a limit that all the primaries share. A base
+// that is declared many times gets a copy of its overrides each time. And deep
+// indentation is repeated on every line that the merge writes. Only a module that the
+// engines refuse, or a contrived one, comes near either limit.
 //
-// It is safe for concurrent use. A primary that is merged again is not charged
-// again.
+// It is safe for concurrent use. Merging a primary a second time uses up no more of it.
 type allowance struct {
 	mu      sync.Mutex
 	first   map[*target]place // the base that each target was first folded into
-	charged map[charge]bool
-	repeats int            // bytes of overrides that further bases have taken
-	growth  map[string]int // by primary: the bytes of its view past its due
-	grown   int            // their sum
+	charged map[charge]bool   // for each later copy of a base: whether it fitted in the limit
+	repeats int               // bytes of overrides that those later copies have taken
+	growth  map[string]int    // for each primary: by how many bytes its view exceeds its own limit
+	grown   int               // the sum of growth
 }
 
+// A place tells one copy of a base from another.
 type place struct {
 	file   string
 	offset int
 }
 
+// A charge is the folding of a target into the base at one place.
 type charge struct {
 	*target
 	place
 }
 
-// take reports whether a base may have the overrides of t, and whether another
-// has had them before.
+// take reports whether the overrides of t may be folded into a base. They always may for
+// the first base that asks. For any other, isRepeat is set, and they count against
+// [skim.MaxRepeated].
 func (a *allowance) take(t *target, base *tree.Node) (allowed, isRepeat bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -52,14 +56,16 @@ func (a *allowance) take(t *target, base *tree.Node) (allowed, isRepeat bool) {
 	return a.charged[charge{t, at}], true
 }
 
-// room returns how far past its due the view of a primary may grow.
+// room returns by how many bytes the view of a primary may exceed its own limit, which
+// [Primary.write] works out from the size of its sources.
 func (a *allowance) room(primary string) int {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return max(skim.MaxGrowth-a.grown, 0) + a.growth[primary]
 }
 
-// grow notes that it has done so.
+// grow notes that the view of a primary exceeds its own limit by size bytes. A size of
+// zero or less changes nothing.
 func (a *allowance) grow(primary string, size int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

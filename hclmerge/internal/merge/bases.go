@@ -29,8 +29,8 @@ func (p *Primary) foldBases() {
 }
 
 func (p *Primary) foldBase(block *tree.Node, rule *lang.Rule) {
-	// A base whose alias is invalid matches nothing, and is the consumer's to
-	// report.
+	// A provider block whose alias is invalid matches no override. The program that
+	// reads the view will report the alias, so only a spent budget is reported here.
 	k, err := p.read.BlockKey(block, rule)
 	if err != nil && err.Budget {
 		p.read.Diags.Add(err.Diagnostic())
@@ -43,7 +43,8 @@ func (p *Primary) foldBase(block *tree.Node, rule *lang.Rule) {
 // foldContainer merges the targets that a locals or terraform block holds.
 func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 	if p.converts() {
-		// A generated stack has all its local values in one block.
+		// A generated stack has all its local values in one block, which may be huge. So
+		// the limit on size applies to each value.
 		for m := range skim.Members(block.Value) {
 			p.read.Fail(skim.Size(m.Key, m.Value.Len(), "value", skim.MaxParsed))
 		}
@@ -56,7 +57,7 @@ func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 		if t := p.index.byKey[reader.Key{Header: block.Name, Item: id}]; t != nil && !seen[t] {
 			targets, seen[t] = append(targets, t), true
 		}
-		return false // The block is not yet known to be within the limits.
+		return false // Make no nodes yet: the block has not been checked against the limits.
 	})
 	if p.read.Fail(err) || len(targets) == 0 || !p.claim(block, targets...) {
 		return
@@ -67,8 +68,8 @@ func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 	reportWidenedWaivers(&p.read.Diags, block)
 }
 
-// foldCheck merges the data blocks in a check, which share their names with
-// those at the top level.
+// foldCheck merges the data blocks within a check block. An override of such a block is
+// a data block at the top level.
 func (p *Primary) foldCheck(check *tree.Node, rule *lang.Rule) {
 	for _, data := range p.read.Open(check, reader.Scope{Rule: rule}).Group(tree.Meta("data")) {
 		if t := p.index.byKey[reader.Key{Header: data.Key()}]; t != nil && len(data.Labels) == 2 && p.claim(data, t) {
@@ -79,8 +80,8 @@ func (p *Primary) foldCheck(check *tree.Node, rule *lang.Rule) {
 	reportWidenedWaivers(&p.read.Diags, check)
 }
 
-// claim notes that block holds the bases of targets, and reports whether it is
-// within the limits.
+// claim notes that block holds the bases of targets. It reports whether the block is
+// within the limits, and so may be merged.
 func (p *Primary) claim(block *tree.Node, targets ...*target) bool {
 	p.claims = append(p.claims, targets...)
 	if p.tooLarge(block) {

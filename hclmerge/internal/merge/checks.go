@@ -11,9 +11,10 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// This file checks a merged resource, data source, provider or action.
+// This file checks a merged resource, data source, provider, action or module call.
 
-// checkActionConfig reports what crashes Terraform, though its merge is plain.
+// checkActionConfig reports each override of an action that has no config block.
+// Terraform crashes on it.
 func checkActionConfig(r *reader.Reader, b mergedBlock) {
 	for _, override := range b.overrides {
 		if !slices.ContainsFunc(r.Items(override, b.scope), func(n *tree.Node) bool { return n.Name == "config" }) {
@@ -22,7 +23,7 @@ func checkActionConfig(r *reader.Reader, b mergedBlock) {
 	}
 }
 
-// checkSchema holds a merged block against its schema, if there is one.
+// checkSchema compares a merged block with its schema, if the caller has given one.
 func checkSchema(r *reader.Reader, b mergedBlock) {
 	if b.scope.Schema == nil {
 		return
@@ -55,8 +56,9 @@ func hasInOwnText(base *tree.Node, id tree.Group) bool {
 	})
 }
 
-// checkConnection warns where the engine would refuse the merged text, because
-// it holds a connection against a destroy provisioner only within one block.
+// checkConnection warns of a destroy provisioner and a connection that refers beyond
+// self. The engine refuses that pair only if both are in one block. So it accepts them
+// from a base and an override, but would refuse the merged text.
 func checkConnection(r *reader.Reader, b mergedBlock) {
 	connection := mergedItem(b.base, "connection")
 	provisioners := b.base.Body.Group(tree.Meta("provisioner"))
@@ -100,8 +102,8 @@ func isInRegistry(source string) bool {
 	return registryForm.MatchString(source) && !gitHost.MatchString(source)
 }
 
-// checkVersion reports a version that is left beside a source which has none.
-// That is the usual mistake in trying a local copy of a module.
+// checkVersion reports a module's version that is left beside a source which is in no
+// registry. That is the usual mistake when an override points to a local copy.
 func checkVersion(r *reader.Reader, b mergedBlock) {
 	source, version := mergedItem(b.base, "source"), mergedItem(b.base, "version")
 	if source == nil || version == nil || !source.InOverride() && !version.InOverride() {

@@ -21,8 +21,10 @@ func (m *merger) needsConverting(block *tree.Node) bool {
 	return block.File().Syntax != m.syntax && (block.Body == nil || !block.Body.Shell)
 }
 
-// convert reads all of a block that is in the other syntax than the view, since
-// none of its text can be copied as it is. Overrides may have been folded in.
+// convert prepares a block that is in the other syntax than the view. None of its text
+// can be copied as it is, so convert reads every item, and decides which are arguments
+// and which blocks. If overrides have been folded into the block, it converts the
+// result.
 func (m *merger) convert(block *tree.Node, sc reader.Scope) {
 	if !m.needsConverting(block) {
 		return
@@ -49,8 +51,8 @@ func (m *merger) convert(block *tree.Node, sc reader.Scope) {
 	}
 }
 
-// dropUnwritable drops the JSON properties whose names native syntax cannot
-// spell. Ignored says that the engine ignores them, and does not refuse them.
+// dropUnwritable drops and reports the JSON properties whose names native syntax cannot
+// spell. Set ignored where the engine would ignore such a name rather than refuse it.
 func (m *merger) dropUnwritable(nodes []*tree.Node, ignored bool) []*tree.Node {
 	unwritable := func(n *tree.Node) bool { return n.JSON() && !m.writesJSON() && !expr.IsName(n.Name) }
 	if !slices.ContainsFunc(nodes, unwritable) {
@@ -62,9 +64,10 @@ func (m *merger) dropUnwritable(nodes []*tree.Node, ignored bool) []*tree.Node {
 	return slices.DeleteFunc(slices.Clone(nodes), unwritable)
 }
 
-// asElement fits a native block for a JSON primary, where the provider takes its
-// name in both forms. The engine then reads it as an element of a list, which
-// must have every attribute.
+// asElement prepares a native block for a JSON primary, where the provider takes the
+// name both as an argument and as blocks, as aws does ingress. In JSON the engine reads
+// it as an element of a list, which must have every attribute, so the missing ones are
+// set to null.
 func (m *merger) asElement(block *tree.Node, attributes schema.Body, group []*tree.Node) {
 	block.InList = true
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {

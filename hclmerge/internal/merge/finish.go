@@ -9,7 +9,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// A mergedBlock is a top-level block with all its overrides in.
+// A mergedBlock is a top-level block into which all its overrides have been folded.
 type mergedBlock struct {
 	base      *tree.Node
 	overrides []*tree.Node
@@ -22,8 +22,8 @@ func (b mergedBlock) inOneBlock(x, y *tree.Node) bool {
 	return holdsBoth(b.base) || slices.ContainsFunc(b.overrides, holdsBoth)
 }
 
-// mergedItem returns the item of the language that a block has in the view, or
-// nil.
+// mergedItem returns the item that a block has in the view under a name that the
+// language defines, such as count. It returns nil if there is none.
 func mergedItem(block *tree.Node, name string) *tree.Node {
 	if nodes := block.Body.Group(tree.Meta(name)); len(nodes) > 0 {
 		return nodes[len(nodes)-1]

@@ -27,11 +27,11 @@ type merger struct {
 	read    *reader.Reader
 	decide  *shape.Decider
 	syntax  source.Syntax // of the view
-	primary string        // its name, for diagnostics
+	primary string        // the primary's path, for diagnostics
 
 	omit     waiver.Set          // comments that must not come along from an override
 	replaced []source.Span       // native items of the primary that have left the view
-	steps    int                 // of work so far
+	steps    int                 // the work so far, as spend counts it
 	nested   map[*tree.Node]bool // the nested blocks that overrides have been folded into
 }
 
@@ -41,8 +41,9 @@ func newMerger(r *reader.Reader, view source.Syntax, primary string) *merger {
 
 func (m *merger) writesJSON() bool { return m.syntax == source.JSON }
 
-// spend counts steps of work on a block, and reports whether the merge may go on.
-// Many overrides of a block with many items cost the product of the two.
+// spend counts steps of work on a block, and reports whether the merge may go on. The
+// work needs a limit because it grows with the number of overrides times the number of
+// items in their base.
 func (m *merger) spend(steps int, block *tree.Node) bool {
 	m.steps += steps
 	if m.steps > skim.MaxSteps {
@@ -176,7 +177,8 @@ func (m *merger) replace(base *tree.Node, g reader.Group, sc reader.Scope) {
 	for _, escape := range base.Body.Group(reader.EscapeGroup) {
 		bodies = append(bodies, m.read.Open(escape, sc.Within(escape)))
 	}
-	// Old is what the group has now, and peers all that shows how it is spelled.
+	// Old has the items that the group has now. Peers adds those that the base was
+	// written with, since all of them show whether the name is an argument or a block.
 	var old, peers []*tree.Node
 	destination := base.Body
 	for _, body := range slices.Backward(bodies) {
@@ -215,8 +217,8 @@ func (m *merger) replace(base *tree.Node, g reader.Group, sc reader.Scope) {
 	m.put(destination, g, nodes, reader.SpellingOf(peers), sc)
 }
 
-// leftOut returns those of all that are not kept, either themselves or as blocks.
-// Both lists are in the order of one file.
+// leftOut returns the nodes of all that are not in kept. A JSON property counts as kept
+// if blocks that were made from it are. Both lists must be in the order of one file.
 func leftOut(all, kept []*tree.Node) []*tree.Node {
 	return tree.Filter(all, func(n *tree.Node) bool {
 		i, _ := slices.BinarySearchFunc(kept, n.Value.Start, func(k *tree.Node, start int) int { return cmp.Compare(k.Value.Start, start) })
@@ -224,8 +226,9 @@ func leftOut(all, kept []*tree.Node) []*tree.Node {
 	})
 }
 
-// put adds nodes to a body. Spelled has the items that they replace, which show
-// how the names within them are spelled.
+// put checks nodes, converts those that are in the other syntax than the view, and adds
+// them to a body. Spelled has the items that they replace, which show which of the names
+// within them are blocks.
 func (m *merger) put(body *tree.Body, g reader.Group, nodes []*tree.Node, spelled *reader.Spelling, sc reader.Scope) {
 	for _, n := range nodes {
 		if n.InOverride() {

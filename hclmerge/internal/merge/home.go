@@ -11,15 +11,17 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
-// Claims are the targets whose bases some primaries hold. The zero value has none.
+// Claims are the targets whose bases have been found in some primaries. The home file
+// needs those of all the primaries, to know which overrides are left for it. The zero
+// value has none.
 type Claims struct {
 	targets map[*target]bool
-	// Unmerged is the path of one of those primaries that could not be merged,
-	// and so may hold more, or else "".
+	// Unmerged is the path of a primary that could not be merged, or "" if all could.
+	// Such a file may hold bases that were not found.
 	Unmerged string
 }
 
-// Claims returns those of the primary.
+// Claims returns the targets whose bases the primary holds.
 func (p *Primary) Claims() Claims {
 	c := Claims{targets: make(map[*target]bool, len(p.claims))}
 	for _, t := range p.claims {
@@ -31,22 +33,25 @@ func (p *Primary) Claims() Claims {
 	return c
 }
 
-// Add adds other to c, which must be from [Primary.Claims].
+// Add adds other to c. It needs a c that [Primary.Claims] returned, not the zero value.
 func (c *Claims) Add(other Claims) {
 	maps.Copy(c.targets, other.targets)
 	c.Unmerged = cmp.Or(other.Unmerged, c.Unmerged)
 }
 
-// CoverAll reports whether nothing in the index is left for another primary to claim.
+// CoverAll reports whether every target in the index that can have a base is claimed, so
+// that no further primary needs to be read.
 func (c *Claims) CoverAll(x *Index) bool { return len(c.targets) == len(x.byKey) }
 
-// TakeUnclaimed adds to the end of the home file the targets that no primary
-// claims.
+// TakeUnclaimed makes p the home file: it adds at its end each target that is not among
+// the claims of all the primaries. Those are the orphans, which it reports, and what
+// needs no base, such as a default provider or a terraform setting.
 func (p *Primary) TakeUnclaimed(all Claims) {
 	p.isHome = true
 	containers := map[string]*tree.Node{}
 	for _, block := range p.blocks {
-		// In JSON a second block would make an array, on which Checkov crashes.
+		// A JSON file reuses its own locals or terraform block. A second one would make
+		// the property an array, on which Checkov crashes.
 		if rule := p.read.Rules.Items[block.Name]; p.merger.writesJSON() && rule.Container && isWithinLimits(block) {
 			containers[block.Name] = block
 		}
@@ -69,7 +74,8 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 			continue
 		}
 		name := first.container.Name
-		// A setting that is kept from every block may come twice.
+		// Start another block if the last one has this name already. That happens for a
+		// setting such as experiments, of which the view keeps every occurrence.
 		if last := containers[name]; last == nil || len(p.read.Open(last, p.read.ScopeOf(last)).Group(first.ID)) > 0 {
 			containers[name] = first.container.Shell()
 			p.added = append(p.added, containers[name])
@@ -78,11 +84,13 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 	}
 }
 
+// isWithinLimits reports whether a JSON block is small and shallow enough to be opened.
 func isWithinLimits(block *tree.Node) bool {
 	return block.Span().Len() <= skim.MaxParsed && skim.CheckJSON(block.Value, lang.MayBeBare) == nil
 }
 
-// foldWithoutBase lets the first layer of a target stand in for its base.
+// foldWithoutBase returns the block for a target that has no base. A copy of its first
+// override serves as the base, and the later ones are folded into that.
 func (m *merger) foldWithoutBase(t *target) *tree.Node {
 	block := t.layers[0].Nodes[0].Clone()
 	// A waiver of the whole override file must not come along with its first block.

@@ -22,12 +22,12 @@ type Index struct {
 	files     []*source.File // the override files, in order
 	targets   []*target      // in order of first mention
 	byKey     map[reader.Key]*target
-	prefixes  map[string]bool // of each header: its name, and its name with some labels
+	prefixes  map[string]bool // each header, and each start of one: "resource", "resource T", "resource T N"
 	allowance *allowance
-	// ignored has the blocks and settings that the engine ignores whole. Only an
-	// Account reads it.
+	// ignored has the blocks and settings that the engine ignores whole. They never
+	// reach the view, and are kept only to be explained.
 	ignored *Index
-	// requirements returns those in the override files.
+	// requirements returns the entries of required_providers in the override files.
 	requirements func() reader.Requirements
 }
 
@@ -63,7 +63,8 @@ func (x *Index) Ignored() (blocks []*tree.Node) {
 	return blocks
 }
 
-// wanted reports whether a top-level block whose Key starts so may hold a base.
+// wanted reports whether a top-level block may hold a base, given its Key or the start
+// of that. A check block may hold the base of any data block.
 func (x *Index) wanted(header []byte) bool {
 	if name, _, _ := bytes.Cut(header, []byte(tree.Separator)); string(name) == "check" {
 		return x.prefixes["data"]
@@ -109,7 +110,7 @@ func NewIndexer(c reader.Config) *Indexer {
 	return &Indexer{reader.New(c), x}
 }
 
-// Finish returns the index, and the diagnostics that no primary has a part in.
+// Finish returns the index, and the diagnostics of the override files themselves.
 func (x *Indexer) Finish() (*Index, diag.List) {
 	for _, t := range x.index.targets {
 		for _, l := range t.layers {
@@ -188,8 +189,9 @@ func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
 	t.layers = append(t.layers, layer{Group: g})
 }
 
-// addContainer indexes the items of a locals or terraform block. It returns the
-// targets that have begun a layer which the rest of the file may add to.
+// addContainer indexes the items of a locals or terraform block. Some settings, such as
+// required_version, are gathered from a whole file before they apply. It returns the
+// targets for which it has begun such a layer, for the caller to finish.
 func (x *Indexer) addContainer(block *tree.Node, rule *lang.Rule) (perFile []*target) {
 	x.index.prefixes[block.Name] = true // The home file may put an item in its own.
 	for _, w := range waiver.OnBlock(block) {

@@ -14,29 +14,29 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
-// A Primary is the merge of one primary file. [NewPrimary] folds the overrides
-// into its bases, [Primary.TakeUnclaimed] is for the home file, and
-// [Primary.Render] ends it.
+// A Primary is the merge of one primary file. [NewPrimary] folds the overrides into its
+// bases. For the home file, call [Primary.TakeUnclaimed] next. Last, [Primary.Render]
+// writes the text.
 type Primary struct {
 	index  *Index
 	file   *source.File
 	read   *reader.Reader
 	merger *merger
 
-	blocks        []*tree.Node // those of its own that are, or may hold, a base; all if it is converted
-	added         []*tree.Node
+	blocks        []*tree.Node // its own blocks that are or may hold a base; all of them if it is converted
+	added         []*tree.Node // the blocks that go at the end of the home file
 	claims        []*target
-	overrideBytes int  // of those that no other base has taken first
+	overrideBytes int  // the size of its overrides, less those that another base took first
 	broken        bool // no override is merged into its own blocks
 	isHome        bool
 	takesBlocks   bool // blocks can be added at its end
 }
 
-// NewPrimary finds the bases in f, and folds their overrides into them, for a
-// view in the given syntax. That is the file's own, or else Native.
+// NewPrimary finds the bases in f, and folds their overrides into them. View is the
+// syntax to write: the file's own, or Native to convert a JSON file.
 //
-// Others returns the requirements in the other primaries of the module. It is
-// called only if a JSON value needs the built-in shapes.
+// Others returns the requirements in the other primaries of the module. It is called
+// only if a JSON value needs the built-in shapes.
 func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() reader.Requirements) *Primary {
 	start := func() *Primary {
 		read := reader.New(index.config)
@@ -76,7 +76,8 @@ func (p *Primary) Reader() *reader.Reader { return p.read }
 // converts reports whether the primary is in JSON, and its view is not.
 func (p *Primary) converts() bool { return p.file.Syntax != p.merger.syntax }
 
-// outcome returns what a diagnostic says becomes of a primary that cannot be merged.
+// outcome returns the words by which a diagnostic says what the view holds, if the
+// primary cannot be merged.
 func (p *Primary) outcome() diag.Outcome {
 	if p.converts() {
 		return "" // The caller will try again without converting.
@@ -100,8 +101,9 @@ func (p *Primary) findBlocks() (d *diag.Diagnostic) {
 	return nil
 }
 
-// takesBlocks reports whether blocks can be added at the end of a broken file.
-// They cannot where it fails on bytes that are not UTF-8, as UTF-16 does.
+// takesBlocks reports whether blocks can be added at the end of a broken file. A native
+// file takes them unless it is in another encoding, such as UTF-16. A JSON file takes
+// them if its root object can be read.
 func takesBlocks(f *source.File, failure *skim.Error) bool {
 	if !f.JSON() {
 		r, size := utf8.DecodeRune(f.Text[failure.At.Start:])
@@ -127,8 +129,9 @@ type Result struct {
 // changes nothing, so it waits until diagnostics are asked for.
 func (r *Result) DeferredChecks() diag.List { return parseReplaced(r.replaced) }
 
-// Render writes the view of the primary, if an override touches it, it is
-// converted, or it is a file that only the view has.
+// Render writes the view of the primary. IsNew says that the file is not on disk: it is
+// the home file of a directory that has no primary. The result has no text if the file
+// is on disk and is to be served unchanged.
 func (p *Primary) Render(isNew bool) *Result {
 	changed := tree.Filter(p.blocks, (*tree.Node).Changed)
 	touched := len(changed)+len(p.added) > 0
@@ -163,19 +166,21 @@ func (p *Primary) Render(isNew bool) *Result {
 	return result
 }
 
-// write returns the text of the view, or nil if that is past the limit.
-// Indentation and decimals can make it thousands of times its sources.
+// write returns the text of the view, or nil if that is too large. Indentation and
+// numbers spelled in full can make a view thousands of times the size of its sources. It
+// may have four times their size, and beyond that it draws on the allowance of the
+// directory.
 func (p *Primary) write(changed []*tree.Node) *source.Buffer {
 	const inProportion = 4
-	due := inProportion*(len(p.file.Text)+p.overrideBytes) + skim.Harmless
-	limit := due + p.index.allowance.room(p.file.Name)
+	ownLimit := inProportion*(len(p.file.Text)+p.overrideBytes) + skim.Harmless
+	limit := ownLimit + p.index.allowance.room(p.file.Name)
 	r := render.Renderer{Primary: p.file, Syntax: p.merger.syntax, Evaluator: &p.read.Eval, Omit: p.merger.omit, Limit: limit}
 	out := r.Render(changed, p.added)
 	if out == nil {
-		p.index.allowance.grow(p.file.Name, limit-due)
+		p.index.allowance.grow(p.file.Name, limit-ownLimit)
 		return nil
 	}
-	p.index.allowance.grow(p.file.Name, len(out.Bytes())-due)
+	p.index.allowance.grow(p.file.Name, len(out.Bytes())-ownLimit)
 	for _, err := range r.Errors {
 		p.read.Diags.Add(err.Diagnostic())
 	}

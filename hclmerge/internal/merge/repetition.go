@@ -12,8 +12,9 @@ import (
 // This file deals with the three ways to repeat a block: count, for_each and
 // OpenTofu's enabled.
 
-// keepOneRepetition removes all but one of them. The engines refuse two in one
-// block, but from two files they take one by rank.
+// keepOneRepetition leaves a merged block with one way to repeat. The engines refuse two
+// in one block, but if the two come from different blocks they take the one of higher
+// rank.
 func (m *merger) keepOneRepetition(b mergedBlock) {
 	r := m.read
 	type way struct {
@@ -49,8 +50,8 @@ func (m *merger) keepOneRepetition(b mergedBlock) {
 	}
 }
 
-// checkRepetition reports two of them in one override block, of which the view
-// may keep only one.
+// checkRepetition reports an override block that has two ways to repeat. The engine
+// refuses that, and the view would hide it by keeping only one.
 func checkRepetition(r *reader.Reader, override reader.GroupList, sc reader.Scope) {
 	ways := slices.Concat(override.Nodes(tree.Meta("count")), override.Nodes(tree.Meta("for_each")))
 	for _, lifecycle := range override.Nodes(tree.Meta("lifecycle")) {
@@ -64,7 +65,8 @@ func checkRepetition(r *reader.Reader, override reader.GroupList, sc reader.Scop
 	}
 }
 
-// checkRepetitionInCheck warns if an override repeats the data block of a check.
+// checkRepetitionInCheck warns if an override gives count or for_each to the data block
+// of a check. The engine accepts that from an override, but not in the merged text.
 func checkRepetitionInCheck(r *reader.Reader, data *tree.Node) {
 	for _, name := range []string{"count", "for_each"} {
 		if n := mergedItem(data, name); n != nil && n.InOverride() {

@@ -16,8 +16,8 @@ import (
 // This file finds the faults that the merge would hide. The engines decode each
 // block before they merge it, so they refuse text that never reaches the view.
 
-// checkReplaced reports the faults in a primary's items that leave the view.
-// Those from an override were checked when they came.
+// checkReplaced reports the faults in a primary's items that leave the view. It skips
+// those of an override, which were checked when they were put in.
 func (m *merger) checkReplaced(nodes []*tree.Node, sc reader.Scope) {
 	nodes = slices.DeleteFunc(nodes, (*tree.Node).InOverride)
 	m.read.ReportRepeats(tree.Filter(nodes, func(n *tree.Node) bool {

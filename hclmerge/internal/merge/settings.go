@@ -13,8 +13,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// reducePerFile returns what applies, of all that one override file has of a
-// terraform setting.
+// reducePerFile is given every occurrence of a terraform setting in one override file,
+// and returns those that apply.
 func reducePerFile(r *reader.Reader, way lang.PerFile, nodes []*tree.Node) []*tree.Node {
 	switch way {
 	case lang.JoinConstraints:

@@ -9,23 +9,23 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// A target is something that a primary can claim: a top-level block, a local
-// value or a terraform setting. Its nodes are shared, and are cloned for use.
+// A target is something that overrides change: a top-level block, a local value or a
+// terraform setting. All the primaries share its nodes, so clone one before changing it.
 type target struct {
 	key    reader.Key
 	rule   *lang.Rule
 	layers []layer // in the order that they apply
-	bytes  int     // of them all
+	bytes  int     // the size of all the layers
 }
 
 // A layer is one override of a target.
 type layer struct {
 	reader.Group
 	container *tree.Node   // the locals or terraform block that it is in, if any
-	outranked []*tree.Node // what its file has of the group, and does not apply
+	outranked []*tree.Node // items of its file that lose to it, as a backend does to a cloud block
 }
 
-// blocksOf returns the top-level blocks that some layers are.
+// blocksOf returns the block of each layer of a target that is a top-level block.
 func blocksOf(layers []layer) []*tree.Node {
 	blocks := make([]*tree.Node, len(layers))
 	for i, l := range layers {

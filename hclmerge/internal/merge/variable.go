@@ -14,7 +14,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// A declaration is what one block says of a variable's value. Any may be nil.
+// A declaration has the arguments of one variable block that bear on its value. Each is
+// nil if the block lacks it.
 type declaration struct{ typ, def, nullable *tree.Node }
 
 func declarationIn(r *reader.Reader, block *tree.Node, sc reader.Scope) (d declaration) {
@@ -31,7 +32,7 @@ func declarationIn(r *reader.Reader, block *tree.Node, sc reader.Scope) (d decla
 	return d
 }
 
-// A variable is what the engine holds of one after some of its blocks.
+// A variable is what the engine knows of one, after it has merged some of its blocks.
 type variable struct {
 	constraint eval.Constraint // with the base's optional(T, d) values, always
 	written    eval.Constraint // the last type as it is written
@@ -203,7 +204,8 @@ func rewriteDefault(r *reader.Reader, def *tree.Node, v variable, shown eval.Con
 	}
 }
 
-// checkConst warns of a pair that the engine refuses only within one block.
+// checkConst warns of const beside ephemeral or sensitive. The engine refuses that pair
+// only in one block, so it accepts the files but would refuse the merged text.
 func checkConst(r *reader.Reader, b mergedBlock) {
 	constant := mergedItem(b.base, "const")
 	if constant == nil || !lang.IsTrue(&r.Eval, constant) {

@@ -6,9 +6,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
-// A waiver on an item travels with it. This file sees that one on a whole block,
-// which a merge would spread over text that it was not written for, never
-// spreads unnoticed.
+// A waiver on an item travels with the item. One on a whole block is another matter:
+// after the merge it would cover text that it was not written for. This file drops such
+// a waiver, or warns of it.
 
 // dropWaivers keeps the waivers of an override block out of the view. People
 // write them to quiet findings on the fragment, and on the merged block they

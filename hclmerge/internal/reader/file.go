@@ -16,7 +16,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// CheckFile returns a diagnostic if f is too large, or starts as JSON may not.
+// CheckFile returns a diagnostic if f is larger than limit, or is JSON with a byte order
+// mark. What names the kind of file in the message.
 func CheckFile(f *source.File, what string, limit int, then diag.Outcome) *diag.Diagnostic {
 	if err := skim.Size(f.All(), len(f.Text), what, limit); err != nil {
 		return diag.TooLarge(f.Name, err, then)
@@ -27,16 +28,18 @@ func CheckFile(f *source.File, what string, limit int, then diag.Outcome) *diag.
 	return nil
 }
 
-// CheckSyntax has hcl parse a whole override file, once the skimmer has found
-// that it safely can.
+// CheckSyntax returns the first syntax error of an override file, or the limit that it
+// passes. The skimmer goes first, since hcl can overflow its stack on text that is past
+// a limit.
 func CheckSyntax(f *source.File) *diag.Diagnostic {
 	const then = diag.DirectoryAsOnDisk
 	if d := CheckFile(f, "override file", skim.MaxParsed, then); d != nil {
 		return d
 	}
 	err := checkLimits(f)
-	// hcl explains a syntax error in the words that the engines use, but past
-	// the error the text is unmeasured, so it may have only a little.
+	// hcl words a syntax error as the engines do, so its message is the better one. But
+	// the skimmer has not measured the text after the error, so hcl gets such a file
+	// only if it is too small to do harm.
 	if err != nil && (err.Limit || len(f.Text) > skim.Harmless || f.All().Trim().Len() == 0) {
 		return diag.Unskimmable(err, then)
 	}
@@ -63,8 +66,8 @@ func checkLimits(f *source.File) *skim.Error {
 	return skim.CheckJSON(root, lang.MayBeBare)
 }
 
-// AllBlocks returns the top-level blocks of a file, or a diagnostic for the
-// first item that is none.
+// AllBlocks returns the top-level blocks of a file, or a diagnostic for the first item
+// that is not a block of the dialect.
 func (r *Reader) AllBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *diag.Diagnostic) {
 	items, err := tree.TopLevel(f, nil)
 	if err != nil {
@@ -92,8 +95,9 @@ func (r *Reader) AllBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *di
 	return blocks, nil
 }
 
-// WantedBlocks returns the top-level blocks of a primary that are wanted, as for
-// [tree.TopLevel]. An item that is no block is the consumer's to report.
+// WantedBlocks returns the top-level blocks of a primary for whose Key wanted is true,
+// or all if wanted is nil. It skips an item that is no known block, which the program
+// that reads the view will report.
 func (r *Reader) WantedBlocks(f *source.File, wanted func(key []byte) bool) (blocks []*tree.Node) {
 	items, err := tree.TopLevel(f, wanted)
 	if r.Fail(err) {

@@ -27,7 +27,7 @@ type Config struct {
 // A Reader finds the items in the text of a block, and notes what is wrong there.
 type Reader struct {
 	Config
-	Rules     *lang.Rule // of the top level
+	Rules     *lang.Rule // its Items are the rules of the top-level blocks
 	providers providers
 
 	Eval    eval.Evaluator
@@ -40,7 +40,8 @@ func New(c Config) *Reader {
 	return &Reader{Config: c, Rules: lang.Of(c.Dialect), providers: providers{given: c.Schemas}}
 }
 
-// Fail notes err, if it is one, and reports whether the text is past merging.
+// Fail notes err, unless it is nil or an earlier error is noted. It reports whether any
+// error is noted, in which case the text cannot be merged.
 func (r *Reader) Fail(err *skim.Error) bool {
 	if r.Failure == nil {
 		r.Failure = err
@@ -94,8 +95,8 @@ func (r *Reader) Open(block *tree.Node, sc Scope) *tree.Body {
 	return block.Body
 }
 
-// AsBlocks reads a JSON property as blocks. If it has the wrong shape for that,
-// it stays in view as an argument.
+// AsBlocks reads a JSON property as blocks. If its value cannot be blocks, AsBlocks
+// reports that and returns it as an argument, so that it stays in the view.
 func (r *Reader) AsBlocks(n *tree.Node, labels int) []*tree.Node {
 	blocks, err := n.Blocks(labels, nil)
 	if err != nil {
@@ -147,7 +148,7 @@ func (r *Reader) CheckValue(n *tree.Node, rule *lang.Rule) {
 	}
 }
 
-// ReportRepeats reports each of nodes but the first, up to a point.
+// ReportRepeats reports each of nodes but the first as a duplicate, ten at most.
 func (r *Reader) ReportRepeats(nodes []*tree.Node) {
 	const most = 10
 	for i := 1; i < min(len(nodes), most+1); i++ {

@@ -5,8 +5,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// A Spelling is the items of one name that an override replaces. They, and the
-// items within them, show which names are blocks. It may be nil.
+// A Spelling has the items of one name that an override replaces. If the base wrote
+// "disk { size = 1 }", it shows that disk is a block and size an argument, which an
+// override in JSON does not say. A nil Spelling is valid, and knows nothing.
 type Spelling struct {
 	nodes []*tree.Node
 	inner map[string]*Spelling // worked out on first use

@@ -32,10 +32,12 @@ func (d *Decider) wantedKind(g reader.Group, old, peers []*tree.Node, sc reader.
 	return item.Kind
 }
 
-// ResolveClash returns which of an override's items go into the view, and which
-// of the old ones leave it. That is all of both, unless one side has an argument
-// and the other has blocks: the engine then takes the form that the provider
-// wants from whichever side has it, and ignores the other.
+// ResolveClash returns which of the incoming items of g go into the view, and which of
+// the old ones leave it. Incoming is what [Decider.Forms] returned for g and peers.
+//
+// Usually all the incoming items replace all the old ones. But if one side has an
+// argument and the other has blocks, the engine takes the form that the provider wants,
+// from whichever side has it, and ignores the other.
 func (d *Decider) ResolveClash(g reader.Group, incoming, old, peers []*tree.Node, sc reader.Scope) (kept []*tree.Node, isReplaced func(*tree.Node) bool) {
 	if g.Rule != lang.ProviderItem {
 		return incoming, anyNode
@@ -51,8 +53,9 @@ func (d *Decider) ResolveClash(g reader.Group, incoming, old, peers []*tree.Node
 		}
 		undecided := d.writesJSON || !old[0].InOverride()
 		if kind, _ := kindOfValue(first.Name, old[0].Value); undecided && first.Form == tree.Argument && kind == schema.Block {
-			// One property cannot keep both. The user knows that it is an
-			// argument, unless this is an attempt to remove blocks.
+			// The old property is only guessed to be blocks, and JSON cannot keep both
+			// forms. An override that writes an argument shows that it is one. But a
+			// null or [] is more likely an attempt to remove the blocks.
 			removesBlocks := lang.IsNull(first) || lang.IsEmptyList(first)
 			d.read.Diags.Add(diag.Guessed(first, removesBlocks))
 			if removesBlocks {

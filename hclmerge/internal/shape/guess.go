@@ -11,6 +11,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
+// kindOfValue judges a JSON property by its name and value alone. Guessed is set if the
+// value could be either an argument or blocks.
 func kindOfValue(name string, v source.Span) (kind schema.Kind, guessed bool) {
 	objects := objectsIn(v)
 	if len(objects) == 0 {

@@ -33,7 +33,8 @@ func (d *Decider) Forms(g reader.Group, peers []*tree.Node, sc reader.Scope) (de
 	if !slices.ContainsFunc(g.Nodes, func(n *tree.Node) bool { return n.Form == tree.Property }) {
 		return d.keepLastArgument(g.Nodes)
 	}
-	// From JSON to JSON, the kind matters only to whether a base stays.
+	// From JSON to JSON the text is the same for either kind. The kind then matters only
+	// for a null or [], which replaces an argument but leaves blocks as they are.
 	matters := func(n *tree.Node) bool { return !d.writesJSON || n.Vacant() }
 	if !slices.ContainsFunc(g.Nodes, matters) {
 		sc = sc.WithoutBuiltIn()
@@ -74,7 +75,8 @@ type shape struct {
 	doubt   string // as in a match
 }
 
-// reportDoubt warns of each guess, and once in a primary of a provider in doubt.
+// reportDoubt warns if the shape of n is a guess. It also warns if the shape is from
+// another version of the provider, but only once for each provider.
 func (d *Decider) reportDoubt(s shape, n *tree.Node) {
 	if s.guessed {
 		d.read.Diags.Add(diag.Guessed(n, s.Kind == schema.Block))
@@ -92,8 +94,9 @@ func couldBeBlocks(n *tree.Node) bool {
 
 func shapeOfKind(kind schema.Kind) shape { return shape{Item: schema.Item{Kind: kind}} }
 
-// shapeOf asks the given schemas, then how the base spells the name, then the
-// built-in shapes, then the value, and last of all guesses.
+// shapeOf returns how the provider takes the name of g. It asks the given schemas, then
+// the base's spelling, then the built-in shapes, then the value, and last of all it
+// guesses.
 func shapeOf(g reader.Group, peers []*tree.Node, sc reader.Scope) shape {
 	if item := sc.SchemaOf(g.ID); item.Kind != schema.Unknown {
 		return shape{Item: item}
@@ -102,7 +105,7 @@ func shapeOf(g reader.Group, peers []*tree.Node, sc reader.Scope) shape {
 		return shapeOfKind(schema.Argument)
 	}
 	if spelled := spelledKind(peers, g.Nodes); spelled.Kind != schema.Unknown {
-		// Neither spelling rules out that the provider takes both.
+		// Whichever way the base spells the name, the provider may take both.
 		if item, ok := sc.Either(g.ID); ok {
 			return shape{Item: item}
 		}
