@@ -8,6 +8,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
 // A cache has the index of a directory's override files, and what has become of
@@ -16,6 +17,8 @@ type cache struct {
 	dir   directory
 	roles modfile.Roles
 	index *merge.Index
+	// overrides are the files that the index was made from.
+	overrides []*source.File
 
 	primaries map[string]*primary
 	order     []string // the keys of primaries
@@ -34,16 +37,19 @@ type cache struct {
 func newCache(dir directory, roles modfile.Roles, config reader.Config, nativeNames map[string]string) (*cache, diag.List) {
 	indexer := merge.NewIndexer(config)
 	var unusable diag.List
+	var overrides []*source.File
 	for _, name := range roles.Overrides {
-		if d := indexFile(indexer, dir, name); d != nil {
+		f, d := indexFile(indexer, dir, name)
+		if d != nil {
 			unusable.Add(d)
 		}
+		overrides = append(overrides, f)
 	}
 	if len(unusable) > 0 {
 		return nil, unusable
 	}
 	index, diags := indexer.Finish()
-	c := &cache{dir: dir, roles: roles, index: index, order: roles.Primaries, nativeNames: nativeNames, diskNames: map[string]string{}}
+	c := &cache{dir: dir, roles: roles, index: index, overrides: overrides, order: roles.Primaries, nativeNames: nativeNames, diskNames: map[string]string{}}
 	for onDisk, native := range nativeNames {
 		c.diskNames[native] = onDisk
 	}
@@ -59,15 +65,15 @@ func newCache(dir directory, roles modfile.Roles, config reader.Config, nativeNa
 	return c, diags
 }
 
-func indexFile(indexer *merge.Indexer, dir directory, name string) (unusable *diag.Diagnostic) {
+func indexFile(indexer *merge.Indexer, dir directory, name string) (f *source.File, unusable *diag.Diagnostic) {
 	f, err := dir.load(name, skim.MaxParsed)
 	if err != nil {
-		return diag.Unreadable(dir.path(name), err, diag.DirectoryAsOnDisk)
+		return nil, diag.Unreadable(dir.path(name), err, diag.DirectoryAsOnDisk)
 	}
 	if fault := diag.RecoverPanic(f.Name, diag.DirectoryAsOnDisk, func() { unusable = indexer.Add(f) }); fault != nil {
-		return fault
+		return nil, fault
 	}
-	return unusable
+	return f, unusable
 }
 
 // diagnostics merges every primary, and returns what is wrong with them.

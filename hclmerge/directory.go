@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"iter"
 	"path"
+	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
@@ -51,6 +52,15 @@ func (d directory) irregularPrimaries(roles modfile.Roles) (diags diag.List) {
 		}
 	}
 	return diags
+}
+
+// regular returns those of some entries that are regular files.
+func (d directory) regular(names []string) []string {
+	isIrregular := func(name string) bool { return !d.entries[name].IsRegular() }
+	if !slices.ContainsFunc(names, isIrregular) {
+		return names
+	}
+	return slices.DeleteFunc(slices.Clone(names), isIrregular)
 }
 
 // load reads a file, but never a pipe or a device, which might not end.

@@ -24,6 +24,10 @@ type Change struct {
 	// Ignored has those of Unused that the engine ignores, in the same order. Each of
 	// the others was in force until an override replaced it.
 	Ignored []hcl.Range
+	// Lost is for nested blocks, which an override replaces whole. It names the
+	// arguments and blocks that the base's had and the override's lack, in order.
+	// One that is deeper has a path, such as "encryption.key_id".
+	Lost []string
 	// Sensitive says that the item belongs to a sensitive or ephemeral variable or
 	// output, whose value should not be shown. It errs on the side of secrecy. It is
 	// set if the base or any override sets either flag to anything but false, even if

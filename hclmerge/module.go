@@ -23,6 +23,12 @@ type Module struct {
 	// nearMisses reads every primary. It is nil unless one has a name that is
 	// nearly that of an override file.
 	nearMisses func() diag.List
+
+	// References are followed through a module even if it has nothing to merge.
+	// These are all that a [Tracer] needs for that.
+	dir       directory // without its entries
+	primaries []string  // those that are regular files
+	dialect   modfile.Dialect
 }
 
 // NewModule reads the override files of a directory, and no other.
@@ -39,6 +45,7 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 		m.diags.Add(diag.DialectNeeded(path.Join(dir, roles.Undecided)))
 	}
 	d := directory{dir, entries, read}
+	m.dir, m.primaries, m.dialect = directory{name: dir, read: read}, d.regular(roles.Primaries), roles.Dialect
 	m.diags.Add(d.irregularPrimaries(roles)...)
 	if slices.ContainsFunc(roles.Primaries, modfile.MentionsOverride) {
 		m.nearMisses = func() diag.List { return inspect.NearMisses(config, slices.Collect(d.readable(roles.Primaries))) }

@@ -101,6 +101,11 @@ func (f *FS) within(name string) string {
 	return strings.TrimPrefix(name, f.dir+"/")
 }
 
+// mayRead reports whether a path in the base is in f.
+func (f *FS) mayRead(name string) bool {
+	return fs.ValidPath(name) && (f.dir == "." || f.within(name) != name)
+}
+
 // Sub returns the view of a directory, as an *FS that shares what f has merged.
 // Its paths are relative to dir.
 func (f *FS) Sub(dir string) (fs.FS, error) {
@@ -150,8 +155,7 @@ func (f *FS) Diagnostics(root string) hcl.Diagnostics {
 	if !fs.ValidPath(root) {
 		return hcl.Diagnostics{unlisted(root, errInvalidRoot)}
 	}
-	mayRead := func(dir string) bool { return fs.ValidPath(dir) && (f.dir == "." || f.within(dir) != dir) }
-	return renameDiagnostics(f.overlay.diagnostics(path.Join(f.dir, root), mayRead), f.within)
+	return renameDiagnostics(f.overlay.diagnostics(path.Join(f.dir, root), f.mayRead), f.within)
 }
 
 // Explain says which file wins, for each item that an override sets in root and

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -34,10 +33,7 @@ func (w *walk) checkInstalled(root string) {
 	}
 	byKey := map[string]hclmerge.Installed{}
 	for _, r := range records {
-		r.Dir = filepath.ToSlash(r.Dir)
-		if !path.IsAbs(r.Dir) && !filepath.IsAbs(r.Dir) {
-			r.Dir = path.Join(root, r.Dir)
-		}
+		r.Dir = installedDir(root, r)
 		byKey[r.Key] = r
 		if r.Key != "" && w.mayRead(r.Dir) {
 			w.installed = append(w.installed, r.Dir)
@@ -76,28 +72,16 @@ func readManifest(base fs.FS, name string) ([]hclmerge.Installed, *hcl.Diagnosti
 // checkCalls holds the calls in a directory, and those of the modules that they
 // lead to, against their records. Prefix starts their keys.
 func (w *walk) checkCalls(dir, prefix string, records map[string]hclmerge.Installed) {
-	entries, err := w.readDir(dir)
-	if err != nil {
-		return // The walk reports a directory that cannot be listed.
-	}
-	readsTofu := w.directory(dir, nil).readsTofu(w.opts.Dialect)
-	for _, e := range entries {
-		name := path.Join(dir, e.Name())
-		if e.IsDir() || !hclmerge.IsConfig(e.Name()) || isTofu(e.Name()) && !readsTofu {
+	for call := range w.callsIn(dir) {
+		r, installed := records[prefix+call.Name]
+		if !installed {
 			continue
 		}
-		text, _ := w.textOf(name)
-		for _, call := range hclmerge.Calls(name, text) {
-			r, installed := records[prefix+call.Name]
-			if !installed {
-				continue
-			}
-			if what, at := mismatch(r, call); what != "" {
-				w.reportStale(call.Name, what, at)
-			} else if w.mayRead(r.Dir) {
-				delete(records, r.Key) // However often it is declared, once is enough.
-				w.checkCalls(r.Dir, r.Key+".", records)
-			}
+		if what, at := mismatch(r, call); what != "" {
+			w.reportStale(call.Name, what, at)
+		} else if w.mayRead(r.Dir) {
+			delete(records, r.Key) // However often it is declared, once is enough.
+			w.checkCalls(r.Dir, r.Key+".", records)
 		}
 	}
 }

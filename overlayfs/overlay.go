@@ -23,8 +23,9 @@ type overlay struct {
 	// anchor tells apart the directories that one name has at different times.
 	anchor func(dir string) string
 
-	mu   sync.RWMutex
-	dirs map[dirKey]*cacheEntry
+	mu      sync.RWMutex
+	dirs    map[dirKey]*cacheEntry
+	tracers map[tracerKey]*tracer // nil until causes are asked for
 }
 
 func newOverlay(base fs.FS, opts []Option) *overlay {

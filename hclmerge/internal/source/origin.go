@@ -27,11 +27,11 @@ func (t *Trace) Origin(r hcl.Range) (hcl.Range, error) {
 	if r.End == (hcl.Pos{}) {
 		r.End = r.Start
 	}
-	start, err := t.locate(r.Start)
+	start, err := t.view.locate(r.Start)
 	if err != nil {
 		return hcl.Range{}, err
 	}
-	end, err := t.locate(r.End)
+	end, err := t.view.locate(r.End)
 	if err != nil {
 		return hcl.Range{}, err
 	}
@@ -46,44 +46,6 @@ func (t *Trace) Origin(r hcl.Range) (hcl.Range, error) {
 		origin.End = hcl.Pos{Line: origin.End.Line}
 	}
 	return origin, nil
-}
-
-func wholeLine(p hcl.Pos) bool { return p.Line > 0 && p.Column == 0 }
-
-// locate returns the point that p names, or the text of its line if it has no
-// column.
-func (t *Trace) locate(p hcl.Pos) (Span, error) {
-	if p.Line == 0 {
-		if p.Byte < 0 || p.Byte > len(t.view.Text) {
-			return Span{}, fmt.Errorf("there is no byte %d", p.Byte)
-		}
-		return t.view.Span(p.Byte, p.Byte), nil
-	}
-	line, ok := t.view.line(p.Line)
-	switch {
-	case !ok:
-		return Span{}, fmt.Errorf("there is no line %d", p.Line)
-	case p.Column < 0:
-		return Span{}, fmt.Errorf("there is no column %d", p.Column)
-	case wholeLine(p):
-		return line.Trim(), nil
-	case p.Byte > line.Start && p.Byte <= line.End:
-		return t.view.Span(p.Byte, p.Byte), nil
-	}
-	// The last offset in the column is the end of the cluster before it, once
-	// offsets within a character are passed over.
-	n := sort.Search(line.Len()+1, func(i int) bool {
-		return t.view.Pos(t.runeStart(line.Start+i)).Column > p.Column
-	})
-	at := t.runeStart(line.Start + n - 1)
-	return t.view.Span(at, at), nil
-}
-
-func (t *Trace) runeStart(i int) int {
-	for i > 0 && i < len(t.view.Text) && t.view.Text[i]&0xc0 == 0x80 {
-		i--
-	}
-	return i
 }
 
 // trace returns the span that the bytes from start to end came from, cut to

@@ -1,0 +1,207 @@
+package cause
+
+import (
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// This file has the rules, as a kind of vertex each. docs/causes.md says the same
+// in prose. A vertex that holds a block holds the first of its parts.
+
+// A finding is an item that a range has picked.
+type finding struct{ *item }
+
+func (v finding) follow() (set, []vertex) {
+	// Scanners report a bucket for what its access block sets.
+	return nil, append(contents(v.referrers()), content{v.item})
+}
+
+// A content is an item with all that is within it.
+type content struct{ *item }
+
+func contents(items []*item) []vertex {
+	vertices := make([]vertex, len(items))
+	for i, it := range items {
+		vertices[i] = content{it.first()}
+	}
+	return vertices
+}
+
+func (v content) follow() (own set, next []vertex) {
+	if v.mark != nil {
+		own = v.mark.cause
+	}
+	switch {
+	case v.isUnused():
+		for _, r := range v.mark.used {
+			next = append(next, contents(v.file.module.usedAt(r))...)
+		}
+	case v.Form == tree.Block:
+		for _, part := range v.parts() {
+			next = append(next, contents(part.children())...)
+		}
+	default:
+		for _, ref := range v.references() {
+			next = append(next, v.resolve(ref)...)
+		}
+	}
+	return own, append(next, v.surroundings())
+}
+
+// surroundings returns what decides whether, and how often, an item exists.
+func (it *item) surroundings() vertex {
+	if it.parent == nil {
+		return calls{it.file.module}
+	}
+	return instances{it.parent.first()}
+}
+
+// The instances of a block are what decides how many there are of it. So they
+// also stand for each, count and the iterator of a dynamic block.
+type instances struct{ *item }
+
+func (v instances) follow() (set, []vertex) {
+	var ways []*item
+	if v.rule == lang.Dynamic {
+		ways = v.members(tree.Group{Name: "for_each"})
+	} else {
+		ways = v.settings("count", "for_each")
+		for _, lifecycle := range v.settings("lifecycle") {
+			ways = append(ways, lifecycle.settings("enabled")...)
+		}
+	}
+	return nil, append(contents(ways), v.surroundings())
+}
+
+// The calls of a module are what decides whether, and how often, it is deployed.
+type calls struct{ *module }
+
+func (v calls) follow() (_ set, next []vertex) {
+	for _, block := range v.callers() {
+		next = append(next, call{block})
+	}
+	return nil, next
+}
+
+// callers returns the module blocks that call m.
+func (m *module) callers() (blocks []*item) {
+	for _, l := range m.graph.callers[m.dir] {
+		if block := m.graph.module(l.From).blocks[address{kind: "module", name: l.Name}]; block != nil {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// A call is a module block, but for its inputs.
+type call struct{ *item }
+
+func (v call) follow() (set, []vertex) {
+	return nil, append(contents(v.settings("source", "version")), instances(v))
+}
+
+// A variable is the value of an input variable.
+type variable struct {
+	*module
+	name string
+}
+
+func (v variable) follow() (_ set, next []vertex) {
+	callers := v.callers()
+	mayDefault := len(callers) == 0 || v.dir == v.graph.root
+	for _, block := range callers {
+		arguments := block.inputs(v.name)
+		mayDefault = mayDefault || len(arguments) == 0
+		next = append(next, contents(arguments)...)
+	}
+	block := v.blocks[address{kind: "variable", name: v.name}]
+	if block == nil {
+		return nil, next
+	}
+	// The type converts a caller's value too. And unless the variable is nullable,
+	// the default takes the place of a caller's null.
+	items := block.settings("type", "nullable")
+	if mayDefault || slices.ContainsFunc(block.settings("nullable"), mayBeFalse) {
+		items = append(items, block.settings("default")...)
+	}
+	return nil, append(next, contents(items)...)
+}
+
+func mayBeFalse(it *item) bool { return !it.isUnused() && string(it.Value.Bytes()) != "true" }
+
+// An output is one of a module block, or all of them if it has no name.
+type output struct {
+	block *item
+	name  string
+}
+
+func (v output) follow() (set, []vertex) {
+	from := v.block.file.module
+	dirs := from.graph.callees[callee{from.dir, v.block.Labels[0]}]
+	next := []vertex{call{v.block}}
+	isKnown := false
+	for _, dir := range dirs {
+		called := from.graph.module(dir)
+		outputs := called.outputs
+		if v.name != "" {
+			outputs = called.declared(address{kind: "output", name: v.name})
+		}
+		isKnown, next = isKnown || len(outputs) > 0, append(next, contents(outputs)...)
+	}
+	if !isKnown {
+		next = append(next, content{v.block}) // Any input may reach an output that we cannot read.
+	}
+	return nil, next
+}
+
+// declared returns the block of an address, if there is one.
+func (m *module) declared(at address) []*item {
+	if block := m.blocks[at]; block != nil {
+		return []*item{block}
+	}
+	return nil
+}
+
+// An attribute is one of a resource. The provider computes those that the view
+// does not set, and then only the number of instances is a cause.
+type attribute struct {
+	block *item
+	name  string
+}
+
+func (v attribute) follow() (set, []vertex) {
+	return nil, append(contents(v.block.inputs(v.name)), instances{v.block})
+}
+
+// resolve returns what a reference in the argument it leads to.
+func (it *item) resolve(ref reference) []vertex {
+	m := it.file.module
+	switch root := ref.name(0); root {
+	case "local":
+		return contents(m.locals[ref.name(1)])
+	case "var":
+		return []vertex{variable{m, ref.name(1)}}
+	case "self":
+		return attributeOf(it.top(), ref.name(1))
+	case "module":
+		if block := m.blocks[address{kind: root, name: ref.name(1)}]; block != nil {
+			return []vertex{output{block, ref[2:].attributeIn(block)}}
+		}
+	default:
+		at, rest := ref.resource()
+		if block := m.blocks[at]; block != nil {
+			return attributeOf(block, rest.attributeIn(block))
+		}
+	}
+	return nil
+}
+
+// attributeOf returns one attribute of a resource, or all of it if name is empty.
+func attributeOf(block *item, name string) []vertex {
+	if name == "" {
+		return []vertex{content{block}}
+	}
+	return []vertex{attribute{block, name}}
+}

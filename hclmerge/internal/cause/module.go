@@ -1,0 +1,162 @@
+package cause
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"sort"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// A module is the top-level blocks of a directory, by file and by address.
+type module struct {
+	graph *Graph
+	dir   string
+	files map[string]*file
+
+	blocks    map[address]*item // the first block of each, which lists the others
+	locals    map[string][]*item
+	outputs   []*item
+	resources []*item             // the first block of each resource and data source
+	mentions  map[address][]*item // see referrers
+}
+
+// An address names a top-level block. Kind is its keyword, and only resources and
+// their like have a typ. For a provider, name is the alias.
+type address struct{ kind, typ, name string }
+
+// A file is a primary or an override file.
+type file struct {
+	*source.File
+	module *module
+	items  []*item // its top-level blocks, in order
+	marks  []mark  // in order; none overlaps another
+}
+
+// A mark is text that a change lists.
+type mark struct {
+	start, end int
+	unused     bool
+	used       []hcl.Range // what the view has in its place, if it is unused
+	cause      set         // the change, if it is a cause of this text; else empty
+}
+
+// newModule reads the top level of each file. The changes are numbered from first.
+func newModule(g *Graph, dir string, d Directory, first int) *module {
+	m := &module{graph: g, dir: dir, files: map[string]*file{}, blocks: map[address]*item{}, locals: map[string][]*item{}}
+	for _, f := range d.Files {
+		m.files[f.Name] = &file{File: f, module: m}
+	}
+	for i, c := range d.Changes {
+		m.addMarks(c, setOf(first+i))
+	}
+	for _, text := range d.Files {
+		f := m.files[text.Name]
+		slices.SortFunc(f.marks, func(a, b mark) int { return cmp.Compare(a.start, b.start) })
+		if len(f.Text) > skim.MaxPrimary {
+			continue
+		}
+		nodes, _ := tree.TopLevel(text, nil) // What comes before an error is still worth following.
+		f.items = f.newItems(nodes, lang.Of(d.Dialect), nil)
+		for _, it := range f.items {
+			m.declare(it)
+		}
+	}
+	return m
+}
+
+func (m *module) addMarks(c Change, cause set) {
+	add := func(r hcl.Range, mk mark) {
+		if f := m.files[r.Filename]; f != nil {
+			mk.start, mk.end = r.Start.Byte, r.End.Byte
+			f.marks = append(f.marks, mk)
+		}
+	}
+	for _, r := range c.Used {
+		if modfile.IsOverride(path.Base(r.Filename)) {
+			add(r, mark{cause: cause})
+		}
+	}
+	unused := mark{unused: true, used: c.Used}
+	if isErased := len(c.Used) == 0 && len(c.Unused) > len(c.Ignored); isErased {
+		unused.cause = cause // No text of the override is left to carry it.
+	}
+	for _, r := range c.Unused {
+		add(r, unused)
+	}
+}
+
+// markOf returns the mark that an item's text is in, or nil. In JSON an argument
+// may stand for several blocks, which have a mark each, and all from one change.
+func (f *file) markOf(n *tree.Node) *mark {
+	i := sort.Search(len(f.marks), func(i int) bool { return f.marks[i].end > n.Value.Start })
+	if i == len(f.marks) {
+		return nil
+	}
+	mk := &f.marks[i]
+	if mk.start <= n.Value.Start || n.Form != tree.Block && mk.start < n.Value.End {
+		return mk
+	}
+	return nil
+}
+
+// declare files a top-level block under its address.
+func (m *module) declare(it *item) {
+	if it.Form != tree.Block || len(it.Labels) != it.rule.Labels {
+		return
+	}
+	at := address{kind: it.Name}
+	switch it.Name {
+	case "locals":
+		for _, local := range it.children() {
+			m.locals[local.Name] = append(m.locals[local.Name], local)
+		}
+		return
+	case "check":
+		for _, inner := range it.children() {
+			if inner.Name == "data" {
+				m.declare(inner)
+			}
+		}
+		return
+	case "resource", "data", "ephemeral", "action":
+		if len(it.Labels) != 2 {
+			return // The dialect has no such block.
+		}
+		at.typ, at.name = it.Labels[0], it.Labels[1]
+	case "variable", "output", "module":
+		at.name = it.Labels[0]
+	case "provider":
+		at.typ, at.name = it.Labels[0], aliasOf(it)
+	case "terraform":
+	default:
+		return // Nothing merges with it or refers to it.
+	}
+	if first := m.blocks[at]; first != nil {
+		first.join(it)
+		return
+	}
+	m.blocks[at] = it
+	switch at.kind {
+	case "output":
+		m.outputs = append(m.outputs, it)
+	case "resource", "data":
+		m.resources = append(m.resources, it)
+	}
+}
+
+func aliasOf(provider *item) string {
+	for _, it := range provider.children() {
+		if it.Name == "alias" && it.Form == tree.Argument && it.Value.Len() <= skim.Harmless {
+			return lang.Text(lang.Expression(it.Node))
+		}
+	}
+	return ""
+}

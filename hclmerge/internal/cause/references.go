@@ -1,0 +1,168 @@
+package cause
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+)
+
+// A reference is the steps of an expression such as aws_instance.web[0].id.
+type reference []step
+
+// A step has a name if it is an attribute, or an index that is a plain string.
+type step struct {
+	name    string
+	isSplat bool
+}
+
+// name returns that of step i, or "" if it has none or there is no such step.
+func (r reference) name(i int) string {
+	if i >= len(r) {
+		return ""
+	}
+	return r[i].name
+}
+
+// resource returns the address that r has if it is of a resource or the like, and
+// the steps after that.
+func (r reference) resource() (address, reference) {
+	kind := "resource"
+	if root := r.name(0); isResourceKind(root) {
+		kind, r = root, r[1:]
+	}
+	if len(r) < 2 {
+		return address{kind: kind}, nil
+	}
+	return address{kind, r[0].name, r[1].name}, r[2:]
+}
+
+func isResourceKind(word string) bool {
+	return word == "resource" || word == "data" || word == "ephemeral" || word == "action"
+}
+
+// attributeIn returns the attribute that r takes from a resource or a module
+// block, or "" if that could be any. R is the steps after the block's address.
+func (r reference) attributeIn(block *item) string {
+	isSplat := len(r) > 0 && r[0].isSplat
+	switch {
+	case isSplat && block.has("for_each"):
+		return "" // The splat wraps the map of instances, and does not go through it.
+	case isSplat || block.has("count") || block.has("for_each"):
+		return r.name(1)
+	}
+	return r.name(0)
+}
+
+// references returns those in the value of an argument, but for the iterators of
+// the dynamic blocks around it.
+func (it *item) references() []reference {
+	if !bytes.ContainsAny(it.Value.Bytes(), `.\[`) && !bytes.Contains(it.Value.Bytes(), []byte("self")) {
+		return nil
+	}
+	var refs []reference
+	if parsed, err := expr.Parse(it.Value, it.Mode); err == nil {
+		refs = referencesIn(parsed.Expression)
+	} else {
+		eachDottedName(it.Value, func(names [][]byte, _ bool) { refs = append(refs, roughReference(names)) })
+	}
+	iterators := it.iterators()
+	return slices.DeleteFunc(refs, func(r reference) bool { return slices.Contains(iterators, r.name(0)) })
+}
+
+// roughReference returns a reference for names that may be one, in text that hcl
+// cannot parse. It stops at the address, and so is to all of a resource.
+func roughReference(names [][]byte) (ref reference) {
+	length := 2
+	if isResourceKind(string(names[0])) {
+		length = 3
+	}
+	for _, name := range names[:min(length, len(names))] {
+		ref = append(ref, step{name: string(name)})
+	}
+	return ref
+}
+
+// iterators returns the names that the dynamic blocks around an argument define.
+func (it *item) iterators() (names []string) {
+	for inner := it; inner.parent != nil; inner = inner.parent {
+		dynamic := inner.parent
+		if dynamic.rule != lang.Dynamic || len(dynamic.Labels) != 1 || inner.Name == "for_each" {
+			continue
+		}
+		name := dynamic.Labels[0]
+		for _, iterator := range dynamic.settings("iterator") {
+			name = string(bytes.Trim(iterator.Value.Bytes(), `"`))
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// referencesIn returns those of an expression, but for the names that its own for
+// expressions define.
+func referencesIn(e hclsyntax.Expression) (refs []reference) {
+	// hcl ends a traversal at a splat or a computed index. The steps after that are
+	// in the nodes around it, of which the outermost is visited first.
+	longest := map[int]reference{}
+	_ = hclsyntax.VisitAll(e, func(n hclsyntax.Node) hcl.Diagnostics { // The visitor has no errors.
+		if start := n.Range().Start.Byte; longest[start] == nil {
+			if ref, ok := stepsOf(n); ok && len(ref) > 0 {
+				longest[start] = ref
+			}
+		}
+		return nil
+	})
+	for _, traversal := range e.Variables() {
+		ref := longest[traversal.SourceRange().Start.Byte]
+		if ref.name(0) != traversal.RootName() {
+			ref = appendSteps(nil, traversal)
+		}
+		refs = append(refs, ref)
+	}
+	return refs
+}
+
+// stepsOf returns the steps of a node that is a name followed by steps.
+func stepsOf(n hclsyntax.Node) (reference, bool) {
+	switch n := n.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		return appendSteps(nil, n.Traversal), true
+	case *hclsyntax.RelativeTraversalExpr:
+		ref, ok := stepsOf(n.Source)
+		return appendSteps(ref, n.Traversal), ok
+	case *hclsyntax.IndexExpr:
+		ref, ok := stepsOf(n.Collection)
+		return append(ref, step{}), ok
+	case *hclsyntax.SplatExpr:
+		ref, ok := stepsOf(n.Source)
+		each, _ := stepsOf(n.Each)
+		// What follows a splat applies to its result. The step with no name keeps that
+		// from being taken for an attribute.
+		return slices.Concat(ref, reference{{isSplat: true}}, each, reference{{}}), ok
+	}
+	return nil, false
+}
+
+func appendSteps(ref reference, traversal hcl.Traversal) reference {
+	for _, t := range traversal {
+		var s step
+		switch t := t.(type) {
+		case hcl.TraverseRoot:
+			s.name = t.Name
+		case hcl.TraverseAttr:
+			s.name = t.Name
+		case hcl.TraverseIndex:
+			if t.Key.Type() == cty.String && t.Key.IsKnown() && !t.Key.IsNull() {
+				s.name = t.Key.AsString()
+			}
+		}
+		ref = append(ref, s)
+	}
+	return ref
+}

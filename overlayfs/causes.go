@@ -1,0 +1,94 @@
+package overlayfs
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// Causes returns the changes that can affect what stands at a range on disk, such
+// as [FS.Origin] gives, in order of directory and address.
+//
+// The range picks the smallest item that holds it: a line of an argument picks the
+// argument, and a header its block. A position may be a line without a column, and
+// a range with no positions is the whole file. From there Causes follows references
+// through variables, locals, resources and module calls, and evaluates nothing. Where
+// it is unsure, it names the change. docs/causes.md has the rules.
+//
+// Callers of a module are looked for under root, and in the local and installed
+// modules that those call. The range may be in any of these. A place that does not
+// exist has no causes, and a reference that cannot be followed is passed over.
+//
+// The first call for a root reads all its configuration files. Later calls share
+// that work, and do not see what has changed on disk since.
+func (f *FS) Causes(root string, at hcl.Range) []hclmerge.Change {
+	name := path.Clean("./" + filepath.ToSlash(at.Filename))
+	if !fs.ValidPath(root) || !fs.ValidPath(name) {
+		return nil
+	}
+	at.Filename = path.Join(f.dir, name)
+	return renameChanges(f.overlay.causes(path.Join(f.dir, root), f.dir, f.mayRead, at), f.within)
+}
+
+// Causes is like [FS.Causes]. The paths in it start as root does.
+func (a *Afero) Causes(root string, at hcl.Range) []hclmerge.Change {
+	clean, err := a.overlayName(cmp.Or(root, "."))
+	if err != nil {
+		return nil
+	}
+	if at.Filename, err = a.overlayName(at.Filename); err != nil {
+		return nil
+	}
+	return renameChanges(a.overlay.causes(clean, "", func(string) bool { return true }, at), filepath.FromSlash)
+}
+
+// A tracerKey tells apart the trees in which causes are looked for. Top is the root
+// of an FS, which no call may lead out of.
+type tracerKey struct {
+	root dirKey
+	top  string
+}
+
+// A tracer has the calls under one root, and what has been followed there.
+type tracer struct {
+	once  sync.Once
+	names *dirNames
+	*hclmerge.Tracer
+}
+
+func (o *overlay) causes(root, top string, mayRead func(dir string) bool, at hcl.Range) []hclmerge.Change {
+	if !hclmerge.IsConfig(path.Base(at.Filename)) {
+		return nil
+	}
+	t := o.tracer(tracerKey{dirKey{o.anchor(root), root}, top})
+	t.once.Do(func() {
+		t.names = newDirNames(o.base)
+		t.Tracer = hclmerge.NewTracer(root, o.links(root, mayRead, t.names), func(dir string) *hclmerge.Module {
+			return o.directory(dir, nil).module
+		})
+	})
+	dir, ok := t.names.of(path.Dir(at.Filename))
+	if !ok {
+		return nil
+	}
+	at.Filename = path.Join(dir, path.Base(at.Filename))
+	return t.Causes(at)
+}
+
+func (o *overlay) tracer(key tracerKey) *tracer {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.tracers == nil {
+		o.tracers = map[tracerKey]*tracer{}
+	}
+	if o.tracers[key] == nil {
+		o.tracers[key] = &tracer{}
+	}
+	return o.tracers[key]
+}
