@@ -49,10 +49,10 @@ func (e *fileEntry) Type() fs.FileMode          { return 0 }
 func (e *fileEntry) Info() (fs.FileInfo, error) { return e.overlay.stat(path.Join(e.dir, e.name)) }
 func (e *fileEntry) String() string             { return fs.FormatDirEntry(e) }
 
-// An openFile is a merged file being read.
+// An openFile is a file that is read from memory.
 type openFile struct {
 	name    string
-	info    *fileInfo
+	info    fs.FileInfo
 	content *bytes.Reader
 	closed  atomic.Bool
 }

@@ -117,6 +117,22 @@ func TestWhatIsReadWhen(t *testing.T) {
 	}
 }
 
+// A statSpy is a spyFS that can stat a file without opening it, as os.DirFS can.
+type statSpy struct{ *spyFS }
+
+func (s statSpy) Stat(name string) (fs.FileInfo, error) { return fs.Stat(s.base, name) }
+
+func TestOpenOfAnUntouchedPrimaryOpensItOnce(t *testing.T) {
+	spy := &spyFS{base: mapFS(sample)}
+	got, err := fs.ReadFile(onlyOpen{overlayfs.New(statSpy{spy})}, "b.tf")
+	if err != nil || string(got) != sample["b.tf"] {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if diff := cmp.Diff([]string{".", "b.tf", "override.tf"}, spy.take()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 func TestManyGoroutinesShareOneMerge(t *testing.T) {
 	spy := &spyFS{base: mapFS(sample)}
 	view := overlayfs.New(spy)

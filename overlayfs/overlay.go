@@ -110,6 +110,10 @@ func (o *overlay) open(name string) (fs.File, error) {
 	case err != nil:
 	case f != nil && f.Sources != nil:
 		opened = &openFile{name: name, info: d.info(path.Base(name), f), content: bytes.NewReader(f.Content)}
+	case f != nil: // The file is untouched, and the module has just read it to find that out.
+		var info fs.FileInfo
+		info, err = fs.Stat(o.base, name)
+		opened = &openFile{name: name, info: info, content: bytes.NewReader(f.Content)}
 	default:
 		opened, err = o.openInBase(name)
 	}
