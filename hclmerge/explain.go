@@ -25,7 +25,7 @@ type Change struct {
 	// the others was in force until an override replaced it.
 	Ignored []hcl.Range
 	// Lost is for nested blocks, which an override replaces whole. It names the
-	// arguments and blocks that the base's had and the override's lack, in order.
+	// arguments and blocks that the base's had and the override's lack, sorted.
 	// One that is deeper has a path, such as "encryption.key_id".
 	Lost []string
 	// Sensitive says that the item belongs to a sensitive or ephemeral variable or
@@ -59,7 +59,7 @@ func (m *Module) Explain() (changes []Change) {
 	}
 	for _, change := range account.Changes() {
 		changes = append(changes, Change{
-			Dir: path.Clean(c.dir.name), Address: change.Address, Sensitive: change.Sensitive,
+			Dir: path.Clean(c.dir.name), Address: change.Address, Sensitive: change.Sensitive, Lost: change.Lost,
 			Used: rangesOf(change.Used), Unused: rangesOf(change.Unused), Ignored: rangesOf(change.Ignored),
 		})
 	}

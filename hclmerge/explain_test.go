@@ -82,3 +82,41 @@ func TestAnErasedMethodWasReplacedAndNotIgnored(t *testing.T) {
 		t.Errorf("want two methods that were each in force, and then replaced; got %+v", changes)
 	}
 }
+
+func TestLost(t *testing.T) {
+	const disk = "root_block_device"
+	for name, c := range map[string]struct{ base, override, want string }{
+		"arguments and blocks":       {"d {\nsize = 1\nkey = 1\ninner {}\n}", "d { size = 2 }", "inner key"},
+		"nothing":                    {"d { size = 1 }", "d {\nsize = 2\nmore = 1\n}", ""},
+		"deeper":                     {"d {\ninner {\na = 1\nb = 1\n}\n}", "d {\ninner { a = 2 }\n}", "inner.b"},
+		"from several":               {"d { a = 1 }\nd { b = 1 }\nd { c = 1 }", "d { b = 2 }\nd {}", "a c"},
+		"a map":                      {"d = { a = 1 }", "d = { b = 1 }", ""},
+		"a block that merges":        {"lifecycle { prevent_destroy = true }", "lifecycle { create_before_destroy = true }", ""},
+		"the language's own":         {"connection {\nhost = 1\nuser = 1\n}", "connection { host = 2 }", "user"},
+		"dynamic in the base":        {"dynamic d {\nfor_each = []\ncontent {\na = 1\nb = 1\n}\n}", "d { a = 2 }", "b"},
+		"dynamic within":             {"d {\ninner {\na = 1\nb = 1\n}\n}", `{"d": {"dynamic": {"inner": {"for_each": [], "content": {"a": 1}}}}}`, "inner.b"},
+		"a JSON base":                {`{"d": [{"a": 1, "b": 1, "unset": null, "//": ""}]}`, "d { a = 2 }", "b"},
+		"JSON, by its shape":         {`{"` + disk + `": {"encrypted": true, "tags": {"a": 1}}}`, `{"` + disk + `": {"tags": {}}}`, "encrypted"},
+		"a map in JSON":              {`{"tags": {"a": 1}}`, `{"tags": {"b": 1}}`, ""},
+		"JSON that replaces nothing": {disk + " { encrypted = true }", `{"ami": 1, "` + disk + `": []}`, ""},
+	} {
+		files := map[string]string{}
+		for file, body := range map[string]string{"main.tf": c.base, "override.tf": c.override} {
+			if strings.HasPrefix(body, "{") {
+				files[file+".json"] = `{"resource": {"aws_instance": {"a": ` + body + "}}}"
+			} else {
+				files[file] = "resource aws_instance a {\n" + body + "\n}\n"
+			}
+		}
+		for _, native := range []bool{false, true} {
+			changes := newModule(files, hclmerge.Options{Native: native}).Explain()
+			var lost []string
+			for _, change := range changes {
+				lost = append(lost, change.Lost...)
+			}
+			if got := strings.Join(lost, " "); got != c.want || len(changes) == 0 {
+				t.Errorf("%s: %d changes lose %q, want %q", name, len(changes), got, c.want)
+			}
+		}
+	}
+}

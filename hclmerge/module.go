@@ -28,7 +28,7 @@ type Module struct {
 	// These are all that a [Tracer] needs for that.
 	dir       directory // without its entries
 	primaries []string  // those that are regular files
-	dialect   modfile.Dialect
+	config    reader.Config
 }
 
 // NewModule reads the override files of a directory, and no other.
@@ -45,7 +45,7 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 		m.diags.Add(diag.DialectNeeded(path.Join(dir, roles.Undecided)))
 	}
 	d := directory{dir, entries, read}
-	m.dir, m.primaries, m.dialect = directory{name: dir, read: read}, d.regular(roles.Primaries), roles.Dialect
+	m.dir, m.primaries, m.config = directory{name: dir, read: read}, d.regular(roles.Primaries), config
 	m.diags.Add(d.irregularPrimaries(roles)...)
 	if slices.ContainsFunc(roles.Primaries, modfile.MentionsOverride) {
 		m.nearMisses = func() diag.List { return inspect.NearMisses(config, slices.Collect(d.readable(roles.Primaries))) }

@@ -42,7 +42,7 @@ func (t *Tracer) load(dir string, m *Module) cause.Directory {
 	if m == nil {
 		return cause.Directory{}
 	}
-	d := cause.Directory{Dialect: m.dialect, Files: slices.Collect(m.dir.readable(m.primaries))}
+	d := cause.Directory{Config: m.config, Files: slices.Collect(m.dir.readable(m.primaries))}
 	if m.cache != nil {
 		d.Files = append(d.Files, m.cache.overrides...)
 	}

@@ -102,7 +102,8 @@ func TestShapesOfAnotherProviderAreInDoubt(t *testing.T) {
 	for requirement, want := range map[string]string{
 		`{ source = "aws" }`: "",
 		`{ "source" = "example.com/HashiCorp/aws", version = ">= 4" }`: "",
-		`"~> 5.0"`:                  doubted,
+		`"~> 5.0"`:                  "",
+		`"~> 3.0"`:                  doubted,
 		`{ source = "acme/aws" }`:   doubted,
 		`{ source = "acme/other" }`: guessed,
 	} {
@@ -111,6 +112,26 @@ func TestShapesOfAnotherProviderAreInDoubt(t *testing.T) {
 		}, hclmerge.Options{Native: true})
 		if want == "" && len(diags) > 0 || want != "" && (len(diags) != 1 || hclmerge.CodeOf(diags[0]) != "guessed-kind" || !strings.Contains(diags[0].Detail, want)) {
 			t.Errorf("%s: got %v", requirement, diags)
+		}
+	}
+}
+
+func TestRequiredProvidersChoosesTheShapes(t *testing.T) {
+	const releases = `{"resource": {"helm_release": {"a": {"set": [{"name": "n"}]}, "b": {"set": [{"name": "n"}]}}}}`
+	for version, want := range map[string]struct{ text, warning string }{
+		"~> 3.0": {"set = [", ""},
+		"~> 2.9": {"set {", ""},
+		">= 2":   {"set = [", "also allows 2.17.0"},
+		"~> 1.0": {"set {", "asks for another"},
+	} {
+		view, diags := hclmerge.Merge(map[string][]byte{
+			"main.tf.json": []byte(releases), "versions.tf": []byte("terraform {\n  required_providers {\n    helm = \"" + version + "\"\n  }\n}\n"),
+		}, hclmerge.Options{Native: true})
+		if text := string(view["main.tf.json.tf"]); strings.Count(text, want.text) != 2 {
+			t.Errorf("%s: want %q in:\n%s", version, want.text, text)
+		}
+		if want.warning == "" && len(diags) > 0 || want.warning != "" && (len(diags) != 1 || !strings.Contains(diags[0].Detail, want.warning)) {
+			t.Errorf("%s: got %v", version, diags)
 		}
 	}
 }

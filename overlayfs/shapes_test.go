@@ -62,7 +62,10 @@ func propertyOf(t cty.Type) property {
 }
 
 // A score counts properties.
-type score struct{ all, wrong int }
+type score struct {
+	versions   string // the terraform block that chooses the provider
+	all, wrong int
+}
 
 func (s *score) judge(want map[string]property, got *hclsyntax.Body) {
 	blocks := map[string]*hclsyntax.Body{}
@@ -91,10 +94,14 @@ func TestEveryProperty(t *testing.T) {
 		t.Fatal("no shapes")
 	}
 	for _, file := range packed {
-		name := strings.TrimSuffix(filepath.Base(file), ".gz")
-		t.Run(name, func(t *testing.T) {
-			need(t, "terraform", name)
-			dir := onDisk(t, map[string]string{"main.tf": `provider "` + name + `" {}`})
+		name, version, _ := strings.Cut(strings.TrimSuffix(filepath.Base(file), ".gz"), "-")
+		t.Run(name+"-"+version, func(t *testing.T) {
+			if name == "aws" {
+				need(t, "terraform", name) // CI must have at least one version of this.
+			}
+			need(t, "terraform", name+"/"+version)
+			s := score{versions: "terraform {\n  required_providers {\n    " + name + ` = { version = "` + version + "\" }\n  }\n}\n"}
+			dir := onDisk(t, map[string]string{"main.tf": s.versions})
 			_, err := runIn(dir, "terraform", "init")
 			must(t, err)
 			text, err := runIn(dir, "terraform", "providers", "schema", "-json")
@@ -105,7 +112,6 @@ func TestEveryProperty(t *testing.T) {
 			must(t, json.Unmarshal(text, &truth))
 			provider := truth.Schemas["registry.terraform.io/hashicorp/"+name]
 
-			var s score
 			s.try(t, provider.ConfigSchema, schemas, "provider", name)
 			for block, types := range map[string]map[string]*tfjson.Schema{"resource": provider.ResourceSchemas, "data": provider.DataSourceSchemas} {
 				for typ, schema := range types {
@@ -126,6 +132,7 @@ func (s *score) try(t *testing.T, schema *tfjson.Schema, schemas *hclmerge.Schem
 	for _, want := range split(propertiesOf(schema.Block)) {
 		files := map[string][]byte{
 			"main.tf":          []byte(strings.Join(header, " ") + " {}"),
+			"versions.tf":      []byte(s.versions),
 			"override.tf.json": []byte(`{"` + strings.Join(header, `": {"`) + `": ` + blockOf(want, false).json + strings.Repeat("}", len(header))),
 		}
 		for _, given := range []*hclmerge.Schemas{schemas, nil} {

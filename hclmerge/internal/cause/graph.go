@@ -16,13 +16,13 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
 // A Directory is what is known of one module.
 type Directory struct {
-	Dialect modfile.Dialect
+	Config  reader.Config
 	Files   []*source.File // the primaries, and then the override files that are merged
 	Changes []Change
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
@@ -22,19 +23,19 @@ type item struct {
 	base  *item
 	later []*item
 
-	isOpen bool
+	scope  *reader.Scope          // within the block, once its children have been read
 	inner  []*item                // see children
 	groups map[tree.Group][]*item // see members
 
 	refersTo map[address]bool // see targets
 }
 
-// newItems returns the items for the nodes of a body whose rule is within.
-func (f *file) newItems(nodes []*tree.Node, within *lang.Rule, parent *item) (items []*item) {
+// newItems returns the items for the nodes of a body, given the scope within it.
+func (f *file) newItems(nodes []*tree.Node, within reader.Scope, parent *item) (items []*item) {
 	for _, node := range nodes {
 		for _, n := range withForm(node, within) {
 			it := &item{Node: n, file: f, parent: parent, mark: f.markOf(n)}
-			it.rule, it.group = within.Classify(n)
+			it.rule, it.group = within.Rule.Classify(n)
 			n.Mode = it.rule.Mode
 			items = append(items, it)
 		}
@@ -44,12 +45,12 @@ func (f *file) newItems(nodes []*tree.Node, within *lang.Rule, parent *item) (it
 
 // withForm returns the blocks or the argument that a JSON property stands for, and
 // any other node as it is.
-func withForm(n *tree.Node, within *lang.Rule) []*tree.Node {
+func withForm(n *tree.Node, within reader.Scope) []*tree.Node {
 	if n.Form != tree.Property {
 		return []*tree.Node{n}
 	}
-	if rule, _ := within.Classify(n); rule.Block {
-		if blocks, err := n.Blocks(rule.Labels, nil); err == nil {
+	if labels, known := within.TakesBlocks(n); known {
+		if blocks, err := n.Blocks(labels, nil); err == nil {
 			return blocks
 		}
 	}
@@ -59,11 +60,23 @@ func withForm(n *tree.Node, within *lang.Rule) []*tree.Node {
 
 // children returns the items in the text of a block, in order.
 func (it *item) children() []*item {
-	if !it.isOpen && it.Form == tree.Block {
+	if it.scope == nil && it.Form == tree.Block {
 		nodes, _ := it.Items() // What comes before an error is still worth following.
-		it.isOpen, it.inner = true, it.file.newItems(nodes, it.rule, it)
+		scope := it.openScope()
+		it.scope, it.inner = &scope, it.file.newItems(nodes, scope, it)
 	}
 	return it.inner
+}
+
+// openScope returns the scope within a block.
+func (it *item) openScope() reader.Scope {
+	switch {
+	case it.parent != nil:
+		return it.parent.scope.Within(it.Node)
+	case it.group.Meta:
+		return it.file.module.read.ScopeOf(it.Node)
+	}
+	return reader.Scope{Rule: it.rule} // The language has no such block.
 }
 
 // isUnused reports whether the view lacks the item.

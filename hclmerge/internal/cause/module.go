@@ -2,14 +2,17 @@ package cause
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
@@ -20,6 +23,7 @@ type module struct {
 	graph *Graph
 	dir   string
 	files map[string]*file
+	read  *reader.Reader
 
 	blocks    map[address]*item // the first block of each, which lists the others
 	locals    map[string][]*item
@@ -51,6 +55,7 @@ type mark struct {
 // newModule reads the top level of each file. The changes are numbered from first.
 func newModule(g *Graph, dir string, d Directory, first int) *module {
 	m := &module{graph: g, dir: dir, files: map[string]*file{}, blocks: map[address]*item{}, locals: map[string][]*item{}}
+	m.read = newReader(d)
 	for _, f := range d.Files {
 		m.files[f.Name] = &file{File: f, module: m}
 	}
@@ -64,12 +69,27 @@ func newModule(g *Graph, dir string, d Directory, first int) *module {
 			continue
 		}
 		nodes, _ := tree.TopLevel(text, nil) // What comes before an error is still worth following.
-		f.items = f.newItems(nodes, lang.Of(d.Dialect), nil)
+		f.items = f.newItems(nodes, reader.Scope{Rule: m.read.Rules}, nil)
 		for _, it := range f.items {
 			m.declare(it)
 		}
 	}
 	return m
+}
+
+// newReader returns one that knows the providers of a directory, by which it tells
+// the blocks in JSON.
+func newReader(d Directory) *reader.Reader {
+	r := reader.New(d.Config)
+	required := sync.OnceValue(func() reader.Requirements {
+		all := reader.Requirements{}
+		for _, f := range d.Files {
+			maps.Copy(all, reader.RequirementsIn(f))
+		}
+		return all
+	})
+	r.UseBuiltInShapes(&source.File{}, required, required)
+	return r
 }
 
 func (m *module) addMarks(c Change, cause set) {

@@ -27,6 +27,14 @@ func ShapeInDoubt(item Item, asBlock bool, provider string) *Diagnostic {
 		item, kindName(asBlock), provider, useSchemas))
 }
 
+// VersionsDisagree is for a JSON property whose kind differs between two versions
+// of its provider that the module allows.
+func VersionsDisagree(item Item, chosen, rival string) *Diagnostic {
+	return guessedKind.at(item.At(), fmt.Sprintf(
+		"JSON does not say whether %s is an argument or a block. It was read as in %s, but the module also allows %s, which takes the other form. "+
+			"Give the provider a version in required_providers that allows only one of the two.", item, chosen, rival))
+}
+
 func kindName(block bool) string {
 	if block {
 		return "a block"

@@ -32,6 +32,7 @@ type Change struct {
 	Address      string
 	Used, Unused []source.Span
 	Ignored      []source.Span // those of Unused that were never in force
+	Lost         []string      // the names that the base's nested blocks had, and the override's lack
 	Sensitive    bool
 
 	isSet          bool // by an override
@@ -130,7 +131,8 @@ func (a *Account) addBlock(r *reader.Reader, block *tree.Node, sc reader.Scope, 
 				past = append(past, tree.Past{Node: n, Ignored: true})
 			}
 		}
-		a.addItem(item, used, past, rule.ErasedIfAbsent)
+		c := a.addItem(item, used, past, rule.ErasedIfAbsent)
+		c.Lost = append(c.Lost, lostIn(used, past, sc)...)
 	}
 }
 
@@ -142,7 +144,7 @@ func isMetaName(r *reader.Reader, name string) bool {
 	})
 }
 
-func (a *Account) addItem(at location, used []*tree.Node, unused []tree.Past, erased bool) {
+func (a *Account) addItem(at location, used []*tree.Node, unused []tree.Past, erased bool) *Change {
 	c := a.changes[at.address]
 	if c == nil {
 		c = &Change{Address: at.address}
@@ -163,6 +165,7 @@ func (a *Account) addItem(at location, used []*tree.Node, unused []tree.Past, er
 			c.Ignored = append(c.Ignored, n.Span())
 		}
 	}
+	return c
 }
 
 // addressOf returns the address of a top-level block. Where expressions can refer to the
@@ -202,6 +205,7 @@ func (a *Account) Changes() (changes []Change) {
 		if c := a.changes[address]; c.isSet {
 			changes = append(changes, Change{
 				Address: address, Used: inOrder(c.Used), Unused: inOrder(c.Unused), Ignored: inOrder(c.Ignored),
+				Lost:      slices.Compact(slices.Sorted(slices.Values(c.Lost))),
 				Sensitive: c.Sensitive || c.mayBeSensitive && a.incomplete,
 			})
 		}

@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -24,9 +23,7 @@ type providers struct {
 type match struct {
 	name     string           // of the provider that the module means
 	provider *schema.Provider // nil if there is none
-	// doubt names the provider and version of the shapes, if the module asks for
-	// another publisher's, or another major version.
-	doubt string
+	choice   *schema.Choice   // of its releases
 }
 
 func (p *providers) match(local string) match {
@@ -36,8 +33,8 @@ func (p *providers) match(local string) match {
 	r := p.required(local)
 	namespace, name := r.provider(local)
 	m := match{name: name, provider: schema.BuiltIn(name)}
-	if own := m.provider; own != nil && (!own.IsFrom(namespace) || !own.Shapes().Suit(r.version)) {
-		m.doubt = fmt.Sprintf("%s/%s %s", own.Namespace, own.Name, own.Shapes().Version)
+	if m.provider != nil {
+		m.choice = m.provider.Choose(namespace, r.version)
 	}
 	if p.matches == nil {
 		p.matches = map[string]match{}
@@ -94,22 +91,6 @@ func (o *owner) localName() string {
 	return o.local
 }
 
-// shapes returns those that the owner has if its type is from the built-in
-// provider of that name. Only for a provider block does that read any file.
-func (o *owner) shapes() (schema.Body, *schema.Provider) {
-	if !o.isProvider() {
-		if p := schema.BuiltIn(o.typePrefix()); p != nil {
-			return p.Shapes().Body(o.block.Name, o.block.Labels[0]), p
-		}
-		return nil, nil
-	}
-	m := o.match(o.localName())
-	if given := o.given.Body("provider", m.name); given != nil || m.provider == nil {
-		return given, nil
-	}
-	return m.provider.Shapes().Body("provider", m.provider.Name), m.provider
-}
-
 // A builtIn finds the built-in shapes of the names in one block, when they are
 // first asked for. It may be nil, and then knows none.
 type builtIn struct {
@@ -124,35 +105,52 @@ func (b *builtIn) within(id tree.Group) *builtIn {
 	return &builtIn{b.owner, append(slices.Clip(b.path), id.Name)}
 }
 
-// lookup returns the shape of a group, and any doubt about it.
-func (b *builtIn) lookup(id tree.Group) (item schema.Item, doubt string) {
-	return b.find(id, func(kind schema.Kind) bool { return kind != schema.Unknown })
+// lookup returns the shape of a group, and any doubt about it. IsVacant says that
+// its value is null or [].
+func (b *builtIn) lookup(id tree.Group, isVacant bool) (schema.Item, schema.Doubt) {
+	switch {
+	case b == nil || id.Meta:
+		return schema.Item{}, schema.Doubt{}
+	case b.owner.isProvider():
+		return b.findInProvider(id.Name, isVacant)
+	}
+	return b.findInType(id.Name, isVacant, func(kind schema.Kind) bool { return kind != schema.Unknown })
 }
 
 // lookupEither is lookup for the kind Either alone. For any other it reads no file.
-func (b *builtIn) lookupEither(id tree.Group) (item schema.Item) {
-	if b != nil && !b.owner.isProvider() {
-		item, _ = b.find(id, func(kind schema.Kind) bool { return kind == schema.Either })
+func (b *builtIn) lookupEither(id tree.Group) schema.Item {
+	if b == nil || id.Meta || b.owner.isProvider() {
+		return schema.Item{}
 	}
-	return item
+	isEither := func(kind schema.Kind) bool { return kind == schema.Either }
+	if item, _ := b.findInType(id.Name, false, isEither); isEither(item.Kind) {
+		return item
+	}
+	return schema.Item{}
 }
 
-func (b *builtIn) find(id tree.Group, wanted func(schema.Kind) bool) (item schema.Item, doubt string) {
-	if b == nil || id.Meta {
-		return item, ""
+// findInProvider is for a provider block, whose label tells nothing until the
+// module's requirements are read.
+func (b *builtIn) findInProvider(name string, isVacant bool) (schema.Item, schema.Doubt) {
+	m := b.owner.match(b.owner.localName())
+	body := b.owner.given.Body("provider", m.name)
+	if body == nil && m.provider != nil {
+		return m.choice.Find(schema.Place{Block: "provider", Label: m.provider.Name, Path: b.path}, name, isVacant)
 	}
-	body, provider := b.owner.shapes()
-	for _, name := range b.path {
-		body = body[name].Body
+	for _, outer := range b.path {
+		body = body[outer].Body
 	}
-	switch {
-	case !wanted(body[id.Name].Kind):
-		return item, ""
-	case provider == nil: // These are from given schemas.
-		return body[id.Name], ""
+	return body[name], schema.Doubt{}
+}
+
+// findInType is for a resource or the like. It reads the module's requirements only
+// if the provider that the type is named for has the name, in a kind that is wanted.
+func (b *builtIn) findInType(name string, isVacant bool, wanted func(schema.Kind) bool) (schema.Item, schema.Doubt) {
+	at := schema.Place{Block: b.owner.block.Name, Label: b.owner.block.Labels[0], Path: b.path}
+	if p := schema.BuiltIn(b.owner.typePrefix()); p != nil && p.Has(at, name, wanted) {
+		if m := b.owner.match(b.owner.localName()); m.provider == p {
+			return m.choice.Find(at, name, isVacant)
+		}
 	}
-	if m := b.owner.match(b.owner.localName()); m.provider == provider {
-		return body[id.Name], m.doubt
-	}
-	return item, ""
+	return schema.Item{}, schema.Doubt{}
 }

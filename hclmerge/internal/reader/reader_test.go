@@ -70,7 +70,7 @@ func TestOtherPrimariesAreAskedOnlyIfThisOneHasNoRequirements(t *testing.T) {
 			asked = true
 			return nil
 		})
-		item, _ := r.ScopeOf(blocksIn(t, r, f)[0]).BuiltIn(tree.Group{Name: "root_block_device"})
+		item, _ := r.ScopeOf(blocksIn(t, r, f)[0]).BuiltIn(tree.Group{Name: "root_block_device"}, false)
 		if item.Kind != schema.Block || asked != wantAsked {
 			t.Errorf("%q: got the kind %v, and asked is %t", text, item.Kind, asked)
 		}

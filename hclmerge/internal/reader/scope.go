@@ -3,6 +3,7 @@ package reader
 import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
@@ -48,9 +49,11 @@ func (sc Scope) SchemaOf(id tree.Group) schema.Item {
 	return sc.Schema[id.Name]
 }
 
-// BuiltIn returns what the built-in shapes say of a group. If the module asks for
-// another publisher or major version than theirs, doubt names the one that they are of.
-func (sc Scope) BuiltIn(id tree.Group) (item schema.Item, doubt string) { return sc.builtIn.lookup(id) }
+// BuiltIn returns what the built-in shapes say of a group, in the version of its
+// provider that the module asks for. IsVacant says that its value is null or [].
+func (sc Scope) BuiltIn(id tree.Group, isVacant bool) (schema.Item, schema.Doubt) {
+	return sc.builtIn.lookup(id, isVacant)
+}
 
 // BuiltInEither is like BuiltIn, but finds only a group of the kind Either. For any
 // other group it does not need the module's requirements, and so reads no file.
@@ -67,7 +70,7 @@ func (sc Scope) Knows(id tree.Group) bool {
 	if sc.Schema != nil {
 		return true
 	}
-	item, _ := sc.builtIn.lookup(id)
+	item, _ := sc.builtIn.lookup(id, false)
 	return item.Kind != schema.Unknown
 }
 
@@ -79,4 +82,22 @@ func (sc Scope) Either(id tree.Group) (schema.Item, bool) {
 		item = sc.builtIn.lookupEither(id)
 	}
 	return item, item.Kind == schema.Either
+}
+
+// TakesBlocks reports whether a JSON property is known to hold blocks, from the
+// language, the given schemas or the built-in shapes, and how many labels they have.
+// It does not guess.
+func (sc Scope) TakesBlocks(n *tree.Node) (labels int, known bool) {
+	rule, id := sc.Rule.Classify(n)
+	if rule != lang.ProviderItem {
+		return rule.Labels, rule.Block
+	}
+	if !skim.IsObject(n.Value) && !skim.IsArray(n.Value) {
+		return 0, false
+	}
+	item := sc.SchemaOf(id)
+	if item.Kind == schema.Unknown {
+		item, _ = sc.BuiltIn(id, n.Vacant())
+	}
+	return item.Labels, item.Kind == schema.Block || item.Kind == schema.Either
 }

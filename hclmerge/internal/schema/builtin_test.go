@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -22,24 +21,28 @@ func TestPackKeepsWhatJSONDoesNotTell(t *testing.T) {
 	}
 }
 
-func TestEveryProviderHasShapes(t *testing.T) {
-	const most = 300_000
-	for name, p := range providers {
-		if p.Shapes().Body("provider", p.Name) == nil || len(p.Shapes().bodies) < 2 {
-			t.Errorf("%s has none", name)
-		}
-	}
-	files, _ := packed.ReadDir("shapes")
+func TestEveryReleaseHasShapes(t *testing.T) {
+	const most = 1_000_000
+	unused := map[string]bool{}
 	var size int64
+	files, _ := packed.ReadDir("shapes")
 	for _, f := range files {
 		info, _ := f.Info()
-		size += info.Size()
-		if BuiltIn(strings.TrimSuffix(f.Name(), ".gz")) == nil {
-			t.Errorf("no provider uses %s", f.Name())
+		size, unused[f.Name()] = size+info.Size(), true
+	}
+	for _, p := range providers() {
+		for i, r := range p.releases {
+			delete(unused, p.Name+"-"+r.version+".gz")
+			if shapes := r.shapes(); shapes.Version != r.version || shapes.Body("provider", p.Name) == nil || len(shapes.bodies) < 2 {
+				t.Errorf("%s %s has no shapes of its own", p.Name, r.version)
+			}
+			if i > 0 && r.major() >= p.releases[i-1].major() {
+				t.Errorf("%s %s is out of order", p.Name, r.version)
+			}
 		}
 	}
-	if size > most {
-		t.Errorf("the shapes take %d bytes", size)
+	if size > most || len(unused) > 0 {
+		t.Errorf("the shapes take %d bytes, and no provider uses %v", size, unused)
 	}
 }
 
@@ -47,19 +50,8 @@ func BenchmarkFirstUse(b *testing.B) {
 	for _, name := range []string{"aws", "azurerm", "google", "oci"} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				loadShapes(name).Body("provider", name)
+				loadShapes(name, BuiltIn(name).releases[0].version).Body("provider", name)
 			}
 		})
-	}
-}
-
-func TestSuit(t *testing.T) {
-	for constraint, want := range map[string]bool{
-		"": true, "nonsense": true, "6.1.0": true, "~> 6.50": true, ">= 4": true, "> 6.99.1, < 7": true, "< 6.2": true, "!= 6.0.0": true,
-		"~> 5.0": false, "< 6": false, ">= 7": false, "5.100.0": false,
-	} {
-		if got := (&Shapes{Version: "6.46.0"}).Suit(constraint); got != want {
-			t.Errorf("%q: got %v", constraint, got)
-		}
 	}
 }

@@ -1,6 +1,6 @@
 // Package schema keeps what the merge needs from provider schemas: which names
 // are arguments, and which are blocks. It has that built in for the providers
-// that scanners check.
+// that scanners check, and others in wide use.
 package schema
 
 import (

@@ -25,7 +25,7 @@ func (d *Decider) wantedKind(g reader.Group, old, peers []*tree.Node, sc reader.
 	if spelledKind(peers).Kind != schema.Unknown {
 		return sc.BuiltInEither(g.ID).Kind
 	}
-	item, doubt := sc.BuiltIn(g.ID)
+	item, doubt := sc.BuiltIn(g.ID, isVacant(both))
 	if first := g.Nodes[0]; (formOf(first, item.Kind) == tree.Block) != (item.Kind == schema.Block) {
 		d.reportDoubt(shape{Item: item, doubt: doubt}, first)
 	}

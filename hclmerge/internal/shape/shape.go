@@ -18,8 +18,8 @@ import (
 // A Decider chooses between argument and block for the items of one primary.
 type Decider struct {
 	read       *reader.Reader
-	writesJSON bool     // the view is in JSON
-	doubted    []string // the providers whose shapes it has warned of
+	writesJSON bool           // the view is in JSON
+	doubted    []schema.Doubt // those that it has warned of
 }
 
 // NewDecider returns a decider for a view in the given syntax. It reports to r.
@@ -72,18 +72,30 @@ func (d *Decider) Forms(g reader.Group, peers []*tree.Node, sc reader.Scope) (de
 type shape struct {
 	schema.Item
 	guessed bool
-	doubt   string // as in a match
+	doubt   schema.Doubt
 }
 
-// reportDoubt warns if the shape of n is a guess. It also warns if the shape is from
-// another version of the provider, but only once for each provider.
+// reportDoubt warns if the shape of n is a guess. It also warns if the shape may be
+// of another version than the module's, but only once for each doubt.
 func (d *Decider) reportDoubt(s shape, n *tree.Node) {
+	asBlock := s.Kind == schema.Block
 	if s.guessed {
-		d.read.Diags.Add(diag.Guessed(n, s.Kind == schema.Block))
-	} else if s.doubt != "" && !slices.Contains(d.doubted, s.doubt) {
-		d.doubted = append(d.doubted, s.doubt)
-		d.read.Diags.Add(diag.ShapeInDoubt(n, s.Kind == schema.Block, s.doubt))
+		d.read.Diags.Add(diag.Guessed(n, asBlock))
 	}
+	if s.doubt == (schema.Doubt{}) || slices.Contains(d.doubted, s.doubt) {
+		return
+	}
+	d.doubted = append(d.doubted, s.doubt)
+	if s.doubt.Rival != "" {
+		d.read.Diags.Add(diag.VersionsDisagree(n, s.doubt.Release, s.doubt.Rival))
+	} else {
+		d.read.Diags.Add(diag.ShapeInDoubt(n, asBlock, s.doubt.Release))
+	}
+}
+
+// isVacant reports whether each JSON property among some items is a null or [].
+func isVacant(nodes []*tree.Node) bool {
+	return !slices.ContainsFunc(nodes, func(n *tree.Node) bool { return isProperty(n) && !n.Vacant() })
 }
 
 // couldBeBlocks reports whether n holds objects whose keys are all names.
@@ -111,7 +123,7 @@ func shapeOf(g reader.Group, peers []*tree.Node, sc reader.Scope) shape {
 		}
 		return shape{Item: spelled}
 	}
-	if item, doubt := sc.BuiltIn(g.ID); item.Kind != schema.Unknown {
+	if item, doubt := sc.BuiltIn(g.ID, isVacant(slices.Concat(g.Nodes, peers))); item.Kind != schema.Unknown {
 		return shape{Item: item, doubt: doubt}
 	}
 	hasValue := func(n *tree.Node) bool { return !n.Vacant() }

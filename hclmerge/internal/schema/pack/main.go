@@ -1,7 +1,7 @@
 // Pack turns the schemas of one provider into its built-in shapes. .ci/shapes
 // runs it.
 //
-//	terraform providers schema -json | pack VERSION > NAME.gz
+//	terraform providers schema -json | pack VERSION > NAME-VERSION.gz
 package main
 
 import (
