@@ -1,9 +1,14 @@
 package hclmerge
 
 import (
+	"path"
+
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
 // CodeOf returns the code of a diagnostic from this package or from overlayfs,
@@ -16,11 +21,43 @@ func CodeOf(d *hcl.Diagnostic) Code {
 	return code
 }
 
-// toHCL returns diagnostics in order of place, as values that the caller owns.
-func toHCL(list diag.List) (diags hcl.Diagnostics) {
+// WithoutAccepted returns diags without the warnings that a comment accepts. The comment
+// "# tfoverlay:ignore:CODE" does so for the item or block that it stands above, or on the
+// first line of. No comment accepts an error.
+//
+// The diagnostics of this package and of overlayfs have been through it already. It is for
+// a program that adds warnings of its own, with a [Code] as their Extra and a byte offset in
+// their Subject. TextOf returns a file as it is on disk, or nil if it cannot. It is called
+// once for each configuration file that has a warning.
+func WithoutAccepted(diags hcl.Diagnostics, textOf func(filename string) []byte) (kept hcl.Diagnostics) {
+	byFile := map[string]waiver.Accepted{}
+	isAccepted := func(code Code, at hcl.Range) bool {
+		accepted, seen := byFile[at.Filename]
+		if !seen && IsConfig(path.Base(at.Filename)) {
+			accepted = waiver.AcceptedIn(&source.File{Text: textOf(at.Filename), Syntax: modfile.SyntaxOf(at.Filename)})
+			byFile[at.Filename] = accepted
+		}
+		return accepted.Has(string(code), at.Start.Byte)
+	}
+	for _, d := range diags {
+		if d.Severity != hcl.DiagWarning || d.Subject == nil || !isAccepted(CodeOf(d), *d.Subject) {
+			kept = append(kept, d)
+		}
+	}
+	return kept
+}
+
+// toHCL returns the diagnostics that no comment accepts, in order of place, as values
+// that the caller owns.
+func toHCL(list diag.List) hcl.Diagnostics {
+	var diags hcl.Diagnostics
+	texts := map[string][]byte{}
 	for _, d := range list.SortAndDedupe() {
 		subject := d.Subject
 		diags = append(diags, &hcl.Diagnostic{Severity: d.Severity, Summary: d.Summary, Detail: d.Detail, Subject: &subject, Extra: Code(d.Code)})
+		if d.Text != nil {
+			texts[subject.Filename] = d.Text
+		}
 	}
-	return diags
+	return WithoutAccepted(diags, func(filename string) []byte { return texts[filename] })
 }

@@ -154,8 +154,9 @@ func (m *Module) File(name string) (*File, error) {
 	return res.file, nil
 }
 
-// Diagnostics merges every primary, and returns all the errors and warnings of
-// the directory, in order of place.
+// Diagnostics merges every primary, and returns all the errors and warnings of the
+// directory, in order of place. It leaves out a warning that a comment accepts, as
+// [WithoutAccepted] describes.
 func (m *Module) Diagnostics() hcl.Diagnostics {
 	diags := slices.Clone(m.diags)
 	if m.cache != nil {

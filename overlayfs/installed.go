@@ -45,7 +45,6 @@ func (w *walk) checkInstalled(root string) {
 }
 
 func readManifest(base fs.FS, name string) ([]hclmerge.Installed, *hcl.Diagnostic) {
-	const most = 64 << 20
 	var text []byte
 	info, err := fs.Stat(base, name)
 	switch {
@@ -54,7 +53,7 @@ func readManifest(base fs.FS, name string) ([]hclmerge.Installed, *hcl.Diagnosti
 	case err == nil && !info.Mode().IsRegular():
 		err = errors.New("it is not a regular file")
 	case err == nil:
-		text, _, err = readUpTo(base, name, most)
+		text, _, err = readUpTo(base, name, maxText)
 	}
 	const remedy = "The installed modules are not checked. Run init again."
 	if err != nil {

@@ -58,6 +58,19 @@ func TestStaleModule(t *testing.T) {
 	}
 }
 
+func TestACommentAcceptsAStaleModule(t *testing.T) {
+	const accept = " # tfoverlay:ignore:stale-module"
+	diags := overlayfs.New(mapFS(map[string]string{
+		"main.tf":     "module a { source = \"./old\" }\nmodule b { source = \"./old\" }\n",
+		"override.tf": "module a { source = \"./new\" }\nmodule b { source = \"./new\" }" + accept,
+		"plain.tf":    "module c { source = \"./new\" }" + accept,
+		manifest:      `{"Modules": [{"Key": "a", "Source": "./old"}, {"Key": "b", "Source": "./old"}, {"Key": "c", "Source": "./old"}]}`,
+	})).Diagnostics(".")
+	if len(diags) != 1 || !strings.HasPrefix(diags[0].Error(), "override.tf:1,") {
+		t.Errorf("want a warning for module a alone, got %v", diags)
+	}
+}
+
 // TestStaleModuleAfterARealInit takes modules.json from the engines.
 func TestStaleModuleAfterARealInit(t *testing.T) {
 	for _, program := range []string{"terraform", "tofu"} {

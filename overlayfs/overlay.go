@@ -161,17 +161,28 @@ func (o *overlay) readFile(name string) ([]byte, error) {
 	return text, err
 }
 
+// maxText is the most bytes of a file that the view reads for its own use.
+const maxText = 64 << 20
+
 // textOf returns a configuration file for our own use, and not to be served.
 func (o *overlay) textOf(name string) ([]byte, error) {
-	const most = 64 << 20
 	switch f, _, err := o.primary("open", name); {
 	case err != nil:
 		return nil, err
 	case f != nil:
 		return f.Content, nil
 	}
-	text, _, err := readUpTo(o.base, name, most)
+	text, _, err := readUpTo(o.base, name, maxText)
 	return text, err
+}
+
+// textOnDisk returns a configuration file as the base has it, or nil if it cannot be read.
+func (o *overlay) textOnDisk(name string) []byte {
+	text, _, err := readUpTo(o.base, name, maxText)
+	if err != nil {
+		return nil
+	}
+	return text
 }
 
 func (o *overlay) stat(name string) (fs.FileInfo, error) {

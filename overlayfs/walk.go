@@ -56,6 +56,7 @@ func (o *overlay) diagnostics(root string, mayRead func(dir string) bool) hcl.Di
 	for _, name := range rootModules {
 		w.checkInstalled(name)
 	}
+	w.diags = append(w.diags[:inTree], hclmerge.WithoutAccepted(w.diags[inTree:], o.textOnDisk)...)
 	for _, name := range w.installed {
 		if seen[name] {
 			continue

@@ -19,6 +19,9 @@ type Diagnostic struct {
 	Kind
 	Subject hcl.Range
 	Detail  string
+	// Text is that of the subject's file, whose comments may accept a warning. It is nil
+	// if the diagnostic is about the file as a whole.
+	Text []byte
 }
 
 // An Item is an argument or a block that a message names.
@@ -28,11 +31,11 @@ type Item interface {
 }
 
 func (k Kind) at(subject source.Span, detail string) *Diagnostic {
-	return &Diagnostic{k, subject.Range(), detail}
+	return &Diagnostic{k, subject.Range(), detail, subject.TextOnDisk()}
 }
 
 func (k Kind) inFile(name, detail string) *Diagnostic {
-	return &Diagnostic{k, hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail}
+	return &Diagnostic{k, hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail, nil}
 }
 
 // A List gathers diagnostics.

@@ -28,7 +28,7 @@ const (
 
 // Then returns a copy of d that ends with an outcome.
 func (d *Diagnostic) Then(outcome Outcome) *Diagnostic {
-	return &Diagnostic{d.Kind, d.Subject, d.Detail + string(outcome)}
+	return &Diagnostic{d.Kind, d.Subject, d.Detail + string(outcome), d.Text}
 }
 
 // RecoverPanic runs do, and turns a panic into a diagnostic. No file may take

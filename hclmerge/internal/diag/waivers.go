@@ -22,6 +22,14 @@ func narrow(movable bool) string {
 	return useSettings
 }
 
+// acceptOnBlock returns the way to accept a waiver that covers a merged block.
+func acceptOnBlock(waiver source.Span) string {
+	if waiver.File.JSON() {
+		return acceptWidened
+	}
+	return ` If it is meant to cover both, put "# tfoverlay:ignore:waiver-widened" above its block.`
+}
+
 // WaiverDropped is for a waiver on an override block as a whole. Movable says that it
 // would cover less if it stood on an argument, as Trivy's does and Checkov's does not.
 func WaiverDropped(waiver source.Span, movable bool) *Diagnostic {
@@ -42,7 +50,7 @@ func WaiverLostInJSON(waiver source.Span) *Diagnostic {
 // WaiverWidened is for a waiver on a base that an override changes. Movable is as for
 // [WaiverDropped].
 func WaiverWidened(waiver source.Span, movable bool) *Diagnostic {
-	return waiverWidened.at(waiver, coversTheOverride+narrow(movable)+acceptWidened)
+	return waiverWidened.at(waiver, coversTheOverride+narrow(movable)+acceptOnBlock(waiver))
 }
 
 // FileWaiverWidened is for a waiver on the whole of a primary that an override changes.
@@ -60,5 +68,5 @@ func WaiverAboveWidened(waiver source.Span) *Diagnostic {
 // WaiverInString is for a marker in a string of a block that an override changes.
 func WaiverInString(marker source.Span) *Diagnostic {
 	return waiverWidened.at(marker, "Checkov takes this text for a waiver, though it is in a string, and it now covers both the base and its overrides. "+
-		`Write its colon as ${":"}, which gives the same string.`+acceptWidened)
+		`Write its colon as ${":"}, which gives the same string.`+acceptOnBlock(marker))
 }

@@ -84,6 +84,9 @@ func (s Span) Range() hcl.Range {
 	return hcl.Range{Filename: s.File.Name, Start: s.File.Pos(s.Start), End: s.File.Pos(s.End)}
 }
 
+// TextOnDisk returns the whole text of the file that [Span.Range] names.
+func (s Span) TextOnDisk() []byte { return s.onDisk().File.Text }
+
 func (s Span) onDisk() Span {
 	if s.File.cause.File != nil {
 		return s.File.cause

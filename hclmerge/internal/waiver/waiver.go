@@ -1,5 +1,5 @@
-// Package waiver knows the comments that tell a scanner to keep quiet, and how
-// far each of them reaches.
+// Package waiver knows the comments that tell a scanner to keep quiet, and how far each
+// of them reaches. It also reads those that accept a warning of tfoverlay's own.
 package waiver
 
 import (
