@@ -43,6 +43,9 @@ func CheckSyntax(f *source.File) *diag.Diagnostic {
 	if err != nil && (err.Limit || len(f.Text) > skim.Harmless || f.All().Trim().Len() == 0) {
 		return diag.Unskimmable(err, then)
 	}
+	if err == nil && !f.JSON() && parsesInParts(f, partSize) {
+		return nil
+	}
 	var diags hcl.Diagnostics
 	if f.JSON() {
 		_, diags = hcljson.Parse(f.Text, f.Name)
@@ -53,6 +56,27 @@ func CheckSyntax(f *source.File) *diag.Diagnostic {
 		return d
 	}
 	return diag.Unskimmable(err, then)
+}
+
+// partSize is about how many bytes of a large file hcl is given at once. It parses them
+// faster so, since it keeps all the tokens of its input in one growing slice.
+const partSize = 2048
+
+// parsesInParts reports whether hcl accepts a native file that is cut into parts, each of
+// whole blocks and at least size bytes. If so, it accepts the whole file too. An argument at
+// the top level gives false, since another part might repeat it.
+func parsesInParts(f *source.File, size int) bool {
+	start := 0
+	parsesUpTo := func(end int) bool {
+		_, diags := hclsyntax.ParseConfig(f.Text[start:end], f.Name, hcl.InitialPos)
+		start = end
+		return !diags.HasErrors()
+	}
+	ok := true
+	err := skim.Items(f.All(), func(it *skim.Item) {
+		ok = ok && it.Block && (it.End-start < size || parsesUpTo(it.End))
+	})
+	return ok && err == nil && parsesUpTo(len(f.Text))
 }
 
 func checkLimits(f *source.File) *skim.Error {

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -69,6 +70,7 @@ func nativeItems(body source.Span, wanted func(key []byte) bool) (nodes []*Node,
 		if it.Block {
 			n.Form = Block
 		}
+		n.Labels = slices.Grow(n.Labels, len(it.Labels))
 		for _, label := range it.Labels {
 			n.Labels = append(n.Labels, string(decodeLabel(label.Bytes())))
 			n.Header.End = label.End

@@ -79,12 +79,17 @@ func Movable(w source.Span) bool {
 }
 
 func hasMarker(text []byte, reach Reach) bool {
-	lower := bytes.ToLower(text)
+	var lower []byte
 	return slices.ContainsFunc(markers, func(m marker) bool {
-		if m.scanner == kics || m.scanner == semgrep {
-			return m.reach&reach != 0 && m.isIn(lower)
+		switch {
+		case m.reach&reach == 0:
+			return false
+		case m.scanner != kics && m.scanner != semgrep:
+			return m.isIn(text)
+		case lower == nil:
+			lower = bytes.ToLower(text)
 		}
-		return m.reach&reach != 0 && m.isIn(text)
+		return m.isIn(lower)
 	})
 }
 
@@ -93,9 +98,12 @@ func hasMarker(text []byte, reach Reach) bool {
 func (m marker) isIn(text []byte) bool {
 	for {
 		before, after, found := bytes.Cut(text, []byte(m.text))
+		if !found {
+			return false
+		}
 		last, _ := utf8.DecodeLastRune(before)
-		if !found || (m.scanner == checkov || !unicode.IsLetter(last)) && !bytes.HasPrefix(after, []byte("-")) {
-			return found
+		if (m.scanner == checkov || !unicode.IsLetter(last)) && !bytes.HasPrefix(after, []byte("-")) {
+			return true
 		}
 		text = after
 	}
@@ -139,7 +147,10 @@ func OnBlock(block *tree.Node) (found []source.Span) {
 		return append(found, covering(wordsIn(block.Value), block.Value)...)
 	}
 	found = In(block, WholeBlock)
-	inside := block.Inside()
+	f, inside := block.File(), block.Inside()
+	if !Covers(f.Text[block.Lines.Start:inside.Start], NextLine) && !Covers(f.Text[inside.End:block.Lines.End], NextLine) {
+		return found
+	}
 	for _, w := range In(block, NextLine) {
 		if w.Start < inside.Start || w.Start >= inside.End {
 			found = append(found, w)
