@@ -138,10 +138,10 @@ func (b *bench) largeModule() {
 		case 0:
 			b.target("Cold, no override files", fmt.Sprintf("%.2f times the bare read", cold/bare), "At most 1.25", cold/bare <= 1.25)
 		case 1:
-			b.target("Cold, all overridden", fmt.Sprintf("%.1f times faster than hclwrite", eager/cold), "At least 2", eager/cold >= 2)
+			b.target("Cold, all overridden", fmt.Sprintf("%.1f times faster than hclwrite", eager/cold), "At least 8", eager/cold >= 8)
 		default:
 			const work = "Cold, 1% overridden"
-			b.target(work, fmt.Sprintf("%.1f%% of hclsyntax's time", 100*cold/parse), "At most 3%", cold/parse <= 0.03)
+			b.target(work, fmt.Sprintf("%.1f%% of hclsyntax's time", 100*cold/parse), "At most 1.5%", cold/parse <= 0.015)
 			b.target(work, fmt.Sprintf("%.0f times faster than hclwrite", eager/cold), "At least 80", eager/cold >= 80)
 			b.target(work, fmt.Sprintf("Allocates %.1f times the input", c[1].allocated/size), "At most 5", c[1].allocated/size <= 5)
 			b.target("Second read, 1% overridden", fmt.Sprintf("%.2f times the bare read", warm/bare), "At most 1.25", warm/bare <= 1.25)
