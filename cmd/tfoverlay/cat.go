@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -25,7 +26,7 @@ func newCat(opts *options) *cobra.Command {
 		Example: `  tfoverlay cat main.tf
   tfoverlay cat --origin infra/main.tf`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: action(func(files []string) error { return cat(opts, files, origin) }),
+		RunE: opts.action(func(files []string) error { return cat(opts, files, origin) }),
 	}
 	cmd.Flags().BoolVar(&origin, "origin", false, "put the file:line that each line comes from before it")
 	return cmd
@@ -43,20 +44,17 @@ func cat(opts *options, files []string, origin bool) error {
 		dir, name := filepath.Split(file)
 		dir = cmp.Or(dir, ".")
 		view, seen := views[dir]
-		var err error
 		if !seen {
-			if view, err = opts.view(filtered{opts.diskAt(dir), isNoConfig}); err != nil {
-				return err
-			}
+			view = opts.view(plan.Omit(opts.diskAt(dir), isNoConfig))
 			views[dir], diags = view, append(diags, renamed(view.Diagnostics("."), under(dir))...)
 		}
 		text, err := view.ReadFile(name)
-		if errors.Is(err, fs.ErrNotExist) && opts.native {
-			name = cmp.Or(opts.module(opts.diskAt(dir), ".", nil).Renamed(name), name)
+		if sources, _ := view.Sources(name + ".tf"); errors.Is(err, fs.ErrNotExist) && slices.Index(sources, name) == 0 {
+			name += ".tf" // The native view has renamed it.
 			text, err = view.ReadFile(name)
 		}
 		if _, onDisk := os.Stat(file); errors.Is(err, fs.ErrNotExist) && onDisk == nil {
-			return fmt.Errorf("%s is not in the view: it is an override file, or a .tofu file takes its place; see tfoverlay diff", file)
+			return fmt.Errorf("%s is not in the view: it is an override file, or the chosen engine does not read it; see tfoverlay diff", file)
 		}
 		if err == nil && origin {
 			text, err = withOrigins(view, dir, name, text)

@@ -2,99 +2,117 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 func newCheck(opts *options) *cobra.Command {
-	var asJSON bool
+	c := checker{options: opts}
 	cmd := &cobra.Command{
-		Use:   "check [DIR]",
+		Use:   "check [DIR...]",
 		Short: "Report overrides that are refused, ignored or cannot be merged",
-		Long: `Check reports the trouble with overrides in DIR and all below it, but for
-hidden directories. It exits with status 1 if there is an error.`,
+		Long: `Check reports the trouble with overrides in each DIR and all below it, but for
+hidden directories. It ends by saying how many override files it saw, and exits
+with status 1 if there is an error.`,
 		Example: `  tfoverlay check
-  tfoverlay check --fail-on=warning infra
-  tfoverlay check --json --dialect=opentofu`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: action(func(args []string) error { return check(opts, dirArgument(args), asJSON) }),
+  tfoverlay check --fail-on=warning stacks modules
+  tfoverlay check --exclude vendor --sarif > tfoverlay.sarif`,
+		RunE: opts.action(c.check),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the diagnostics as JSON")
+	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print the diagnostics as JSON")
+	cmd.Flags().BoolVar(&c.asSARIF, "sarif", false, "print the diagnostics as SARIF")
+	cmd.Flags().Var(&opts.Exclude, "exclude", "pass over the directories and files that match")
+	cmd.MarkFlagsMutuallyExclusive("json", "sarif")
 	return cmd
 }
 
-func check(opts *options, dir string, asJSON bool) error {
-	view, err := opts.viewOf(dir)
-	if err != nil {
-		return err
+type checker struct {
+	*options
+	asJSON, asSARIF bool
+
+	overrides sync.Map // the real path of each override file seen
+	seen      map[string]bool
+}
+
+func (c *checker) check(dirs []string) (err error) {
+	if len(dirs) == 0 {
+		dirs = []string{"."}
 	}
-	diags := opts.unignored(renamed(view.Diagnostics("."), under(dir)))
-	switch {
-	case asJSON:
+	var diags hcl.Diagnostics
+	c.seen = map[string]bool{}
+	for _, dir := range dirs {
+		found, err := c.diagnose(dir)
+		if err != nil {
+			return err
+		}
+		diags = append(diags, found...)
+	}
+	switch diags = c.unignored(diags); {
+	case c.asJSON:
 		err = printJSON(newJSONReport(diags))
-	case len(diags) > 0:
-		_, err = fmt.Print(describe(diags, paletteFor(os.Stdout)))
-	case isTerminal(os.Stdout):
-		_, err = fmt.Println("No trouble with overrides.")
+	case c.asSARIF:
+		err = printJSON(newSARIFLog(diags))
+	default:
+		_, err = fmt.Println(describe(diags, paletteFor(os.Stdout)) + c.summary(diags))
 	}
 	if err != nil {
 		return err
 	}
-	opts.failOn.value = cmp.Or(opts.failOn.value, "error")
-	return opts.verdict(diags)
+	c.FailOn.Value = cmp.Or(c.FailOn.Value, "error")
+	return c.verdict(diags)
 }
 
-func printJSON[T jsonReport | explanation](answer T) error {
-	enc := json.NewEncoder(os.Stdout)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(answer)
-}
-
-// A jsonReport has the shape of "terraform validate -json", with codes.
-type jsonReport struct {
-	Valid       bool             `json:"valid"`
-	Errors      int              `json:"error_count"`
-	Warnings    int              `json:"warning_count"`
-	Diagnostics []jsonDiagnostic `json:"diagnostics"`
-}
-
-type jsonDiagnostic struct {
-	Severity string        `json:"severity"`
-	Code     hclmerge.Code `json:"code"`
-	Summary  string        `json:"summary"`
-	Detail   string        `json:"detail"`
-	Range    jsonRange     `json:"range"`
-}
-
-type jsonRange struct {
-	Filename string  `json:"filename"`
-	Start    jsonPos `json:"start"`
-	End      jsonPos `json:"end"`
-}
-
-type jsonPos struct {
-	Line   int `json:"line"`
-	Column int `json:"column"`
-	Byte   int `json:"byte"`
-}
-
-func newJSONReport(diags hcl.Diagnostics) jsonReport {
-	errors := len(diags.Errs())
-	report := jsonReport{errors == 0, errors, len(diags) - errors, []jsonDiagnostic{}}
-	for _, d := range diags {
-		name, _ := severity(d)
-		report.Diagnostics = append(report.Diagnostics, jsonDiagnostic{
-			strings.ToLower(name), hclmerge.CodeOf(d), d.Summary, d.Detail,
-			jsonRange{d.Subject.Filename, jsonPos(d.Subject.Start), jsonPos(d.Subject.End)},
-		})
+// diagnose returns the diagnostics of a tree, but for those of the trees before it.
+func (c *checker) diagnose(dir string) (diags hcl.Diagnostics, err error) {
+	root, err := c.realDirectory(dir)
+	if err != nil {
+		return nil, err
 	}
-	return report
+	view := c.view(plan.Omit(c.diskAt(root), func(name string, e fs.DirEntry) bool {
+		excluded := c.matches(c.Exclude, root, name)
+		if !e.IsDir() && !excluded && hclmerge.IsOverride(e.Name()) && !strings.Contains("/"+name, "/.") {
+			c.overrides.Store(filepath.Join(root, name), true)
+		}
+		return e.IsDir() && excluded // An excluded file is still merged.
+	}))
+	for _, d := range view.Diagnostics(".") {
+		name := d.Subject.Filename
+		d.Subject.Filename = filepath.Join(root, name)
+		if key := d.Error(); !c.seen[key] && !c.matches(c.Exclude, root, name) {
+			d.Subject.Filename = under(dir)(name)
+			c.seen[key], diags = true, append(diags, d)
+		}
+	}
+	return diags, nil
+}
+
+// summary says what was checked. Silence would read as success where the override files are
+// still to be generated.
+func (c *checker) summary(diags hcl.Diagnostics) string {
+	files, errors := 0, len(diags.Errs())
+	for range c.overrides.Range {
+		files++
+	}
+	return fmt.Sprintf("Found %s, %s and %s.", count(files, "override file"), count(errors, "error"), count(len(diags)-errors, "warning"))
+}
+
+// count returns a number of things in words, such as "no errors" or "1 error".
+func count(n int, thing string) string {
+	switch n {
+	case 0:
+		return "no " + thing + "s"
+	case 1:
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
 }

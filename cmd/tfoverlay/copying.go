@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,61 +13,58 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// This file has what run, exec and export share.
+// This file has what the commands that copy the view share.
 
 const tempPrefix = "tfoverlay-"
 
-// newPlan returns an empty plan for the view of a real directory. It passes over
-// the entries for which skips is true.
-func (o *options) newPlan(root string, skips func(name string) bool) (*export.Plan, error) {
-	// A copy makes much garbage and keeps little, so collect less often while
-	// memory is plentiful.
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(1 << 30)
-	}
-	// So that Diagnostics does not walk those trees either.
-	view, err := o.view(filtered{o.diskAt(root), func(name string, e fs.DirEntry) bool { return e.IsDir() && skips(name) }})
-	return &export.Plan{View: view, Root: root, Skips: skips}, err
+// source returns a real directory to copy from.
+func (o *options) source(root string) plan.Source {
+	return plan.Source{Root: root, Disk: o.diskAt(root), Options: o.mergeOptions()}
 }
 
-// skipper returns what run and exec leave out: node_modules, what the user
-// excludes, and their own temporary trees.
-func skipper(root, cwd string, exclude globs) func(name string) bool {
-	excluded := exclude.matcher(root, cwd)
-	tempDir, _ := export.RealPath(os.TempDir())
-	temps, _ := export.Within(root, tempDir)
-	return func(name string) bool {
+// sourceToScan is like source, but leaves out what no scan wants: node_modules, what the user
+// excludes, our own temporary trees, and the system's.
+func (o *options) sourceToScan(root string) plan.Source {
+	tempDir, _ := plan.RealPath(os.TempDir())
+	temps, _ := plan.Within(root, tempDir)
+	s := o.source(root)
+	s.Skips = func(name string) bool {
 		base := path.Base(name)
-		// An excluded directory is listed only if a path leads into it, and then all
-		// of it is needed.
-		return base == "node_modules" || excluded(name) && !excluded(path.Dir(name)) || strings.HasPrefix(base, tempPrefix) && path.Dir(name) == temps
+		// An excluded directory is listed only if a path leads into it, and then all of it is needed.
+		return base == "node_modules" || o.matches(o.Exclude, root, name) && !o.matches(o.Exclude, root, path.Dir(name)) ||
+			strings.HasPrefix(base, tempPrefix) && path.Dir(name) == temps || root == "/" && slices.Contains([]string{"dev", "proc", "sys"}, name)
+	}
+	return s
+}
+
+// diskRoot returns the root of the disk that a real path is on.
+func diskRoot(p string) string { return filepath.VolumeName(p) + string(filepath.Separator) }
+
+// collectLess has garbage collected less often while memory is plentiful, until restore is called.
+// Planning and copying make much garbage, and keep little.
+func collectLess() (restore func()) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
+	}
+	percent, limit := debug.SetGCPercent(400), debug.SetMemoryLimit(1<<30)
+	return func() {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
 	}
 }
 
-// diagnose returns the diagnostics of some trees of a plan, and of the local
-// modules that they call. Of installed modules and hidden directories, which
-// scanners read too, it returns only the errors that are not orphans: the rest is
-// nothing that the user can mend.
-func diagnose(plan *export.Plan, trees ...string) (diags hcl.Diagnostics) {
-	own, foreign := plan.Reach(trees...)
-	seen := map[string]bool{}
-	for i, tree := range slices.Concat(own, foreign) {
-		for _, d := range plan.View.Diagnostics(tree) {
-			matters := i < len(own) || d.Severity == hcl.DiagError && hclmerge.CodeOf(d) != "missing-base"
-			if key := d.Error(); matters && !seen[key] {
-				seen[key], diags = true, append(diags, d)
-			}
-		}
-	}
-	return diags
+func copyPlan(signals <-chan os.Signal, p *plan.Plan, out string) error {
+	step, done := progress()
+	defer done()
+	return process.Until(signals, func(ctx context.Context) error {
+		return export.Copy(ctx, p, out, func(string, fs.FileInfo) { step() })
+	})
 }
 
 // withTemp calls use with a private temporary directory, and always removes that.
@@ -80,21 +78,21 @@ func withTemp(use func(temp string) error) (err error) {
 			err = fmt.Errorf("a temporary copy is left behind, and may hold credentials: %w", failure)
 		}
 	}()
-	resolved, err := export.RealPath(temp)
+	resolved, err := plan.RealPath(temp)
 	if err != nil {
 		return err
 	}
 	return use(resolved)
 }
 
-// warnOfGaps tells of what a copy lacks. Shown turns a name into the user's path.
-func warnOfGaps(plan *export.Plan, shown func(name string) string, remedy string) {
-	for _, gap := range plan.TakeGaps() {
-		line := fmt.Sprintf("%s: %s.", shown(gap.Name), gap.Reason)
+// warnOfGaps tells of what an export lacks. Shown turns a name into the user's path, and the
+// remedy is for what lies outside the root.
+func (o *options) warnOfGaps(e plan.Export, shown func(name string) string, remedy string) {
+	for _, gap := range e.Gaps() {
 		if gap.Outside {
-			line += " " + remedy
+			gap.Reason += "; " + remedy
 		}
-		warn(line)
+		o.warn(hclmerge.CodeOutsideView, shown(gap.Name), gap.Line, gap.Reason)
 	}
 }
 

@@ -6,18 +6,19 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/mitchellh/go-wordwrap"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 // under returns a function that turns a path in the view of dir into one on disk.
 func under(dir string) func(name string) string {
-	return func(name string) string { return export.Join(dir, filepath.FromSlash(name)) }
+	return func(name string) string { return plan.Join(dir, filepath.FromSlash(name)) }
 }
 
 // renamed changes the file names in diags to those that the user is shown.
@@ -30,8 +31,48 @@ func renamed(diags hcl.Diagnostics, shown func(name string) string) hcl.Diagnost
 
 func note(message string) { fmt.Fprintln(os.Stderr, "tfoverlay:", printable(message)) }
 
-func warn(message string) {
-	fmt.Fprintf(os.Stderr, "tfoverlay: %s: %s\n", paletteFor(os.Stderr).paint(yellow, "warning"), printable(message))
+// warn prints one of the command's own warnings, unless it is ignored or was printed before. The
+// file that it is about may be "", and the line 0.
+func (o *options) warn(code hclmerge.Code, file string, line int, text string) {
+	if o.isIgnored(code, file) {
+		return
+	}
+	if line > 0 {
+		file = fmt.Sprintf("%s:%d", file, line)
+	}
+	text = printable(strings.TrimPrefix(file+": ", ": ") + text)
+	if _, again := o.warned.LoadOrStore(text, true); !again {
+		fmt.Fprintf(os.Stderr, "tfoverlay: %s: %s [%s]\n", paletteFor(os.Stderr).paint(yellow, "warning"), text, code)
+	}
+}
+
+func (o *options) warnOfUnmapped(reason string) { o.warn(hclmerge.CodeUnmappedReport, "", 0, reason) }
+
+// isIgnored reports whether --ignore names a code in a file, whose path may be "".
+func (o *options) isIgnored(code hclmerge.Code, file string) bool {
+	if dir, name := filepath.Split(file); file != "" && o.Ignore[code] != nil {
+		dir, _ = plan.RealPath(dir + ".")
+		file = filepath.Join(dir, name)
+	}
+	return o.Ignore.Match(code, file, o.starts...)
+}
+
+// unignored returns diags without those that --ignore names.
+func (o *options) unignored(diags hcl.Diagnostics) hcl.Diagnostics {
+	return slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return o.isIgnored(hclmerge.CodeOf(d), d.Subject.Filename) })
+}
+
+// verdict returns the exit, if any, that --fail-on asks for. The command's own warnings so far
+// count too.
+func (o *options) verdict(diags hcl.Diagnostics) error {
+	hasAny := len(diags) > 0
+	for range o.warned.Range {
+		hasAny = true
+	}
+	if o.FailOn.Value == "error" && diags.HasErrors() || o.FailOn.Value == "warning" && hasAny {
+		return &exit{status: statusFailure}
+	}
+	return nil
 }
 
 func severity(d *hcl.Diagnostic) (name, colour string) {
@@ -41,9 +82,9 @@ func severity(d *hcl.Diagnostic) (name, colour string) {
 	return "Warning", yellow
 }
 
-// report puts diagnostics on standard error, a line each, and returns the exit
-// that --fail-on asks for. It quotes no source, since that may end up in a log.
-func (o *options) report(diags hcl.Diagnostics) error {
+// print puts diagnostics on standard error, a line each, and returns those that are not ignored.
+// It quotes no source, since that may end up in a log.
+func (o *options) print(diags hcl.Diagnostics) hcl.Diagnostics {
 	diags = o.unignored(diags)
 	p := paletteFor(os.Stderr)
 	for _, d := range diags {
@@ -51,8 +92,11 @@ func (o *options) report(diags hcl.Diagnostics) error {
 		fmt.Fprintf(os.Stderr, "%s:%d: %s: %s [%s]\n", printable(d.Subject.Filename), d.Subject.Start.Line,
 			p.paint(colour, name), printable(d.Summary+". "+d.Detail), hclmerge.CodeOf(d))
 	}
-	return o.verdict(diags)
+	return diags
 }
+
+// report prints diagnostics, and returns the exit that --fail-on asks for.
+func (o *options) report(diags hcl.Diagnostics) error { return o.verdict(o.print(diags)) }
 
 // describe returns diagnostics as Terraform prints them.
 func describe(diags hcl.Diagnostics, p palette) string {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -11,30 +12,95 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 func newDiff(opts *options) *cobra.Command {
-	return &cobra.Command{
+	var base string
+	cmd := &cobra.Command{
 		Use:   "diff [DIR]",
 		Short: "Show what the overrides change",
 		Long: `Diff prints a unified diff from the files on disk to the view, for DIR and all
-below it but hidden directories. The override files show as deleted.`,
+below it but hidden directories. The override files show as deleted. With --base,
+it prints what a change deploys: the diff from the view of a commit to the view
+of the work tree.`,
 		Example: `  tfoverlay diff
-  tfoverlay diff infra/prod`,
+  tfoverlay diff infra/prod
+  tfoverlay diff --base origin/main`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: action(func(args []string) error { return diff(opts, dirArgument(args)) }),
 	}
+	cmd.RunE = opts.action(func(args []string) error {
+		if cmd.Flags().Changed("base") {
+			return diffFromCommit(opts, dirArgument(args), base)
+		}
+		return diff(opts, dirArgument(args))
+	})
+	cmd.Flags().StringVar(&base, "base", "", "compare with the view of the git commit `REF`")
+	return cmd
 }
 
-func diff(opts *options, root string) error {
-	view, err := opts.viewOf(root)
+func diffFromCommit(opts *options, dir, ref string) error {
+	root, err := opts.realDirectory(dir)
+	if err != nil {
+		return err
+	}
+	before, submodules, err := revision.Files(root, ref)
+	if err != nil {
+		return about("--base", err)
+	}
+	names, ignored, err := revision.WorkTree(root)
+	if err != nil {
+		return about("--base", err)
+	}
+	after := map[string][]byte{}
+	for _, name := range names {
+		file := under(dir)(name)
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+			continue // It was deleted.
+		}
+		if after[name], err = os.ReadFile(file); err != nil {
+			return about(file, err)
+		}
+	}
+	var diags hcl.Diagnostics // of the work tree, which comes last
+	var views [2]map[string][]byte
+	for i, files := range []map[string][]byte{before, after} {
+		maps.DeleteFunc(files, func(name string, _ []byte) bool { return opts.isWithout(root, name) })
+		views[i], diags = hclmerge.Merge(files, opts.mergeOptions())
+	}
+	names = slices.AppendSeq(slices.Collect(maps.Keys(views[0])), maps.Keys(views[1]))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		labels, texts := [2]string{"/dev/null", "/dev/null"}, [2]string{}
+		for i, view := range views {
+			if text, ok := view[name]; ok { // Git may have changed the line ends on checkout.
+				labels[i], texts[i] = diffLabel("ab"[i:i+1]+"/"+name), strings.ReplaceAll(string(text), "\r\n", "\n")
+			}
+		}
+		if _, err := fmt.Print(paintDiff(udiff.Unified(labels[0], labels[1], texts[0], texts[1]), paletteFor(os.Stdout))); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.DeleteFunc(ignored, func(name string) bool { return opts.isWithout(root, name) }) {
+		note(under(dir)(name) + " is left out, since git ignores it")
+	}
+	for _, name := range submodules {
+		note(under(dir)(name) + " is left out, since it is a submodule")
+	}
+	return opts.report(renamed(diags, under(dir)))
+}
+
+func diff(opts *options, dir string) error {
+	root, err := opts.realDirectory(dir)
 	if err != nil {
 		return err
 	}
 	disk, p := opts.diskAt(root), paletteFor(os.Stdout)
+	view := opts.view(disk)
 	err = fs.WalkDir(view, ".", func(dir string, e fs.DirEntry, err error) error {
 		switch {
 		case err != nil || !e.IsDir():
@@ -52,7 +118,7 @@ func diff(opts *options, root string) error {
 	if err != nil {
 		return err
 	}
-	return opts.report(renamed(view.Diagnostics("."), under(root)))
+	return opts.report(renamed(view.Diagnostics("."), under(dir)))
 }
 
 // namesToCompare returns the configuration files of the view in dir, and then those

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -27,15 +28,18 @@ func newExplain(opts *options) *cobra.Command {
 		Long: `Explain lists each item that an override sets in DIR and all below it, but for
 hidden directories: first the value that is used, and then those that are not.
 It masks the default of a sensitive variable and the value of a sensitive
-output. It exits with status 1 if some directory could not be merged.`,
+output. With --at, it lists only the items that can affect a place, such as that
+of a finding. It exits with status 1 if some directory could not be merged.`,
 		Example: `  tfoverlay explain
   tfoverlay explain --address aws_instance.web infra
+  tfoverlay explain --at main.tf:10
   tfoverlay explain --json`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: action(func(args []string) error { return e.explain(dirArgument(args)) }),
+		RunE: opts.action(func(args []string) error { return e.explain(dirArgument(args)) }),
 	}
 	cmd.Flags().BoolVar(&e.asJSON, "json", false, "print the changes as JSON")
 	cmd.Flags().StringVar(&e.address, "address", "", "show only the items whose address starts with `PREFIX`")
+	cmd.Flags().Var(&e.at, "at", "show only the items that can affect this place on disk")
 	return cmd
 }
 
@@ -43,6 +47,7 @@ type explainer struct {
 	*options
 	asJSON  bool
 	address string
+	at      place
 
 	disk  fs.FS
 	texts map[string][]byte // of the files that have been quoted
@@ -60,6 +65,8 @@ type explainedChange struct {
 	Address string          `json:"address"`
 	Used    []explainedItem `json:"used"`
 	Unused  []explainedItem `json:"unused"`
+	// Lost has what the base's nested block set, and the one that replaces it does not.
+	Lost []string `json:"lost,omitempty"`
 }
 
 type explainedItem struct {
@@ -68,29 +75,42 @@ type explainedItem struct {
 	Range jsonRange `json:"range"`
 }
 
+// A subject is what explain was asked about.
+type subject struct {
+	root    string // the real directory that its names start at
+	changes []hclmerge.Change
+	diags   hcl.Diagnostics
+	shown   func(name string) string // turns a name into the user's path
+}
+
 func (e *explainer) explain(dir string) error {
-	root, err := realDirectory(dir)
+	root, err := e.realDirectory(dir)
 	if err != nil {
 		return err
 	}
-	e.disk, e.texts = os.DirFS(root), map[string][]byte{}
-	view, err := e.view(e.diskAt(root))
-	if err != nil {
+	s, nothing := subject{root: root, shown: under(dir)}, "No override sets any such item.\n"
+	if e.at.file == "" {
+		view := e.view(e.diskAt(root))
+		s.changes, s.diags = view.Explain("."), view.Diagnostics(".")
+	} else if s, err = e.causes(root); err != nil {
 		return err
+	} else {
+		nothing = "No override affects " + printable(e.at.String()) + ".\n"
 	}
-	diags, shown := view.Diagnostics("."), under(dir)
+	e.disk, e.texts = os.DirFS(s.root), map[string][]byte{}
+	diags, shown := s.diags, s.shown
 	answer := explanation{[]explainedChange{}, []string{}}
 	for _, d := range diags {
 		name := d.Subject.Filename
 		if hclmerge.IsConfig(path.Base(name)) {
 			name = path.Dir(name)
 		}
-		if hclmerge.CodeOf(d).LeavesUnmerged() && path.Base(name) != export.Manifest && !slices.Contains(answer.Unmerged, shown(name)) {
+		if hclmerge.CodeOf(d).LeavesUnmerged() && path.Base(name) != plan.Manifest && !slices.Contains(answer.Unmerged, shown(name)) {
 			answer.Unmerged = append(answer.Unmerged, shown(name))
 		}
 	}
-	secrets := e.hiddenSecrets()
-	for _, c := range view.Explain(".") {
+	secrets := e.hiddenSecrets(s.changes)
+	for _, c := range s.changes {
 		if strings.HasPrefix(c.Address, e.address) {
 			c.Sensitive = c.Sensitive || secrets[[2]string{c.Dir, c.Address}]
 			answer.Changes = append(answer.Changes, e.describe(c, shown))
@@ -99,10 +119,10 @@ func (e *explainer) explain(dir string) error {
 	if e.asJSON {
 		err = printJSON(answer)
 	} else {
-		_, err = fmt.Print(answer.text(shown("."), paletteFor(os.Stdout)))
+		_, err = fmt.Print(cmp.Or(answer.text(filepath.Clean(dir), paletteFor(os.Stdout)), nothing))
 	}
 	verdict := e.report(renamed(diags, shown))
-	if len(answer.Unmerged) > 0 && e.failOn.value != "never" {
+	if len(answer.Unmerged) > 0 && e.FailOn.Value != "never" {
 		verdict = &exit{status: statusFailure}
 	}
 	return cmp.Or(err, verdict)
@@ -110,11 +130,15 @@ func (e *explainer) explain(dir string) error {
 
 // hiddenSecrets returns the directory and address of each change that is sensitive
 // when the override files that --without hides are counted too.
-func (e *explainer) hiddenSecrets() map[[2]string]bool {
-	secrets := map[[2]string]bool{}
-	if whole, err := e.view(e.disk); err == nil && len(e.without) > 0 {
-		for _, c := range whole.Explain(".") {
-			secrets[[2]string{c.Dir, c.Address}] = c.Sensitive
+func (e *explainer) hiddenSecrets(changes []hclmerge.Change) map[[2]string]bool {
+	secrets, seen := map[[2]string]bool{}, map[string]bool{}
+	whole := e.view(plan.Omit(e.disk, isNoConfig))
+	for _, change := range changes {
+		if len(e.Without) > 0 && !seen[change.Dir] {
+			seen[change.Dir] = true
+			for _, c := range whole.Explain(change.Dir) {
+				secrets[[2]string{c.Dir, c.Address}] = c.Sensitive
+			}
 		}
 	}
 	return secrets
@@ -131,7 +155,7 @@ func (e *explainer) describe(c hclmerge.Change, shown func(string) string) expla
 		}
 		return explainedItem{value, fate, jsonRange{shown(r.Filename), jsonPos(r.Start), jsonPos(r.End)}}
 	}
-	out := explainedChange{shown(c.Dir), c.Address, []explainedItem{}, []explainedItem{}}
+	out := explainedChange{shown(c.Dir), c.Address, []explainedItem{}, []explainedItem{}, c.Lost}
 	for _, r := range c.Used {
 		out.Used = append(out.Used, item(r, ""))
 	}
@@ -166,7 +190,7 @@ func (answer explanation) text(top string, p palette) string {
 	var b strings.Builder
 	for _, c := range answer.Changes {
 		b.WriteString(p.paint(bold, printable(c.Address)))
-		if c.Dir != top {
+		if filepath.Clean(c.Dir) != top {
 			b.WriteString(" in " + printable(c.Dir))
 		}
 		b.WriteString("\n")
@@ -193,9 +217,12 @@ func (answer explanation) text(top string, p palette) string {
 		for line := range strings.Lines(rows.String()) {
 			b.WriteString(strings.TrimRight(line, " \n") + "\n")
 		}
+		if len(c.Lost) > 0 {
+			fmt.Fprintf(&b, "  %s %s\n", p.paint(yellow, "lost with the replaced block:"), printable(strings.Join(c.Lost, ", ")))
+		}
 	}
 	for _, dir := range answer.Unmerged {
 		fmt.Fprintf(&b, "%s could not be merged, so what its overrides set is not all shown. Run tfoverlay check.\n", printable(dir))
 	}
-	return cmp.Or(b.String(), "No override sets any such item.\n")
+	return b.String()
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
 )
 
@@ -24,13 +25,13 @@ real one. It ends with the whole tree or none of it.`,
 		Example: `  tfoverlay export infra /tmp/merged
   trivy config /tmp/merged`,
 		Args: cobra.ExactArgs(2),
-		RunE: action(func(args []string) error { return exportTo(opts, args[0], args[1]) }),
+		RunE: opts.action(func(args []string) error { return exportTo(opts, args[0], args[1]) }),
 	}
 }
 
 func exportTo(opts *options, dir, out string) error {
 	signals := process.Signals()
-	root, err := realDirectory(dir)
+	root, err := opts.realDirectory(dir)
 	if err != nil {
 		return err
 	}
@@ -38,24 +39,17 @@ func exportTo(opts *options, dir, out string) error {
 	if err != nil {
 		return err
 	}
-	var plan *export.Plan
-	var diags hcl.Diagnostics
-	err = process.Until(signals, func(context.Context) (err error) {
-		if plan, err = opts.newPlan(root, func(string) bool { return false }); err == nil {
-			err = plan.Add(".")
-			diags = diagnose(plan, ".")
-		}
-		return err
-	})
+	defer collectLess()()
+	e, diags, err := opts.planExport(signals, root)
 	if err == nil {
-		err = export.Atomically(target, func(stage string) error { return copyPlan(signals, plan, stage) })
+		err = export.Atomically(target, func(stage string) error { return copyPlan(signals, e.Plan, stage) })
 	}
 	if errors.As(err, new(process.Interrupt)) {
 		return &exit{statusFailure, errors.New("nothing was exported: interrupted")}
 	} else if err != nil {
 		return fmt.Errorf("nothing was exported: %w", err)
 	}
-	warnOfGaps(plan, under(dir), "To include it, export a directory that holds both, as exec does with --root.")
+	opts.warnOfGaps(e, under(dir), "to include it, export a directory that holds both, as exec does with --root")
 	return opts.report(renamed(diags, under(dir)))
 }
 
@@ -66,11 +60,11 @@ func destination(out, dir, root string) (string, error) {
 	if out == "" {
 		return "", errors.New("OUT is an empty string: " + remedy)
 	}
-	target, err := export.RealPath(out)
+	target, err := plan.RealPath(out)
 	if err != nil {
 		return "", about(out, err)
 	}
-	if _, inside := export.Within(root, target); inside {
+	if _, inside := plan.Within(root, target); inside {
 		return "", fmt.Errorf("%s is inside %s: export to a directory outside it", out, dir)
 	}
 	switch info, err := os.Stat(target); {
@@ -90,10 +84,19 @@ func destination(out, dir, root string) (string, error) {
 	return target, nil
 }
 
-func copyPlan(signals <-chan os.Signal, plan *export.Plan, out string) error {
-	step, done := progress()
-	defer done()
-	return process.Until(signals, func(ctx context.Context) error {
-		return plan.Copy(ctx, out, func(string, export.Stamp) { step() })
+// planExport returns the plan for all of a real directory, and its diagnostics.
+func (o *options) planExport(signals <-chan os.Signal, root string) (e plan.Export, diags hcl.Diagnostics, err error) {
+	source := o.source(root)
+	source.Strict = true
+	e = plan.NewExport(source)
+	var found hcl.Diagnostics
+	err = process.Until(signals, func(context.Context) error {
+		err := e.Add(".")
+		found = e.Focus([]string{"."}, nil).Diagnostics(e.View)
+		return err
 	})
+	if err != nil {
+		return e, nil, err
+	}
+	return e, found, nil
 }

@@ -3,10 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -49,10 +51,13 @@ type exit struct {
 
 func (e *exit) Error() string { return fmt.Sprintf("exit status %d", e.status) }
 
-// action makes the errors of a command's work failures, and not errors of usage.
-func action(do func(args []string) error) func(*cobra.Command, []string) error {
+// action loads the settings, and does a command's work. Its errors are failures, and not errors of usage.
+func (o *options) action(do func(args []string) error) func(*cobra.Command, []string) error {
 	return func(_ *cobra.Command, args []string) error {
-		err := do(args)
+		err := o.load()
+		if err == nil {
+			err = do(args)
+		}
 		if i := (process.Interrupt{}); errors.As(err, &i) {
 			return &exit{status: i.Status()}
 		}
@@ -79,13 +84,22 @@ it, and runs other programs on that. It never changes the files that it reads.`,
 	}
 	var opts options
 	opts.declare(root)
-	root.AddCommand(newRun(&opts), newDiff(&opts), newCat(&opts), newExplain(&opts), newCheck(&opts), newExport(&opts), newExec(&opts))
+	root.AddCommand(newRun(&opts), newDiff(&opts), newCat(&opts), newExplain(&opts), newCheck(&opts), newExport(&opts), newMap(&opts), newExec(&opts))
 	return root
 }
 
+// release is the version, if the linker has set it.
+var release string
+
+// version returns the version or the commit that the program was built from, if it is recorded.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if release != "" || !ok {
+		return cmp.Or(release, "(devel)")
 	}
-	return "(devel)"
+	i := slices.IndexFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "vcs.revision" })
+	if i >= 0 && (info.Main.Version == "" || info.Main.Version == "(devel)") {
+		return info.Settings[i].Value
+	}
+	return cmp.Or(info.Main.Version, "(devel)")
 }

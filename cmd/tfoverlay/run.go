@@ -7,20 +7,15 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
-	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
-	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 func newRun(opts *options) *cobra.Command {
@@ -40,37 +35,26 @@ the files that it writes. It is for tools that only read the configuration.`,
 			if len(args) == 0 {
 				return errors.New("run needs a command, as in: tfoverlay run -- tflint")
 			}
-			return refuseWriters(args)
+			if r.tool = tool.Read(args); r.tool.Refused != "" {
+				return fmt.Errorf("run is for tools that only read, and %s is not one. Put run around the scanner, "+
+					"inside the hook that calls it: docs/integrations.md has recipes for Terragrunt and pre-commit", r.tool.Refused)
+			}
+			return nil
 		},
-		RunE: action(r.run),
+		RunE: opts.action(r.run),
 	}
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().Var(&r.exclude, "exclude", "do not copy what matches, but link it to disk")
+	cmd.Flags().Var(&opts.Exclude, "exclude", "do not copy what matches, but link it to disk")
+	cmd.Flags().Var(&opts.Causes, "causes", causesUsage)
 	return cmd
-}
-
-// refuseWriters returns an error for a command that deploys, or that would start
-// others which do. In the twin it would act on a copy.
-func refuseWriters(command []string) error {
-	name := strings.TrimSuffix(filepath.Base(command[0]), ".exe")
-	i := slices.IndexFunc(command[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	switch {
-	case name == "terragrunt" || name == "pre-commit":
-	case (name == "terraform" || name == "tofu") && i >= 0 && slices.Contains([]string{"apply", "destroy", "import", "state"}, command[1+i]):
-		name += " " + command[1+i]
-	default:
-		return nil
-	}
-	return fmt.Errorf("run is for tools that only read, and %s is not one. Put run around the scanner, "+
-		"inside the hook that calls it: docs/integrations.md has recipes for Terragrunt and pre-commit", name)
 }
 
 type runner struct {
 	*options
-	exclude globs
+	tool *tool.Invocation
 
-	plan    *export.Plan
 	signals <-chan os.Signal
+	shown   func(name string) string // turns a name in the twin into the user's path
 }
 
 func (r *runner) run(argv []string) error {
@@ -78,87 +62,76 @@ func (r *runner) run(argv []string) error {
 	if err := findProgram(argv[0]); err != nil {
 		return err
 	}
-	cwd, err := export.RealPath(".")
+	cwd, err := plan.RealPath(".")
 	if err != nil {
 		return about("the current directory", err)
 	}
-	root := filepath.VolumeName(cwd) + string(filepath.Separator)
-	here, _ := export.Within(root, cwd)
-
+	restore := collectLess()
 	slow := time.AfterFunc(2*time.Second, func() {
-		note(fmt.Sprintf("copying %s, what the arguments name, and the modules that these call. To leave out a large tree, pass --exclude.", cwd))
+		note("copying what the command reads, and the modules that this calls. To leave out a large tree, pass --exclude.")
 	})
-	defer slow.Stop()
-	var command *twin.Command
+	ready := func() { slow.Stop(); restore() }
+	defer ready()
+	var t *twin.Twin
+	var diags hcl.Diagnostics
 	err = process.Until(r.signals, func(context.Context) (err error) {
-		if r.plan, err = r.newPlan(root, skipper(root, cwd, r.exclude)); err != nil {
-			return err
+		if t, err = r.plan(cwd); err == nil {
+			diags = t.Diagnostics()
 		}
-		r.plan.Lenient, r.plan.Mirror, r.plan.DataDir = true, true, os.Getenv("TF_DATA_DIR")
-		command, err = twin.AddScope(r.plan, here, argv)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	// The diagnostics are worked out while the twin is made.
-	diagnosed := make(chan hcl.Diagnostics, 1)
-	go func() { diagnosed <- diagnose(r.plan, command.Trees...) }()
-	start := func(run func() error) error {
-		var diags hcl.Diagnostics
-		if err := process.Until(r.signals, func(context.Context) error { diags = <-diagnosed; return nil }); err != nil {
-			return err
-		}
-		slow.Stop()
-		shown := func(name string) string { return r.plan.Rel(here, name) }
-		warnOfGaps(r.plan, shown, "")
-		r.warnOfTofu(shown)
-		verdict := r.report(renamed(diags, shown))
-		return cmp.Or(run(), verdict)
+	diags = r.print(renamed(diags, r.shown))
+	if t.Plan.Merged() {
+		err = withTemp(func(temp string) error { return r.runInTwin(t, temp, ready) })
+	} else {
+		ready()
+		t.CheckScope()
+		err = runCommand(exec.Command(argv[0], argv[1:]...), r.signals, nil)
+		t.CheckDisk()
 	}
-	if !slices.ContainsFunc(r.plan.Dirs(), (*export.Dir).Merged) {
-		return start(func() error { return runCommand(exec.Command(argv[0], argv[1:]...), r.signals, nil) })
-	}
-	return withTemp(func(temp string) error {
-		t := &twin.Twin{Plan: r.plan, Dir: here, Temp: temp, Warn: warn}
-		if err := process.Until(r.signals, t.Build); err != nil {
-			return fmt.Errorf("cannot make the twin in %s: %w", os.TempDir(), err)
-		}
-		return start(func() error { return r.runInTwin(t, command) })
-	})
-}
-
-// warnOfTofu tells of the first .tofu file, if no dialect says whether it counts.
-// Installed modules may well have some for other users.
-func (r *runner) warnOfTofu(shown func(name string) string) {
-	if r.dialect.value != "" || !r.native {
-		return
-	}
-	for _, d := range r.plan.Dirs() {
-		i := slices.IndexFunc(d.Files, func(file string) bool {
-			return hclmerge.IsConfig(file) && !strings.HasSuffix(strings.TrimSuffix(file, ".json"), ".tf")
-		})
-		if i >= 0 && !strings.Contains(d.Name, ".terraform/") {
-			warn(shown(path.Join(d.Name, d.Files[i])) + " is read only by OpenTofu, and Checkov and tflint pass over it. " +
-				"To have it scanned, pass --dialect=opentofu; if Terraform deploys this, pass --dialect=terraform.")
-			return
-		}
-	}
-}
-
-func (r *runner) runInTwin(t *twin.Twin, command *twin.Command) error {
-	var argv []string
-	load := func(dir string) *hclmerge.Module { return r.module(r.diskAt(r.plan.Root), dir, nil) }
-	if err := process.Until(r.signals, func(context.Context) error { argv = t.Arguments(command, load); return nil }); err != nil {
+	if err != nil {
 		return err
 	}
-	mapper := &report.Mapper{
-		View: r.plan.View, Root: r.plan.Root, Copy: t.Root(), Dir: t.Dir, Has: t.Has, Merged: t.Merged, Warn: warn,
-		Scanned: command.Scanned, OfFiles: command.OfFiles, Mentioned: command.Mentioned,
+	return r.verdict(diags)
+}
+
+// plan returns the twin for a command that starts in the real directory cwd.
+func (r *runner) plan(cwd string) (*twin.Twin, error) {
+	source := r.sourceToScan(diskRoot(cwd))
+	source.Options.Dialect = cmp.Or(r.tool.Dialect, source.Options.Dialect)
+	t, err := twin.New(source, cwd, r.tool, func(w twin.Warning) {
+		if w.Name != "" {
+			w.Name = r.shown(w.Name)
+		}
+		r.warn(w.Code, w.Name, w.Line, w.Text)
+	})
+	r.shown = func(name string) string { return t.Plan.Rel(t.Dir, name) }
+	return t, err
+}
+
+// runInTwin calls ready just before the command starts.
+func (r *runner) runInTwin(t *twin.Twin, temp string, ready func()) error {
+	var cmd *exec.Cmd
+	err := process.Until(r.signals, func(ctx context.Context) (err error) {
+		if err = t.Build(ctx, temp); err == nil {
+			t.CheckScope()
+			cmd, err = t.Command()
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("cannot make the twin in %s: %w", os.TempDir(), err)
 	}
-	results := t.Watch(command, mapper.File)
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env = t.Path(t.Dir), t.Env()
+	ready()
+	mapper := r.newMapper(t.Locator())
 	status := runCommand(cmd, r.signals, mapper.Stream)
-	return withError(status, results.Collect())
+	// No signal stops this, since files would be lost.
+	status = withError(status, t.Collect(mapper.File))
+	return withError(status, process.Until(r.signals, func(ctx context.Context) error {
+		noteCauses(ctx, mapper, r.shown)
+		return nil
+	}))
 }

@@ -1,7 +1,7 @@
+// Package export writes a plan to a directory, for programs that read only real files.
 package export
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,109 +12,108 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 )
 
-// quickOpen means nothing for a regular file, but saves Go four system calls in
-// opening it.
-const quickOpen = syscall.O_NONBLOCK
-
-// A Stamp tells whether a file has changed.
-type Stamp struct {
-	size, modTime int64
-}
-
-// StampOf returns the stamp of a file.
-func StampOf(info fs.FileInfo) Stamp { return Stamp{info.Size(), info.ModTime().UnixNano()} }
-
-// Copy writes the plan to the directory out, which it makes if need be. It calls
-// copied, from several goroutines, with each file and the stamp that it has both
-// in the view and in the copy.
-func (p *Plan) Copy(ctx context.Context, out string, copied func(name string, s Stamp)) error {
+// Copy writes a plan to the directory out, which it makes if need be. It calls copied,
+// from several goroutines, with the name of each file and the details of its source.
+func Copy(ctx context.Context, p *plan.Plan, out string, copied func(name string, source fs.FileInfo)) error {
 	const batch = 256 // files, so that a large directory is shared out too
+	c := copier{p, out, copied}
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(2 * runtime.GOMAXPROCS(0))
-	var err error
-	for _, d := range p.order {
-		if err = errors.Join(ctx.Err(), p.makeDirectory(d, out)); err != nil {
+	for _, d := range p.Dirs() {
+		if err := c.makeDirectory(d); err != nil || ctx.Err() != nil {
+			workers.Go(func() error { return errors.Join(err, ctx.Err()) })
 			break
 		}
+		if len(d.Links)+len(d.ToDisk) > 0 {
+			workers.Go(func() error { return c.link(ctx, d) })
+		}
 		for files := range slices.Chunk(d.Files, batch) {
-			workers.Go(func() error {
-				for _, file := range files {
-					if err := p.copyFile(ctx, d, file, out, copied); err != nil {
-						return err
-					}
+			workers.Go(func() (err error) {
+				for i := 0; i < len(files) && err == nil; i++ {
+					err = c.copyFile(ctx, path.Join(d.Name, files[i].Name), files[i])
 				}
-				return nil
+				return err
 			})
 		}
 	}
-	return cmp.Or(workers.Wait(), err)
+	return workers.Wait()
 }
 
-func (p *Plan) makeDirectory(d *Dir, out string) error {
+type copier struct {
+	*plan.Plan
+	out    string
+	copied func(name string, source fs.FileInfo)
+}
+
+func (c copier) inCopy(names ...string) string {
+	return filepath.Join(c.out, filepath.FromSlash(path.Join(names...)))
+}
+
+func (c copier) makeDirectory(d *plan.Dir) error {
 	perm := fs.FileMode(0o700)
-	if info, err := os.Stat(p.OnDisk(d.Name)); err == nil {
+	if info, err := os.Stat(c.OnDisk(d.Name)); err == nil {
 		perm |= info.Mode().Perm()
 	}
-	dir := filepath.Join(out, filepath.FromSlash(d.Name))
-	if os.Mkdir(dir, perm) != nil {
-		if err := os.MkdirAll(dir, perm); err != nil {
+	if os.Mkdir(c.inCopy(d.Name), perm) == nil {
+		return nil
+	}
+	return os.MkdirAll(c.inCopy(d.Name), perm)
+}
+
+func (c copier) link(ctx context.Context, d *plan.Dir) error {
+	for name, target := range d.Links {
+		if err := os.Symlink(c.Rel(d.Name, target), c.inCopy(d.Name, name)); err != nil {
 			return err
 		}
 	}
-	for name, target := range d.Links {
-		if err := os.Symlink(p.Rel(d.Name, target), filepath.Join(dir, name)); err != nil {
+	for _, name := range d.ToDisk {
+		if err := errors.Join(ctx.Err(), os.Symlink(c.OnDisk(path.Join(d.Name, name)), c.inCopy(d.Name, name))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Plan) open(d *Dir, file string) (fs.File, error) {
-	name := path.Join(d.Name, file)
-	if d.Merged() && hclmerge.IsConfig(file) {
-		return p.View.Open(name)
+func (c copier) copyFile(ctx context.Context, name string, f *plan.File) error {
+	info, fill := f.Info, func(to *os.File) error {
+		_, err := to.Write(f.Text)
+		return errors.Join(err, ctx.Err())
 	}
-	return os.OpenFile(p.OnDisk(name), os.O_RDONLY|quickOpen, 0)
-}
-
-func (p *Plan) copyFile(ctx context.Context, d *Dir, file, out string, copied func(string, Stamp)) error {
-	name := path.Join(d.Name, file)
-	from, err := p.open(d, file)
-	if err != nil {
-		return p.unreadable(name, err)
+	if info == nil {
+		from, err := os.OpenFile(c.OnDisk(name), os.O_RDONLY|plan.QuickOpen, 0)
+		if err != nil {
+			return c.Unreadable(name, err)
+		}
+		defer func() { _ = from.Close() }() // Nothing read is lost if this fails.
+		if info, err = from.Stat(); err != nil {
+			return c.Unreadable(name, err)
+		}
+		fill = func(to *os.File) error { return copyAll(ctx, to, from) }
 	}
-	defer func() { _ = from.Close() }() // Nothing read is lost if this fails.
-	info, err := from.Stat()
-	if err != nil {
-		return p.unreadable(name, err)
-	}
-	target := filepath.Join(out, filepath.FromSlash(name))
-	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL|quickOpen, info.Mode().Perm()|0o400)
+	to, err := os.OpenFile(c.inCopy(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL|plan.QuickOpen, info.Mode().Perm()|0o400)
 	if err == nil {
-		err = errors.Join(copyAll(ctx, to, from), to.Close())
+		err = errors.Join(fill(to), to.Close())
 	}
 	if err == nil {
-		// With its old time, a change to the copy shows however soon it comes.
-		err = os.Chtimes(target, time.Time{}, info.ModTime())
+		err = os.Chtimes(c.inCopy(name), time.Time{}, info.ModTime())
 	}
 	if err != nil {
-		return fmt.Errorf("copying %s: %w", p.OnDisk(name), err)
+		return fmt.Errorf("copying %s: %w", c.OnDisk(name), err)
 	}
-	copied(name, StampOf(info))
+	c.copied(name, info)
 	return nil
 }
 
 // copyAll copies in parts, so that a huge file does not hold up an interrupt.
 func copyAll(ctx context.Context, to io.Writer, from io.Reader) error {
-	const part = 64 << 20
+	const part = 16 << 20
 	for ctx.Err() == nil {
 		if n, err := io.Copy(to, io.LimitReader(from, part)); err != nil || n < part {
 			return err

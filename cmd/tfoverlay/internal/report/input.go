@@ -1,28 +1,35 @@
 package report
 
 import (
-	"bytes"
 	"io"
+	"strings"
 	"time"
 )
+
+// patience is how long a partial line waits for its end.
+const patience = 100 * time.Millisecond
 
 // An input is a stream in which one can look ahead.
 type input struct {
 	chunks        <-chan []byte // nil once it has ended
-	pending       []byte
 	beforeWaiting func()
+	pending       string          // what has come and is not yet taken
+	taken         int             // how many bytes were before it
+	buffer        strings.Builder // pending is its end
 }
 
-// wait reports whether the input has more than n bytes, once they come.
-func (in *input) wait(n int) bool { return in.waitUntil(n, nil) }
-
-func (in *input) waitUntil(n int, deadline <-chan time.Time) bool {
+// wait reports whether more than n bytes are pending, once they have come. If patient is
+// false, it gives up when nothing comes for a moment.
+func (in *input) wait(n int, patient bool) bool {
+	var deadline <-chan time.Time
 	for len(in.pending) <= n && in.chunks != nil {
+		if !patient && deadline == nil {
+			deadline = time.After(patience)
+		}
 		in.beforeWaiting()
 		select {
 		case chunk, ok := <-in.chunks:
-			in.pending = append(in.pending, chunk...)
-			if !ok {
+			if in.add(chunk); !ok {
 				in.chunks = nil
 			}
 		case <-deadline:
@@ -32,66 +39,57 @@ func (in *input) waitUntil(n int, deadline <-chan time.Time) bool {
 	return len(in.pending) > n
 }
 
-func (in *input) take(n int) []byte {
-	taken := in.pending[:n:n]
-	in.pending = in.pending[n:]
+func (in *input) add(chunk []byte) {
+	size := len(in.pending) + len(chunk)
+	if in.buffer.Len()+len(chunk) > in.buffer.Cap() { // Let go of what was taken.
+		in.buffer.Reset()
+		in.buffer.Grow(size + size/2)
+		in.buffer.WriteString(in.pending)
+	}
+	in.buffer.Write(chunk)
+	in.pending = in.buffer.String()[in.buffer.Len()-size:]
+}
+
+func (in *input) take(n int) string {
+	taken := in.pending[:n]
+	in.pending, in.taken = in.pending[n:], in.taken+n
 	return taken
 }
 
-// takeLine returns a line, or as much of it as has come in time.
-func (in *input) takeLine() []byte {
-	var deadline <-chan time.Time
+// takeLine returns a line, or as much of it as has come before a pause.
+func (in *input) takeLine() string {
 	for searched := 0; ; {
-		if i := bytes.IndexAny(in.pending[searched:], "\r\n"); i >= 0 {
+		if i := strings.IndexAny(in.pending[searched:], "\r\n"); i >= 0 {
 			return in.take(searched + i + 1)
 		}
-		if deadline == nil {
-			deadline = time.After(patience)
-		}
-		searched = len(in.pending)
-		if !in.waitUntil(searched, deadline) {
+		if searched = len(in.pending); !in.wait(searched, false) {
 			return in.take(searched)
 		}
 	}
 }
 
-// A peeker reads an input without taking from it. It waits for a report as long
-// as it takes, but gives up soon on what only starts with a bracket.
+// A peeker reads an input without taking from it.
 type peeker struct {
-	in         *input
-	start, pos int
-}
-
-func (p *peeker) peek() (byte, error) {
-	if p.pos >= len(p.in.pending) {
-		const enough = 256 // bytes to tell a report by
-		start := p.in.pending[p.start:min(p.pos, p.start+enough)]
-		opened := bytes.HasSuffix(start, []byte("\n")) && len(bytes.Trim(start, "[{ \t\r\n")) == 0
-		var deadline <-chan time.Time
-		if !opened && !startsReport.Match(start) {
-			deadline = time.After(patience)
-		}
-		if !p.in.waitUntil(p.pos, deadline) {
-			return 0, io.EOF
-		}
-	}
-	return p.in.pending[p.pos], nil
+	in      *input
+	pos     int
+	patient bool
 }
 
 // ReadByte keeps an XML decoder from reading ahead.
 func (p *peeker) ReadByte() (byte, error) {
-	c, err := p.peek()
-	if err == nil {
-		p.pos++
+	if p.pos >= len(p.in.pending) && !p.in.wait(p.pos, p.patient) {
+		return 0, io.EOF
 	}
-	return c, err
+	p.pos++
+	return p.in.pending[p.pos-1], nil
 }
 
-func (p *peeker) Read(into []byte) (int, error) {
-	if _, err := p.peek(); err != nil {
+func (p *peeker) Read(into []byte) (n int, err error) {
+	if len(into) == 0 {
+		return 0, nil
+	}
+	if into[0], err = p.ReadByte(); err != nil {
 		return 0, err
 	}
-	n := copy(into, p.in.pending[p.pos:])
-	p.pos += n
-	return n, nil
+	return 1, nil
 }

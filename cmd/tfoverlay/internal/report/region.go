@@ -1,53 +1,57 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
-	"os"
 	"path"
 	"path/filepath"
 	"sort"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/tailscale/hujson"
 )
 
-// moveRegion maps a region of SARIF, which may be missing. It returns the name of
-// the file that the region is then in, without its directory.
-func (r *sarifRun) moveRegion(region node, file sarifFile) string {
-	var origin place
-	moved := false
-	// A region may give its place in up to three ways. The lines come last, and so
-	// have the say on the file.
-	for _, move := range []func(node, place) (place, bool){r.moveChars, r.moveBytes, r.moveLinesOf} {
+// moveRegion maps a region of SARIF, which may be missing. It returns the name of the file
+// that the region is then in, without its directory.
+func (r *sarifRun) moveRegion(region *node, file sarifFile) string {
+	origin, moved := file.place, false
+	// A region may give its place in up to three ways. The lines come last, so they decide
+	// the file.
+	for _, move := range []func(*node, place) (place, bool){r.moveChars, r.moveBytes, r.moveLinesOf} {
 		if to, ok := move(region, file.place); ok {
 			origin, moved = to, true
 		}
 	}
-	if !moved {
-		origin, _ = r.move(file.place)
+	if !moved && region.get("startLine") == nil {
+		origin, _ = r.Locate(file.place)
 	}
-	return path.Base(filepath.ToSlash(origin.path))
+	return path.Base(filepath.ToSlash(origin.Path))
 }
 
-func (r *sarifRun) moveLinesOf(region node, at place) (place, bool) {
+// linesOf returns the place that a region in a file gives by its lines and columns.
+func (r *sarifRun) linesOf(region *node, at place) place {
 	number := func(key string) int { return region.get(key).number() }
 	at.Start = hcl.Pos{Line: number("startLine"), Column: number("startColumn")}
 	at.End = hcl.Pos{Line: cmp.Or(number("endLine"), at.Start.Line), Column: number("endColumn")}
-	// Trivy has no columns, and gives 1 for both. To any other tool, a region that
-	// ends at column 1 ends before that line.
+	at.Snippet = region.get("snippet", "text").text()
+	// Trivy has no columns, and gives 1 for both. To any other tool, a region that ends at
+	// column 1 ends before that line.
 	if r.tool == "Trivy" && at.Start.Column == 1 && at.End.Column == 1 {
 		at.Start.Column, at.End.Column = 0, 0
 	}
-	if at.Start.Line <= 0 {
+	return at
+}
+
+func (r *sarifRun) moveLinesOf(region *node, at place) (place, bool) {
+	if at = r.linesOf(region, at); at.Start.Line <= 0 {
 		return at, false
 	}
-	to, ok := r.move(at)
+	to, ok := r.Locate(at)
 	if !ok {
 		return at, false
 	}
 	region.get("startLine").setNumber(to.Start.Line)
-	if region.get("endLine").exists() || to.End.Line != to.Start.Line {
-		region.put("endLine", hujson.Int(int64(to.End.Line)))
+	if region.get("endLine") != nil || to.End.Line != to.Start.Line {
+		region.put("endLine", encode(to.End.Line))
 	}
 	if at.Start.Column > 0 {
 		region.get("startColumn").setNumber(to.Start.Column)
@@ -55,10 +59,14 @@ func (r *sarifRun) moveLinesOf(region node, at place) (place, bool) {
 	if at.End.Column > 0 {
 		region.get("endColumn").setNumber(to.End.Column)
 	}
+	// The text on disk cannot take the snippet's place, since the tool may have masked a secret.
+	if at.Snippet != "" && !bytes.Equal(r.textOf(at).lines(at.Range), r.textOf(to).lines(to.Range)) {
+		region.remove("snippet")
+	}
 	return to, true
 }
 
-func (r *sarifRun) moveBytes(region node, at place) (place, bool) {
+func (r *sarifRun) moveBytes(region *node, at place) (place, bool) {
 	offset, length := region.get("byteOffset"), region.get("byteLength")
 	to, ok := r.moveOffsets(at, offset, offset.number(), offset.number()+length.number())
 	if ok {
@@ -68,50 +76,79 @@ func (r *sarifRun) moveBytes(region node, at place) (place, bool) {
 	return to, ok
 }
 
-func (r *sarifRun) moveChars(region node, at place) (place, bool) {
+func (r *sarifRun) moveChars(region *node, at place) (place, bool) {
 	offset, length := region.get("charOffset"), region.get("charLength")
-	if !offset.exists() {
+	if offset == nil {
 		return at, false
 	}
-	name := r.find(at.path, at.base)[0]
-	view := r.charsOf("view:"+name, func() ([]byte, error) { return r.View.ReadFile(name) })
+	view := r.textOf(at)
 	to, ok := r.moveOffsets(at, offset, view.byteOf(offset.number()), view.byteOf(offset.number()+length.number()))
 	if ok {
-		disk := r.charsOf("disk:"+to.Filename, func() ([]byte, error) { return os.ReadFile(r.onDisk(to.Filename)) })
+		disk := r.textOf(to)
 		offset.setNumber(disk.charOf(to.Start.Byte))
 		length.setNumber(disk.charOf(to.End.Byte) - disk.charOf(to.Start.Byte))
 	}
 	return to, ok
 }
 
-func (r *sarifRun) moveOffsets(at place, offset node, start, end int) (place, bool) {
-	if offset.kind() != '0' || start < 0 || end <= 0 {
+func (r *sarifRun) moveOffsets(at place, offset *node, start, end int) (place, bool) {
+	if !offset.isNumber() || start < 0 || end <= 0 {
 		return at, false
 	}
 	at.Start, at.End = hcl.Pos{Byte: start}, hcl.Pos{Byte: end}
-	return r.move(at)
+	return r.Locate(at)
 }
 
-// chars has the offset in bytes of each character of a file, and of its end.
-type chars []int
+// An indexedText is a file with the offsets of its lines and, once they are needed, of its
+// characters. Both lists end with the size of the file.
+type indexedText struct {
+	text          []byte
+	starts, chars []int
+}
 
-func (r *sarifRun) charsOf(key string, read func() ([]byte, error)) chars {
-	if r.chars[key] == nil {
-		text, _ := read() // A file that has gone is as good as empty.
-		for i := range string(text) {
-			r.chars[key] = append(r.chars[key], i)
-		}
-		r.chars[key] = append(r.chars[key], len(text))
+// A textKey is the first byte of a text that the resolver keeps.
+type textKey *byte
+
+func (r *sarifRun) textOf(at place) *indexedText {
+	text := r.Text(at)
+	if len(text) == 0 {
+		return &indexedText{}
 	}
-	return r.chars[key]
+	if r.texts[&text[0]] == nil {
+		starts := []int{0}
+		for line := range bytes.Lines(text) {
+			starts = append(starts, starts[len(starts)-1]+len(line))
+		}
+		r.texts[&text[0]] = &indexedText{text: text, starts: starts}
+	}
+	return r.texts[&text[0]]
+}
+
+// lines returns the whole lines of a range, or nil if there are none such.
+func (t *indexedText) lines(r hcl.Range) []byte {
+	last := min(r.End.Line, len(t.starts)-1)
+	if r.Start.Line < 1 || last < r.Start.Line {
+		return nil
+	}
+	return bytes.TrimRight(t.text[t.starts[r.Start.Line-1]:t.starts[last]], "\r\n")
+}
+
+func (t *indexedText) indexChars() []int {
+	if t.chars == nil {
+		for i := range string(t.text) {
+			t.chars = append(t.chars, i)
+		}
+		t.chars = append(t.chars, len(t.text))
+	}
+	return t.chars
 }
 
 // byteOf returns -1 for a character that the file does not have.
-func (c chars) byteOf(char int) int {
-	if char < 0 || char >= len(c) {
+func (t *indexedText) byteOf(char int) int {
+	if char < 0 || char >= len(t.indexChars()) {
 		return -1
 	}
-	return c[char]
+	return t.chars[char]
 }
 
-func (c chars) charOf(offset int) int { return sort.SearchInts(c, offset) }
+func (t *indexedText) charOf(offset int) int { return sort.SearchInts(t.indexChars(), offset) }

@@ -1,134 +1,146 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
+	"net/url"
+	"regexp"
 	"strings"
 
-	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
 // SARIF maps a SARIF log, and returns an error for anything else.
-func (m *Mapper) SARIF(log []byte) ([]byte, error) {
-	log = bytes.TrimPrefix(log, []byte(bom))
-	if len(bytes.TrimSpace(log)) == 0 {
-		return nil, errors.New("there is none; have the command write its report to standard output")
+func (m *Mapper) SARIF(log string) (string, error) {
+	log = strings.TrimPrefix(log, bom)
+	body := strings.TrimSpace(log)
+	switch {
+	case body == "":
+		return "", errors.New("there is none; have the command write its report to standard output")
+	case !isJSON(body):
+		return "", errors.New("it is not valid JSON")
+	case !gjson.Get(body, "runs").IsArray():
+		return "", errors.New(`it has no "runs"`)
 	}
-	var root struct{ Runs []struct{} }
-	if err := json.Unmarshal(log, &root); err != nil {
-		return nil, err
-	}
-	if root.Runs == nil {
-		return nil, errors.New(`it has no "runs"`)
-	}
-	mapped, _, err := m.mapJSON(log)
-	return mapped, err
+	return m.File(log, false), nil
 }
-
-func isSARIF(root node) bool { return root.get("runs").isArray() }
 
 // A sarifRun maps one run of a log.
 type sarifRun struct {
 	*Mapper
-	run   node
+	run   *node
 	tool  string
-	chars map[string]chars
+	texts map[textKey]*indexedText
 }
 
-func mapSARIF(m *Mapper, root node) {
+func mapSARIF(m *Mapper, root *node) {
 	for _, run := range root.get("runs").elements() {
-		r := sarifRun{m, run, run.get("tool").get("driver").get("name").text(), map[string]chars{}}
-		var artifacts []node
-		for i := range run.object().Members {
-			member := &run.object().Members[i]
-			part := node{&member.Value}
-			switch (node{&member.Name}).text() {
-			case "artifacts": // Results refer to these by the names that they have now.
-				artifacts = part.elements()
-			case "results":
-				for _, result := range part.elements() {
-					r.mapWithin(result)
-				}
-			default:
-				r.mapWithin(part)
+		r := sarifRun{m, run, run.get("tool", "driver", "name").text(), map[textKey]*indexedText{}}
+		for _, part := range run.open('{') {
+			if part.key != "results" && part.key != "artifacts" {
+				r.mapWithin(part.node)
 			}
 		}
-		for _, artifact := range artifacts {
+		var results []*node
+		for _, result := range run.get("results").elements() {
+			repeats := r.mapResult(result)
+			results = append(append(results, result.pack()), repeats...)
+		}
+		run.get("results").setElements(results)
+		// These come last, since results refer to them by their names in the view.
+		for _, artifact := range run.get("artifacts").elements() {
 			if file, ok := r.fileOf(artifact.get("location")); ok {
-				r.point(artifact.get("location"), file, r.moveRegion(node{}, file))
+				r.point(artifact.get("location"), file, r.moveRegion(nil, file))
 			}
 		}
 	}
 }
 
-// mapWithin maps all the locations in a result, or another part of the run.
-func (r *sarifRun) mapWithin(result node) {
-	first := result.get("locations").at(0).get("physicalLocation").get("artifactLocation").get("uri")
-	before := first.text()
-	var related []node
-	mapped := map[node]bool{}
-	for _, object := range result.objects() {
-		if physical := object.get("physicalLocation"); physical.exists() {
-			related, mapped[physical] = append(related, r.mapLocation(object, physical)...), true
-		} else if !mapped[object] && object.get("region").exists() { // Such as one in a property bag.
-			r.mapLocation(node{}, object)
-		}
-		r.split(object.get("attachments"), "regions", func(region node) node { return region })
-		r.split(object.get("artifactChanges"), "replacements", func(replacement node) node { return replacement.get("deletedRegion") })
+// trivyType finds the type of the file in one of Trivy's messages.
+var trivyType = regexp.MustCompile(`^Artifact: .*\nType: (\S+)`)
+
+// mapResult maps a result, and returns any copies of it that are to follow it.
+func (r *sarifRun) mapResult(result *node) (repeats []*node) {
+	message := result.get("message", "text")
+	if kind := trivyType.FindStringSubmatch(message.text()); kind != nil && tool.IsMadeUp(kind[1]) {
+		return nil
 	}
-	if len(related) > 0 {
-		if !result.get("relatedLocations").isArray() {
-			result.put("relatedLocations", &hujson.Array{})
-		}
-		result.get("relatedLocations").setElements(append(result.get("relatedLocations").elements(), related...))
-	}
+	first := result.get("locations").at(0).get("physicalLocation")
+	uri := first.get("artifactLocation", "uri")
+	before := uri.text()
+	file, known := r.fileOf(first.get("artifactLocation"))
+	origin, located := r.Locate(r.linesOf(first.get("region"), file.place))
+	r.mapWithin(result)
 	// Trivy starts a message with the path.
-	message := result.get("message").get("text")
 	if rest, ok := strings.CutPrefix(message.text(), "Artifact: "+unescape(before)+"\n"); ok {
-		message.setText("Artifact: " + unescape(first.text()) + "\n" + rest)
+		message.setText("Artifact: " + unescape(uri.text()) + "\n" + rest)
+	}
+	if !known || !located || r.Mode == NoCauses || result.get("kind").text() == "pass" {
+		return nil
+	}
+	return r.addCauses(result, file, origin)
+}
+
+// mapWithin maps all the locations in a result, or in another part of the run.
+func (r *sarifRun) mapWithin(part *node) {
+	var related []*node
+	mapped := map[*node]bool{}
+	part.each("physicalLocation", func(location *node) {
+		physical := location.get("physicalLocation")
+		related, mapped[physical] = append(related, r.mapLocation(location, physical)...), true
+	})
+	part.each("region", func(object *node) {
+		if !mapped[object] { // It is in a property bag, say.
+			r.mapLocation(nil, object)
+		}
+	})
+	part.each("attachments", func(object *node) { r.split(object.get("attachments"), "regions") })
+	part.each("artifactChanges", func(fix *node) { r.split(fix.get("artifactChanges"), "replacements", "deletedRegion") })
+	for _, location := range related {
+		part.push("relatedLocations", location)
 	}
 }
 
-// mapLocation moves a location to its origin. It returns, as locations of their
-// own, the annotations whose origins are in other files.
-func (r *sarifRun) mapLocation(location, physical node) (related []node) {
+// mapLocation moves a location to its origin. It returns, as locations of their own, the
+// annotations whose origins are in other files.
+func (r *sarifRun) mapLocation(location, physical *node) (related []*node) {
 	artifact := physical.get("artifactLocation")
 	file, ok := r.fileOf(artifact)
 	if !ok {
+		r.Locate(r.linesOf(physical.get("region"), file.place)) // It may have a warning to give.
 		return nil
 	}
 	name := r.moveRegion(physical.get("region"), file)
-	if context := physical.get("contextRegion"); context.exists() && r.moveRegion(context, file) != name {
-		defer physical.remove("contextRegion")
+	if context := physical.get("contextRegion"); context != nil && r.moveRegion(context, file) != name {
+		physical.remove("contextRegion")
 	}
-	var annotations []node
+	var annotations []*node
 	for _, region := range location.get("annotations").elements() {
 		other := r.moveRegion(region, file)
 		if other == name {
 			annotations = append(annotations, region)
 			continue
 		}
-		elsewhere, inner := node{&hujson.Value{Value: &hujson.Object{}}}, node{&hujson.Value{Value: &hujson.Object{}}}
-		inner.put("artifactLocation", artifact.value.Clone().Value)
-		inner.put("region", region.value.Value)
-		r.point(inner.get("artifactLocation"), file, other)
-		elsewhere.put("physicalLocation", inner.value.Value)
+		elsewhere := &node{raw: `{"physicalLocation":{"artifactLocation":` + artifact.clone().raw + `,"region":` + region.pack().raw + `}}`}
+		r.point(elsewhere.get("physicalLocation", "artifactLocation"), file, other)
 		related = append(related, elsewhere)
 	}
 	location.get("annotations").setElements(annotations)
 	// Trivy repeats a location's path as its message.
-	if message := location.get("message").get("text"); message.text() == file.path {
-		message.setText(withBase(file.path, name))
+	if message := location.get("message", "text"); message.text() == file.Path {
+		message.setText(locate.WithBase(file.Path, name))
 	}
 	r.point(artifact, file, name)
 	return related
 }
 
-// split maps an array of objects that each have an artifact and a list of parts
-// with regions. One whose parts come from several files becomes one for each.
-func (r *sarifRun) split(array node, list string, regionOf func(part node) node) {
-	var all []node
+// split maps an array of objects that each have an artifact and a list of parts. Each part
+// has a region under some keys. An object whose parts come from several files becomes one
+// object for each file.
+func (r *sarifRun) split(array *node, list string, regionKeys ...string) {
+	var all []*node
 	for _, whole := range array.elements() {
 		file, ok := r.fileOf(whole.get("artifactLocation"))
 		if !ok {
@@ -136,19 +148,19 @@ func (r *sarifRun) split(array node, list string, regionOf func(part node) node)
 			continue
 		}
 		var names []string
-		parts := map[string][]node{}
+		parts := map[string][]*node{}
 		for _, part := range whole.get(list).elements() {
-			name := r.moveRegion(regionOf(part), file)
+			name := r.moveRegion(part.get(regionKeys...), file)
 			if parts[name] == nil {
 				names = append(names, name)
 			}
 			parts[name] = append(parts[name], part)
 		}
 		if len(names) == 0 {
-			names = append(names, r.moveRegion(node{}, file))
+			names = append(names, r.moveRegion(nil, file))
 		}
 		for _, name := range names {
-			one := whole.without(list)
+			one := whole.clone()
 			one.get(list).setElements(parts[name])
 			r.point(one.get("artifactLocation"), file, name)
 			all = append(all, one)
@@ -160,35 +172,30 @@ func (r *sarifRun) split(array node, list string, regionOf func(part node) node)
 // A sarifFile is what an artifact location names.
 type sarifFile struct {
 	place
-	named node // the location that has its URI, which may be in the run's artifacts
-	uri   string
+	uri, baseID string
 }
 
-func (r *sarifRun) fileOf(artifact node) (sarifFile, bool) {
-	named := artifact
-	if index := artifact.get("index"); !artifact.get("uri").exists() && index.exists() {
-		named = r.run.get("artifacts").at(index.number()).get("location")
+func (r *sarifRun) fileOf(artifact *node) (file sarifFile, known bool) {
+	if index := artifact.get("index"); artifact.get("uri") == nil && index != nil {
+		artifact = r.run.get("artifacts").at(index.number()).get("location")
 	}
-	uri := named.get("uri").text()
-	base, ok := r.inCopy(unescape(r.baseOf(named)))
-	if !ok {
-		base = ""
-	}
+	file.uri, file.baseID = artifact.get("uri").text(), artifact.get("uriBaseId").text()
+	file.Base, file.From = unescape(r.baseOf(artifact)), tool.BaseOf(r.tool, tool.SARIF)
 	// Tools differ in whether they escape a path.
-	for _, p := range []string{unescape(uri), uri} {
-		if r.find(p, base) != nil {
-			return sarifFile{place{path: p, base: base}, named, uri}, true
+	for _, file.Path = range []string{unescape(file.uri), file.uri} {
+		if r.Knows(file.place) {
+			return file, true
 		}
 	}
-	return sarifFile{}, false
+	return file, false
 }
 
 // baseOf returns the URI that an artifact's is relative to, or "".
-func (r *sarifRun) baseOf(artifact node) (base string) {
+func (r *sarifRun) baseOf(artifact *node) (base string) {
 	const deepest = 16 // The bases could form a cycle.
 	for range deepest {
-		artifact = r.run.get("originalUriBaseIds").get(artifact.get("uriBaseId").text())
-		if !artifact.exists() {
+		artifact = r.run.get("originalUriBaseIds", artifact.get("uriBaseId").text())
+		if artifact == nil {
 			break
 		}
 		base = strings.TrimSuffix(artifact.get("uri").text(), "/") + "/" + base
@@ -197,20 +204,34 @@ func (r *sarifRun) baseOf(artifact node) (base string) {
 }
 
 // point makes an artifact location name another file of the same directory.
-func (r *sarifRun) point(artifact node, file sarifFile, name string) {
-	if withBase(file.path, name) == file.path {
+func (r *sarifRun) point(artifact *node, file sarifFile, name string) {
+	if locate.WithBase(file.Path, name) == file.Path {
 		return
 	}
-	isOther := name != r.moveRegion(node{}, file)
-	if !strings.Contains(file.uri, " ") && r.tool != "tflint" { // tflint does not escape.
-		name = strings.ReplaceAll(escape(name), ":", "%3A")
+	artifact.put("uri", encode(locate.WithBase(file.uri, r.escapeLike(file, name))))
+	if file.baseID != "" {
+		artifact.put("uriBaseId", encode(file.baseID))
 	}
-	id := file.named.get("uriBaseId").literal()
-	artifact.put("uri", hujson.String(withBase(file.uri, name)))
-	if id != nil {
-		artifact.put("uriBaseId", id)
-	}
-	if isOther {
+	if name != r.moveRegion(nil, file) {
 		artifact.remove("index")
 	}
+}
+
+// escapeLike returns a path as a URI, unless the tool has shown that it escapes none.
+func (r *sarifRun) escapeLike(file sarifFile, p string) string {
+	if strings.Contains(file.uri, " ") || r.tool == "tflint" {
+		return p
+	}
+	scheme := ""
+	if rest, ok := strings.CutPrefix(p, "file://"); ok {
+		scheme, p = "file://", rest
+	}
+	return scheme + strings.ReplaceAll((&url.URL{Path: p}).EscapedPath(), ":", "%3A")
+}
+
+func unescape(uri string) string {
+	if p, err := url.PathUnescape(uri); err == nil {
+		return p
+	}
+	return uri
 }

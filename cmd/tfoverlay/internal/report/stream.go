@@ -2,164 +2,188 @@ package report
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/json"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
-	"time"
+	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 const bom = "\ufeff"
 
-// patience is how long a partial line waits for its end.
-const patience = 100 * time.Millisecond
+// deepest is the most levels that a document may have.
+const deepest = 1000
 
-// Stream maps a program's output, which is text and documents in any order, as it
-// comes in chunks. It ends when they do, or at an error from out.
+// Stream maps a program's output, which is text and documents in any order, as it comes in
+// chunks. It ends when they do, or at an error from out.
 func (m *Mapper) Stream(out io.Writer, chunks <-chan []byte) error {
-	return m.stream(out, &input{chunks: chunks})
-}
-
-func (m *Mapper) stream(out io.Writer, in *input) error {
 	w := bufio.NewWriterSize(out, 64<<10)
-	in.beforeWaiting = func() { _ = w.Flush() } // The next write returns any error.
-	text := textMapper{Mapper: m}
-	for atLineStart, binary := true, false; in.wait(0); {
-		var mapped []byte
-		if atLineStart && !binary {
-			mapped = m.takeDocument(in)
-		}
-		if mapped == nil {
-			mapped = in.takeLine()
-			binary = binary || bytes.IndexByte(mapped, 0) >= 0
-			atLineStart = bytes.ContainsAny(mapped[len(mapped)-1:], "\r\n")
-			if !binary {
-				mapped = []byte(text.text(string(mapped)))
-			}
-		}
-		if _, err := w.Write(mapped); err != nil {
-			return err
-		}
+	flush := func() { _ = w.Flush() } // The next write returns any error.
+	if err := m.stream(w, &input{chunks: chunks, beforeWaiting: flush}); err != nil {
+		return err
 	}
 	return w.Flush()
 }
 
-// startsReport matches the start of what is surely meant for a document.
-var startsReport = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"|^<\?xml|^<(checkstyle|testsuite)`)
+// File maps a file that a program has written. If it is not known to be a report, and has
+// the structure of none, only its paths into the copy change.
+func (m *Mapper) File(text string, isReport bool) string {
+	body := strings.Trim(text, bom+" \t\r\n")
+	switch {
+	case strings.HasPrefix(text, checkovCSV):
+		return m.mapCheckovCSV(text)
+	case strings.Contains(text, "\x00"):
+		return text
+	case !isReport && !knownXML.MatchString(body[:min(len(body), 512)]) && (!isJSON(body) || jsonFormat(body) == nil):
+		return m.Scrub(text)
+	}
+	var out strings.Builder
+	out.Grow(len(text) + len(text)/16)
+	_ = m.stream(&out, &input{pending: text}) // A builder takes any write.
+	return out.String()
+}
 
-// leadIn matches what may stand before a document on its line.
-var leadIn = regexp.MustCompile(`^(?:` + bom + `|[ \t]|\x1b\[[0-9;]*[mK])*`)
+// A streamer maps one stream. It reads each byte a bounded number of times, whatever the
+// stream holds.
+type streamer struct {
+	*Mapper
+	in  *input
+	out io.StringWriter
+	// These are offsets in the stream. What comes before each has failed as such a document.
+	notJSON, notXML int
+}
 
-// takeDocument returns the document that the input starts with, mapped, or nil if
-// it starts with text.
-func (m *Mapper) takeDocument(in *input) []byte {
-	start := len(leadIn.Find(in.pending[:min(len(in.pending), 64)]))
-	r := &peeker{in: in, start: start, pos: start}
-	var size int64
+func (m *Mapper) stream(out io.StringWriter, in *input) error {
+	s, text := streamer{Mapper: m, in: in, out: out}, textMapper{Mapper: m}
+	for atLineStart, binary := true, false; in.wait(0, true); {
+		if atLineStart && !binary && s.takeDocument() {
+			continue
+		}
+		line := in.takeLine()
+		atLineStart, binary = strings.ContainsAny(line[len(line)-1:], "\r\n"), binary || strings.Contains(line, "\x00")
+		if !binary {
+			line = text.line(line)
+		}
+		if _, err := out.WriteString(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var (
+	// leadIn matches what may stand before a document on its line.
+	leadIn = regexp.MustCompile(`^(?:` + bom + `|[ \t]|\x1b\[[0-9;]*[mK])*`)
+	// These match the start of what is surely meant for a document.
+	startsJSON = regexp.MustCompile(`^(\[\s*)?\{\s*"`)
+	startsXML  = regexp.MustCompile(`^<(\?xml|checkstyle|testsuite)`)
+	knownXML   = regexp.MustCompile(`(?s)^(<[?!][^>]*>\s*)*<(checkstyle|testsuite)`)
+)
+
+// takeDocument maps and writes the document that the input starts with, if there is one.
+func (s *streamer) takeDocument() bool {
+	head := s.in.pending[:min(len(s.in.pending), 64)]
+	if !strings.ContainsAny(head, "[{<") {
+		return false
+	}
+	lead := leadIn.FindString(head)
+	head = s.head(len(lead))
+	r := &peeker{in: s.in, pos: len(lead), patient: true}
 	var err error
-	if start == len(in.pending) {
-		return nil
-	}
-	switch in.pending[start] {
-	case '{', '[':
-		size, err = measureJSON(r)
-	case '<':
-		size, err = measureXML(r)
+	switch {
+	case startsJSON.MatchString(head) && s.in.taken >= s.notJSON:
+		if err = skipJSON(r); err == nil && !gjson.Valid(s.in.pending[len(lead):r.pos]) {
+			err = errNotJSON
+		}
+		s.notJSON = s.in.taken + strings.LastIndexByte(s.in.pending[:r.pos], '\n')
+	case strings.HasPrefix(head, "<") && (s.in.taken >= s.notXML || lead == "" && startsXML.MatchString(head)):
+		r.patient = startsXML.MatchString(head)
+		err = skipXML(r)
+		s.notXML = s.in.taken + strings.LastIndexByte(s.in.pending[:r.pos], '\n')
 	default:
-		return nil
+		return false
 	}
-	read := in.pending[start:r.pos]
-	if err != nil && (!startsReport.Match(read) || bytes.ContainsAny(in.pending[:start], " \t")) {
-		return nil
-	}
-	taken := in.take(start + int(size))
 	if err == nil {
-		var mapped []byte
-		if mapped, err = m.document(taken[start:], true); err == nil {
-			return append(taken[:start:start], mapped...)
+		_, _ = s.out.WriteString(s.in.take(len(lead))) // The next write returns any error.
+		s.document(s.out, s.in.take(r.pos-len(lead)))
+		return true
+	}
+	// What is indented, or only starts with "<", is more likely text.
+	if strings.ContainsAny(lead, " \t") || !r.patient {
+		return false
+	}
+	// The line with the error may be the start of another document.
+	if i := strings.LastIndexByte(s.in.pending[:r.pos], '\n'); i >= 0 && !errors.Is(err, io.EOF) && strings.ContainsAny(s.in.pending[i+1:min(i+2, r.pos)], "[{<") {
+		r.pos = i + 1
+	}
+	text := s.in.take(r.pos)
+	if mention.MatchString(text) {
+		s.Warn(fmt.Sprintf("a report is malformed (%v), so it is passed on with the view's lines", err))
+	}
+	_, _ = s.out.WriteString(s.Scrub(text))
+	return true
+}
+
+// head returns enough of the input, from an offset on, to tell whether a document starts there.
+func (s *streamer) head(from int) string {
+	const enough = 64
+	for {
+		head := s.in.pending[from:min(len(s.in.pending), from+enough)]
+		onlyOpens := strings.HasPrefix(head, "[") || strings.HasPrefix(head, "{")
+		onlyOpens = onlyOpens && strings.Trim(head, "[{ \t\r\n") == "" && len(head) < enough
+		// A prompt such as "[" does not end its line, and must be shown soon.
+		if !onlyOpens || !s.in.wait(len(s.in.pending), strings.HasSuffix(head, "\n")) {
+			return head
 		}
 	}
-	m.warnOnce(fmt.Sprintf("a report is malformed (%v), so it is passed on with the view's lines.", err))
-	return []byte(m.scrub(string(taken)))
 }
 
-// measureJSON returns the size of the value that r starts with, or how far it
-// gets before an error.
-func measureJSON(r *peeker) (int64, error) {
-	start := r.pos
-	dec := json.NewDecoder(r)
-	err := dec.Decode(new(json.RawMessage))
-	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
-		return syntax.Offset, err
-	} else if err != nil {
-		return int64(r.pos - start), err
-	}
-	return dec.InputOffset(), nil
-}
+var errNotJSON = errors.New("it is not valid JSON")
 
-func measureXML(r *peeker) (int64, error) {
-	const deepest = 1000 // The adapters are recursive.
-	dec := xml.NewDecoder(r)
-	dec.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	for depth := 0; depth < deepest; {
-		token, err := dec.Token()
-		switch token.(type) {
-		case xml.StartElement:
+// skipJSON reads the object or array that r starts with. It stops at once at what no JSON
+// has, but does not check the grammar. A decoder would, but it keeps copies of all it reads.
+func skipJSON(r *peeker) error {
+	for depth, inString := 0, false; depth <= deepest; {
+		c, err := r.ReadByte()
+		switch {
+		case err != nil:
+			return fmt.Errorf("unexpected %w", err)
+		case inString && c == '\\':
+			_, _ = r.ReadByte() // At the end, the next read fails too.
+		case c == '"':
+			inString = !inString
+		case inString && c >= ' ':
+		case inString:
+			return errNotJSON
+		case c == '{' || c == '[':
 			depth++
-		case xml.EndElement:
-			depth--
-			if depth == 0 {
-				return dec.InputOffset(), nil
+		case c == '}' || c == ']':
+			if depth--; depth == 0 {
+				return nil
 			}
-		}
-		if err != nil {
-			return dec.InputOffset(), err
+		case c != ' ' && strings.IndexByte(",:\n\t\r0123456789+-.Eaeflnrstu", c) < 0:
+			return errNotJSON
 		}
 	}
-	return dec.InputOffset(), errors.New("it is nested too deep")
+	return errTooDeep
 }
 
-// document maps valid JSON or XML. One of an unknown format has only its paths
-// mapped, and only if others is set.
-func (m *Mapper) document(text []byte, others bool) ([]byte, error) {
+var errTooDeep = errors.New("it is nested too deep")
+
+// isJSON reports whether a text is one object or array.
+func isJSON(text string) bool {
+	return strings.IndexAny(text, "[{") == 0 && skipJSON(&peeker{in: &input{pending: text}}) == nil && gjson.Valid(text)
+}
+
+// document maps and writes valid JSON or XML. One of an unknown format has only its paths mapped.
+func (m *Mapper) document(out io.StringWriter, text string) {
 	remap := m.mapJSON
 	if text[0] == '<' {
 		remap = m.mapXML
 	}
-	mapped, known, err := remap(text)
-	switch {
-	case err != nil || known:
-		return mapped, err
-	case !others:
-		return text, nil
-	case mention.Match(text):
-		m.warnOnce("a report is in a format that tfoverlay does not know, so its lines are those of the view.")
+	if !remap(out, text) && m.namesAFile(text) {
+		m.Warn("a report is in a format that tfoverlay does not know, so its lines are those of the view; choose SARIF or another that docs/run.md lists")
 	}
-	return mapped, nil
-}
-
-// File maps a file that a program has written. Unless an argument has named it,
-// that is only if an adapter knows its structure.
-func (m *Mapper) File(text []byte, named bool) []byte {
-	if named {
-		var out bytes.Buffer
-		_ = m.stream(&out, &input{pending: text}) // A buffer takes any write.
-		return out.Bytes()
-	}
-	body := bytes.TrimLeft(text, bom+" \t\r\n")
-	isXML := false
-	if bytes.HasPrefix(body, []byte("<")) {
-		_, err := measureXML(&peeker{in: &input{pending: body}})
-		isXML = err == nil
-	}
-	if isXML || json.Valid(body) {
-		if mapped, err := m.document(body, false); err == nil {
-			return slices.Concat(text[:len(text)-len(body)], mapped)
-		}
-	}
-	return text
 }

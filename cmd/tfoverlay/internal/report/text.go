@@ -1,11 +1,14 @@
 package report
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
 const (
@@ -17,12 +20,24 @@ var (
 	// A mention is the end of a configuration file's name, and then any of
 	// ":1", ":1-2", ": 1-2", " line 1", ":1:5", ":1,5-9", ":1,5-2,9" and, as in
 	// GitHub's annotations, ",line=1,endLine=2".
-	mention = regexp.MustCompile(`(\.(?:tf|tofu)(?:\.json)?(?:\.tf)*)\b` +
+	mention = regexp.MustCompile(`(\.t(?:f|ofu)(?:\.json)?(?:(?:\.replaced)?\.tf)*)\b` +
 		`(?:` + colours + `(?:: ?| line |,line=)` + number +
 		`(?:` + colours + `(?:(?:-|,endLine=)` + number + `|:` + number + `|,` + number + `-` + number + `(?:,` + number + `)?))?)?`)
 
-	// An excerpt starts with its line number: "7: a", "7 | a" or "7 [ a".
-	excerpt = regexp.MustCompile(`^` + colours + `\s+` + colours + ` *\d+` + `(?:` + colours + `:|(?:` + colours + ` )+` + colours + `[| \[┌│└])`)
+	// An excerpt starts with its line number: "7: a", "7 | a" or "7 [ a". The groups are the
+	// blanks before the number, the number, and the blanks after it.
+	excerpt = regexp.MustCompile(`^` + colours + `(?:│` + colours + `)?\s` + colours + `\t*` + colours + `( *)(\d{1,9})` +
+		`(?:` + colours + `:|( *)` + colours + ` ` + colours + `[| \[┌│└])`)
+
+	colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	// These match lines without their colours. A heading is what stands before the place that
+	// an excerpt is from, and an aside is a line between the two or within the excerpt.
+	heading = regexp.MustCompile(`^[│\s]*(File:|on)?\s*$`)
+	aside   = regexp.MustCompile(`^[│\s]*(via |Calling File:|Guide:|─|\.+\s*$|$)`)
+	// A title starts the part of Trivy's report for one file, and gives its type.
+	title = regexp.MustCompile(`^\S.* \(([a-z-]+)\)\s*$`)
+	// A verdict starts a finding of Trivy or Checkov.
+	verdict = regexp.MustCompile(`^\s*(PASS|FAIL|SKIPP)(ED for resource|:)|^(\S+ \()?(LOW|MEDIUM|HIGH|CRITICAL|UNKNOWN)\)?:`)
 )
 
 // The groups of a mention.
@@ -36,39 +51,124 @@ const (
 	endColumn
 )
 
-// A textMapper maps the places in text for people.
+// A textMapper maps the places in text for people, a line at a time.
 type textMapper struct {
 	*Mapper
-	junit bool
-	// first is the first place with a line that has been mapped, before and after.
-	first *[2]place
+	junit  bool
+	passed bool // the lines are about a check that did not fail
+	madeUp bool // they are about a file that Trivy has made up
+	// first is the first place with a line that was mapped, and quoted the one whose excerpt
+	// may come next.
+	first, quoted *move
 }
 
-// text maps any number of whole lines.
-func (t *textMapper) text(text string) string {
-	if !strings.Contains(text, ".t") {
-		return t.scrub(text)
+// A move is a place in a report, with its origin.
+type move struct{ at, origin place }
+
+// mapText maps a text that is part of a finding, such as its message.
+func (m *Mapper) mapText(text string) string {
+	return (&textMapper{Mapper: m, passed: true}).lines(text)
+}
+
+// namesAFile reports whether a text mentions a configuration file of the copy.
+func (m *Mapper) namesAFile(text string) bool {
+	t := textMapper{Mapper: m}
+	for done := 0; ; {
+		groups := mention.FindStringSubmatchIndex(text[done:])
+		if groups == nil {
+			return false
+		}
+		end := done + groups[2*extension+1]
+		if t.Knows(place{Path: text[t.pathStart(text[:end], done):end]}) {
+			return true
+		}
+		done = end
 	}
+}
+
+func (t *textMapper) lines(text string) string {
 	var b strings.Builder
 	for line := range strings.Lines(text) {
-		done := 0
-		if !excerpt.MatchString(line) {
-			for _, groups := range mention.FindAllStringSubmatchIndex(line, -1) {
-				b.WriteString(t.mention(line[:groups[1]], done, groups, line[groups[1]:]))
-				done = groups[1]
-			}
-		}
-		b.WriteString(line[done:])
+		b.WriteString(t.line(line))
 	}
-	return t.scrub(b.String())
+	return b.String()
 }
 
-// mention returns line from an offset on, with the mention at its end mapped.
-// Rest is what follows on the line.
-func (t *textMapper) mention(line string, from int, groups []int, rest string) string {
+func (t *textMapper) line(line string) string {
+	if groups := excerpt.FindStringSubmatchIndex(line); groups != nil {
+		return t.Scrub(t.renumber(line, groups))
+	}
+	plain := uncoloured(line)
+	isAside := aside.MatchString(plain)
+	if !isAside {
+		t.quoted = nil
+	}
+	if v := verdict.FindStringSubmatch(plain); v != nil {
+		t.passed = v[1] == "PASS" || v[1] == "SKIPP"
+	}
+	if strings.Contains(plain, " (") {
+		if kind := title.FindStringSubmatch(plain); kind != nil {
+			t.madeUp = tool.IsMadeUp(kind[1])
+		}
+	}
+	if t.madeUp || !strings.Contains(line, ".t") {
+		return t.Scrub(line)
+	}
+	var b strings.Builder
+	done := 0
+	for _, groups := range mention.FindAllStringSubmatchIndex(line, -1) {
+		text, mv := t.mention(line[:groups[1]], done, groups, line[groups[1]:])
+		if mv != nil && done == 0 && !isAside {
+			t.found(mv, line[:groups[2*extension+1]-len(mv.at.Path)])
+		}
+		b.WriteString(text)
+		done = groups[1]
+	}
+	b.WriteString(line[done:])
+	return t.Scrub(b.String())
+}
+
+func uncoloured(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return colour.ReplaceAllString(text, "")
+}
+
+// found notes the first place on a line, given the text before it.
+func (t *textMapper) found(mv *move, before string) {
+	if t.first == nil {
+		t.first = mv
+	}
+	if heading.MatchString(uncoloured(before)) {
+		t.quoted = mv
+	}
+	if !t.passed {
+		t.noteFinding(mv.origin)
+	}
+}
+
+// renumber gives a line of an excerpt its number on disk, and keeps its columns if it can.
+func (t *textMapper) renumber(line string, groups []int) string {
+	if t.quoted == nil {
+		return line
+	}
+	old, _ := strconv.Atoi(line[groups[4]:groups[5]])
+	number, remark := t.moveExcerptLine(t.quoted.at, old, t.quoted.origin)
+	start, end := groups[2], groups[5]
+	width := end - start
+	if strings.Contains(line[:start], "\t") && groups[7] > 0 { // Checkov pads on the right.
+		end, width = groups[7], start-groups[7]
+	}
+	return withRemark(fmt.Sprintf("%s%*d%s", line[:start], width, number, line[end:]), remark)
+}
+
+// mention returns line from an offset on, with the mention at its end mapped. Rest is what
+// follows on the line. If the mention has a line number, it also returns where that moved.
+func (t *textMapper) mention(line string, from int, groups []int, rest string) (string, *move) {
 	end := groups[2*extension+1]
 	start := t.pathStart(line[:end], from)
-	at := place{path: line[start:end]}
+	at := place{Path: line[start:end]}
 	fields := t.fields(&at.Range, groups)
 	for group, field := range fields {
 		if field != nil {
@@ -78,28 +178,28 @@ func (t *textMapper) mention(line string, from int, groups []int, rest string) s
 	if at.End.Line == 0 && at.End.Column > 0 {
 		at.End.Line = at.Start.Line
 	}
-	moved, ok := t.move(at)
+	origin, ok := t.Locate(at)
 	if !ok {
-		return line[from:]
+		return line[from:], nil
 	}
-	if t.first == nil && at.Start.Line > 0 {
-		t.first = &[2]place{at, moved}
+	out := line[from:start] + printable(origin.Path)
+	if at.Start.Line == 0 {
+		if shorter := len(at.Path) - len(origin.Path); shorter > 0 && strings.IndexAny(strings.TrimLeft(rest, " "), "│|") == 0 {
+			out += strings.Repeat(" ", shorter) // It is in a table.
+		}
+		return out + line[end:], nil
 	}
-	out := line[from:start] + moved.path
 	if fields[startColumn] != nil {
-		r := moved.Range
+		r := origin.Range
 		r.Filename = ""
-		return out + line[end:groups[2*startLine]] + strings.TrimPrefix(r.String(), ":")
+		return out + line[end:groups[2*startLine]] + strings.TrimPrefix(r.String(), ":"), &move{at, origin}
 	}
-	for group, field := range t.fields(&moved.Range, groups) {
+	for group, field := range t.fields(&origin.Range, groups) {
 		if field != nil {
 			out, end = out+line[end:groups[2*group]]+strconv.Itoa(*field), groups[2*group+1]
 		}
 	}
-	if shorter := len(at.path) - len(moved.path); shorter > 0 && at.Start.Line == 0 && strings.HasPrefix(strings.TrimLeft(rest, " "), "│") {
-		out += strings.Repeat(" ", shorter) // It is in one of Trivy's tables.
-	}
-	return out
+	return out, &move{at, origin}
 }
 
 // fields returns, for each group of a mention that has a number, the part of r
@@ -131,7 +231,7 @@ func (t *textMapper) pathStart(text string, from int) int {
 		startsWord := i == 0 || strings.IndexByte(" \t\r\"'`([=:,|>", text[i-1]) >= 0
 		if afterColour || startsWord {
 			start = i
-			if t.find(text[i:], "") != nil {
+			if t.Knows(place{Path: text[i:]}) {
 				break
 			}
 		}

@@ -1,143 +1,232 @@
 package report
 
 import (
-	"bytes"
+	"encoding/xml"
+	"io"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/beevik/etree"
-	"github.com/hashicorp/hcl/v2"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
-// xmlFormats has an adapter for each kind of report in XML, by its root element.
-var xmlFormats = map[string]func(m *Mapper, root *etree.Element){
-	"checkstyle": mapCheckstyle,
-	"testsuites": mapJUnit,
-	"testsuite":  mapJUnit,
+// An xmlToken is a tag, a text or anything else in a document, with its spelling.
+type xmlToken struct {
+	raw     string
+	tag     string // of a start tag; that of an end tag starts with "/"
+	attrs   []xml.Attr
+	text    string
+	changed bool
 }
 
-// mapXML maps an XML document, and reports whether its format is known.
-func (m *Mapper) mapXML(text []byte) (mapped []byte, known bool, err error) {
-	doc := etree.NewDocument()
-	doc.ReadSettings = etree.ReadSettings{PreserveCData: true, PreserveDuplicateAttrs: true}
-	doc.WriteSettings = etree.WriteSettings{CanonicalText: true, CanonicalAttrVal: true} // These keep line ends.
-	if err := doc.ReadFromBytes(text); err != nil {
-		return nil, false, err
-	}
-	if doc.Root() == nil {
-		return text, false, nil
-	}
-	before, _ := doc.WriteToBytes() // A buffer takes any write.
-	remap, known := xmlFormats[doc.Root().Tag]
-	if known {
-		remap(m, doc.Root())
-	}
-	eachText(&doc.Element, func(text string) string { return m.scrub(m.rename(text)) })
-	if after, _ := doc.WriteToBytes(); !bytes.Equal(before, after) {
-		return after, known, nil
-	}
-	return text, known, nil
+func newXMLDecoder(r io.Reader) *xml.Decoder {
+	dec := xml.NewDecoder(r)
+	dec.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	return dec
 }
 
-// eachText changes every value and text within e.
-func eachText(e *etree.Element, change func(string) string) {
-	for i := range e.Attr {
-		e.Attr[i].Value = change(e.Attr[i].Value)
-	}
-	for _, child := range e.Child {
-		switch child := child.(type) {
-		case *etree.Element:
-			eachText(child, change)
-		case *etree.CharData:
-			child.Data = change(child.Data)
-		case *etree.Comment:
-			child.Data = change(child.Data)
+// skipXML reads the document that r starts with.
+func skipXML(r *peeker) error {
+	dec := newXMLDecoder(r)
+	for depth := 0; depth <= deepest; {
+		token, err := dec.Token()
+		switch token.(type) {
+		case nil:
+			return err
+		case xml.StartElement:
+			depth++
+		case xml.EndElement:
+			if depth--; depth == 0 {
+				return nil
+			}
 		}
 	}
+	return errTooDeep
+}
+
+// xmlTokens yields the tokens of a valid document. The end of an empty element has no text.
+func xmlTokens(text string) iter.Seq[*xmlToken] {
+	qualified := func(name xml.Name) string { return strings.TrimPrefix(name.Space+":"+name.Local, ":") }
+	return func(yield func(*xmlToken) bool) {
+		for dec := newXMLDecoder(strings.NewReader(text)); ; {
+			start := dec.InputOffset()
+			token, err := dec.RawToken()
+			t := &xmlToken{raw: text[start:dec.InputOffset()]}
+			switch token := token.(type) {
+			case xml.StartElement:
+				t.tag, t.attrs = qualified(token.Name), token.Attr
+				for i, attr := range t.attrs {
+					t.attrs[i].Name.Local = qualified(attr.Name)
+				}
+			case xml.EndElement:
+				t.tag = "/" + qualified(token.Name)
+			case xml.CharData:
+				t.text = string(token)
+			}
+			if err != nil || !yield(t) {
+				return
+			}
+		}
+	}
+}
+
+func (t *xmlToken) attr(name string) string {
+	if i := slices.IndexFunc(t.attrs, func(a xml.Attr) bool { return a.Name.Local == name }); i >= 0 {
+		return t.attrs[i].Value
+	}
+	return ""
+}
+
+// change passes the text of t and each of its attributes through a function.
+func (t *xmlToken) change(to func(attr, value string) string) {
+	set := func(attr string, value *string) {
+		if changed := to(attr, *value); changed != *value {
+			*value, t.changed = changed, true
+		}
+	}
+	for i := range t.attrs {
+		set(t.attrs[i].Name.Local, &t.attrs[i].Value)
+	}
+	if t.text != "" {
+		set("", &t.text)
+	}
+}
+
+func (t *xmlToken) setAttr(name, value string) {
+	t.change(func(attr, old string) string {
+		if attr == name {
+			return value
+		}
+		return old
+	})
+}
+
+func (t *xmlToken) String() string {
+	escape := func(text string) string {
+		var b strings.Builder
+		_ = xml.EscapeText(&b, []byte(text)) // A builder takes any write.
+		return strings.ReplaceAll(b.String(), "&#34;", "&quot;")
+	}
+	switch {
+	case !t.changed:
+		return t.raw
+	case t.tag == "":
+		return strings.NewReplacer("&#xA;", "\n", "&#x9;", "\t").Replace(escape(t.text))
+	}
+	tag := "<" + t.tag
+	for _, attr := range t.attrs {
+		tag += " " + attr.Name.Local + `="` + escape(attr.Value) + `"`
+	}
+	if strings.HasSuffix(t.raw, "/>") {
+		return tag + "/>"
+	}
+	return tag + ">"
+}
+
+// mapXML writes a valid XML document, mapped. It reports whether the format is known.
+func (m *Mapper) mapXML(out io.StringWriter, text string) (known bool) {
+	// In any format, a value may be the name of a file or hold a path into the copy.
+	spell := func(t *xmlToken) string {
+		t.change(func(_, value string) string { return m.Scrub(m.rename(value)) })
+		return m.Scrub(t.String()) // It may be a comment.
+	}
+	write := func(text string) { _, _ = out.WriteString(text) } // The writer keeps any error for its next flush.
+	switch format := knownXML.FindStringSubmatch(text); {
+	case format == nil:
+		for t := range xmlTokens(text) {
+			write(spell(t))
+		}
+		return false
+	case format[2] == "checkstyle":
+		m.mapCheckstyle(xmlTokens(text), spell, write)
+	default:
+		m.mapJUnit(xmlTokens(text), spell, write)
+	}
+	return true
 }
 
 // mapCheckstyle also moves each error to the element for the file of its origin.
-func mapCheckstyle(m *Mapper, root *etree.Element) {
-	type move struct {
-		finding *etree.Element
-		to      string
+func (m *Mapper) mapCheckstyle(tokens iter.Seq[*xmlToken], spell func(*xmlToken) string, write func(string)) {
+	var paths []string
+	errorsIn := map[string][]string{}
+	add := func(path string, texts ...string) {
+		if _, known := errorsIn[path]; !known {
+			paths = append(paths, path)
+		}
+		errorsIn[path] = append(errorsIn[path], texts...)
 	}
-	var moves []move
-	byName := map[string]*etree.Element{}
-	emptied := map[etree.Token]bool{}
-	for _, file := range root.SelectElements("file") {
-		name := file.SelectAttrValue("name", "")
-		own, _ := m.move(place{path: name, base: m.Dir})
-		setAttr(file, "name", own.path)
-		byName[own.path] = file
-		gone := map[etree.Token]bool{}
-		for _, finding := range file.SelectElements("error") {
-			if to, ok := moveCheckstyleError(m, finding, name); ok && to != own.path {
-				moves, gone[finding] = append(moves, move{finding.Copy(), to}), true
+	var file, origin place // of the elements that are open
+	for t := range tokens {
+		switch {
+		case t.tag == "file":
+			file, origin = place{Path: t.attr("name"), From: tool.FromStart}, place{}
+		case t.tag == "/file":
+			if origin.Path == "" { // It has no errors.
+				add(m.rename(file.Path))
 			}
+			file = place{}
+		case t.tag == "error" && file.Path != "":
+			origin = m.moveCheckstyleError(t, file)
+			add(origin.Path, "\n    ", spell(t))
+		case t.tag == "/checkstyle" && len(paths) > 0:
+			for _, path := range paths {
+				start := &xmlToken{tag: "file", attrs: []xml.Attr{{Name: xml.Name{Local: "name"}, Value: m.Scrub(path)}}, changed: true}
+				write("\n  " + start.String() + strings.Join(errorsIn[path], "") + "\n  </file>")
+			}
+			write("\n" + t.raw)
+		case t.tag == "" && t.text != "" && strings.TrimSpace(t.text) == "" && (file.Path != "" || len(paths) > 0):
+		case file.Path != "" && origin.Path != "":
+			add(origin.Path, spell(t))
+		default:
+			write(spell(t))
 		}
-		removeChildren(file, gone)
-		emptied[file] = len(gone) > 0 && len(file.ChildElements()) == 0
-	}
-	for _, mv := range moves {
-		if byName[mv.to] == nil {
-			byName[mv.to] = root.CreateElement("file")
-			byName[mv.to].CreateAttr("name", mv.to)
-		}
-		byName[mv.to].AddChild(mv.finding)
-		emptied[byName[mv.to]] = false
-	}
-	if len(moves) > 0 {
-		removeChildren(root, emptied)
-		root.IndentWithSettings(&etree.IndentSettings{Spaces: 2})
 	}
 }
 
-func moveCheckstyleError(m *Mapper, finding *etree.Element, file string) (string, bool) {
-	var pos hcl.Pos
-	pos.Line, _ = strconv.Atoi(finding.SelectAttrValue("line", ""))
-	pos.Column, _ = strconv.Atoi(finding.SelectAttrValue("column", ""))
-	moved, ok := m.move(place{file, hcl.Range{Start: pos}, m.Dir})
+func (m *Mapper) moveCheckstyleError(t *xmlToken, at place) place {
+	at.Start.Line, _ = strconv.Atoi(t.attr("line"))
+	at.Start.Column, _ = strconv.Atoi(t.attr("column"))
+	origin, ok := m.Locate(at)
 	if ok {
-		setAttr(finding, "line", strconv.Itoa(moved.Start.Line))
-		setAttr(finding, "column", strconv.Itoa(moved.Start.Column))
+		t.setAttr("line", strconv.Itoa(origin.Start.Line))
+		t.setAttr("column", strconv.Itoa(origin.Start.Column))
+		m.noteFinding(origin)
 	}
-	return moved.path, ok
+	return origin
 }
 
-// setAttr changes an attribute, if e has it.
-func setAttr(e *etree.Element, key, value string) {
-	if attr := e.SelectAttr(key); attr != nil {
-		attr.Value = value
-	}
-}
-
-// removeChildren takes linear time, where RemoveChild for each would not.
-func removeChildren(e *etree.Element, gone map[etree.Token]bool) {
-	e.Child = slices.DeleteFunc(e.Child, func(t etree.Token) bool { return gone[t] })
-	e.ReindexChildren()
-}
-
-// mapJUnit maps the text of each test case, and then files the case under the
-// origin of the first place in it.
-func mapJUnit(m *Mapper, e *etree.Element) {
-	if e.Tag != "testcase" {
-		for _, child := range e.ChildElements() {
-			mapJUnit(m, child)
+// mapJUnit maps the text of each test case, and then files the case under the origin of the
+// first place in it.
+func (m *Mapper) mapJUnit(tokens iter.Seq[*xmlToken], spell func(*xmlToken) string, write func(string)) {
+	var open []*xmlToken // the test case so far
+	madeUp := false
+	for t := range tokens {
+		if t.tag == "testsuite" || t.tag == "property" && t.attr("name") == "type" {
+			madeUp = tool.IsMadeUp(t.attr("value"))
 		}
-		return
-	}
-	t := textMapper{Mapper: m, junit: true}
-	for _, child := range e.ChildElements() {
-		eachText(child, t.text)
-	}
-	for i, attr := range e.Attr {
-		// Checkov's classname is the path, a dot and the resource.
-		if t.first != nil && (attr.Key == "classname" || attr.Key == "file") && strings.HasPrefix(attr.Value+".", t.first[0].path+".") {
-			e.Attr[i].Value = t.first[1].path + attr.Value[len(t.first[0].path):]
-		} else {
-			e.Attr[i].Value = (&textMapper{Mapper: m, junit: true}).text(attr.Value)
+		if madeUp || open == nil && t.tag != "testcase" {
+			write(spell(t))
+			continue
 		}
+		if open = append(open, t); t.tag != "/testcase" {
+			continue
+		}
+		isFailure := func(t *xmlToken) bool { return t.tag == "failure" || t.tag == "error" }
+		text := textMapper{Mapper: m, junit: true, passed: !slices.ContainsFunc(open, isFailure)}
+		for _, inner := range open[1:] {
+			inner.change(func(_, value string) string { return text.lines(value) })
+		}
+		open[0].change(func(attr, value string) string {
+			// Checkov's classname is the path, a dot and the resource.
+			if first := text.first; first != nil && (attr == "classname" || attr == "file") && strings.HasPrefix(value+".", first.at.Path+".") {
+				return first.origin.Path + value[len(first.at.Path):]
+			}
+			return (&textMapper{Mapper: m, junit: true, passed: true}).lines(value)
+		})
+		for _, inner := range open {
+			write(spell(inner))
+		}
+		open = nil
 	}
 }

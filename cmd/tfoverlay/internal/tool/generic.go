@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -54,7 +55,16 @@ func readGeneric(argv []string) *Invocation {
 	if output := os.Getenv("TRIVY_OUTPUT"); output != "" {
 		inv.imply(MaybeReport, output)
 	}
-	inv.Needs = guessNeeds(wordsOf(strings.Join(argv, " ") + " " + scriptOf(argv)))
+	script := scriptOf(argv)
+	inv.guessNeeds(wordsOf(strings.Join(argv, " ") + " " + script))
+	for _, word := range wordsOf(strings.Join(argv, " ")) {
+		if strings.Contains(word, "$") {
+			script += " " + word
+		}
+	}
+	// In the twin, PWD leads to the twin.
+	script = os.ExpandEnv(strings.NewReplacer("$PWD", ".", "${PWD}", ".").Replace(script))
+	inv.Fixed = slices.DeleteFunc(append(inv.Fixed, wordsOf(script)...), func(word string) bool { return !filepath.IsAbs(word) })
 	return inv
 }
 
@@ -89,22 +99,26 @@ func guessOption(before string, args []string) *option {
 	return o
 }
 
-// guessNeeds returns the needs of the programs that some words mention.
-func guessNeeds(words []string) Needs {
-	needs := Needs{DataDir: os.Getenv("TF_DATA_DIR")}
+// guessNeeds takes on the needs of the programs that some words mention.
+func (inv *Invocation) guessNeeds(words []string) {
+	inv.DataDir = os.Getenv("TF_DATA_DIR")
 	uses := map[JSONUse]bool{}
 	for i, word := range words {
-		needs.Secrets = needs.Secrets || slices.Contains(secretScanners, nameOf(word))
+		inv.Secrets = inv.Secrets || slices.Contains(secretScanners, nameOf(word))
 		if p := profileOf(word); p != nil && p != &terraform { // Many a directory has that name.
 			inner := Read(words[i:])
-			needs.Secrets, needs.Fetches = needs.Secrets || inner.Secrets, needs.Fetches || inner.Fetches
-			needs.Rejects, uses[inner.JSON], needs.JSON = append(needs.Rejects, inner.Rejects...), true, inner.JSON
+			inv.Secrets, inv.Fetches, inv.SkipsLinks = inv.Secrets || inner.Secrets, inv.Fetches || inner.Fetches, inv.SkipsLinks || p.needs.SkipsLinks
+			inv.Rejects, uses[inner.JSON], inv.JSON = append(inv.Rejects, inner.Rejects...), true, inner.JSON
+			for _, v := range inner.Values(Scan) {
+				if v.File != "" {
+					inv.Fixed = append(inv.Fixed, v.Text)
+				}
+			}
 		}
 	}
 	if len(uses) > 1 {
-		needs.JSON = ConvertJSON
+		inv.JSON = ConvertJSON
 	}
-	return needs
 }
 
 // scriptOf returns the start of the script that a command line runs, or "".

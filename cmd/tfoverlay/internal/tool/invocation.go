@@ -16,6 +16,8 @@ type Invocation struct {
 	Wide bool
 	// Shallow says that it does not scan the directories below those that it is given.
 	Shallow bool
+	// OneTarget says that it takes only one path to scan.
+	OneTarget bool
 	// Refused names the command, if it deploys or starts others that do.
 	Refused string
 	// Remote is what it is told to scan, if that is not on this disk.
@@ -27,6 +29,9 @@ type Invocation struct {
 	Roots []string
 	// Mentioned has what may be paths to scan within its arguments, as in a shell's script.
 	Mentioned []string
+	// Fixed has the absolute paths that reach a program where we cannot change them: through
+	// a script, a variable in that, or the settings of a scanner that it starts.
+	Fixed []string
 
 	program string
 	profile *profile
@@ -61,6 +66,8 @@ type Value struct {
 	File string // the settings file, if it is from one
 	// Lead is the text before it in its word, such as "--output=".
 	Lead string
+	// IsPartial says that a pattern to skip is only for some checks.
+	IsPartial bool
 
 	patterns patterns
 }
@@ -99,7 +106,9 @@ func (inv *Invocation) Values(roles ...Role) (values []Value) {
 	return values
 }
 
-func (o *option) value(i int) Value { return Value{o.values[i], o.role, o.file, o.lead, o.patterns} }
+func (o *option) value(i int) Value {
+	return Value{o.values[i], o.role, o.file, o.lead, o.store != nil, o.patterns}
+}
 
 // uses returns the options of a flag, by its long name, or the operands for "".
 func (inv *Invocation) uses(name string) []*option {

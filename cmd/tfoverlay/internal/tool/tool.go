@@ -89,6 +89,8 @@ type Needs struct {
 	// Fetches says that it downloads the remote modules that are not installed, to a
 	// place of its own.
 	Fetches bool
+	// SkipsLinks says that it scans nothing behind a link, and reports no failure for that.
+	SkipsLinks bool
 	// DataDir is a directory like .terraform, in which it also looks for installed
 	// modules. It may be empty.
 	DataDir string

@@ -52,7 +52,7 @@ var trivy = profile{
 		}
 		return saveTrivyIgnores(inv, t)
 	},
-	needs: Needs{Secrets: true, Fetches: true},
+	needs: Needs{Secrets: true, Fetches: true, SkipsLinks: true},
 	from:  FromScan,
 }
 
@@ -75,7 +75,7 @@ func completeTrivy(inv *Invocation) {
 		return
 	}
 	subcommand := operands[i].values[0]
-	operands[i].names = "subcommand"
+	operands[i].names, inv.OneTarget = "subcommand", true
 	for _, o := range operands[i+1:] {
 		if !inv.Wide { // Otherwise it may be the value of a flag that we do not know.
 			o.role = Scan

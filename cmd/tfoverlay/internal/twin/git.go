@@ -1,54 +1,69 @@
 package twin
 
 import (
-	"cmp"
-	"errors"
-	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 )
 
-// The twin's .git is a link to the real one. With an index of its own, git can
-// read the repository there, and cannot stage the view.
-
-func (t *Twin) gitIndex() string { return filepath.Join(t.Temp, "index") }
-
-func (t *Twin) copyGitIndex() error {
-	from, err := os.Open(findGitIndex(t.Plan.OnDisk(t.Dir)))
-	if err != nil {
-		return nil // To git, a missing index is an empty one.
+// reserveGit gives each repository in the twin an index of its own, which never goes back to
+// disk. So git can read the repository there, and cannot stage the view. The rest of a
+// repository is linked, but for HEAD, which git does not accept as a link.
+func (t *Twin) reserveGit() {
+	tops := []string{plan.WorkTree(t.Plan.OnDisk(t.Dir))}
+	for _, d := range t.Plan.Dirs() {
+		tops = append(tops, t.Plan.OnDisk(d.Name))
 	}
-	defer func() { _ = from.Close() }() // Nothing read is lost if this fails.
-	to, err := os.Create(t.gitIndex())
-	if err != nil {
-		return err
+	for _, top := range slices.DeleteFunc(tops, func(top string) bool { return top == "" }) {
+		gitDir := filepath.Join(top, ".git")
+		// In a linked work tree or a submodule, .git is a file that names the directory.
+		if name, info := t.stat(gitDir); info == nil {
+			continue
+		} else if text, err := os.ReadFile(gitDir); err == nil {
+			gitDir = fromDirectory(top, strings.TrimSpace(strings.TrimPrefix(string(text), "gitdir:")))
+			t.reserveRepository(gitDir)
+			t.Plan.Reserve(name)
+			t.edit(name, func([]byte) []byte { return []byte("gitdir: " + t.redirect(gitDir) + "\n") })
+		} else {
+			t.reserveRepository(gitDir)
+		}
 	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
+	// Git sets these for its hooks.
+	if dir := os.Getenv("GIT_DIR"); dir != "" {
+		t.reserveRepository(dir)
+	}
+	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
+		t.reserveIndex(fromDirectory(tops[0], index))
+	}
+	for _, variable := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"} {
+		if value := os.Getenv(variable); filepath.IsAbs(value) {
+			t.env = append(t.env, variable+"="+t.redirect(value))
+		}
+	}
 }
 
-// findGitIndex returns the index that git would use in dir, or "".
-func findGitIndex(dir string) string {
-	top := export.WorkTree(dir)
-	from := func(dir, p string) string {
-		if filepath.IsAbs(p) {
-			return p
-		}
-		return export.Join(dir, p)
+func (t *Twin) reserveRepository(gitDir string) {
+	if name, info := t.stat(gitDir); info != nil {
+		t.Plan.Reserve(path.Join(name, "HEAD"))
+		t.reserveIndex(filepath.Join(gitDir, "index"))
 	}
-	switch index, gitDir := os.Getenv("GIT_INDEX_FILE"), os.Getenv("GIT_DIR"); {
-	case index != "":
-		return from(top, index)
-	case gitDir != "":
-		return filepath.Join(gitDir, "index")
-	case top == "":
-		return ""
+}
+
+func (t *Twin) reserveIndex(file string) {
+	if name, ok := t.Plan.NameOf(file); ok {
+		t.Plan.Reserve(name)
+		t.private[name] = true
 	}
-	// In a linked work tree or a submodule, .git is a file that names the directory.
-	text, _ := os.ReadFile(filepath.Join(top, ".git"))
-	gitDir := cmp.Or(strings.TrimSpace(strings.TrimPrefix(string(text), "gitdir:")), ".git")
-	return export.Join(from(top, gitDir), "index")
+}
+
+// fromDirectory returns a path that is absolute, or relative to dir.
+func fromDirectory(dir, p string) string {
+	if filepath.IsAbs(p) {
+		return p
+	}
+	return plan.Join(dir, p)
 }

@@ -1,151 +1,180 @@
 package twin
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// An argument is one of the command's, and the path that it may hold.
-type argument struct {
-	text   string
-	prefix string      // up to and with an "=", if the path comes after one
-	flag   string      // the flag whose value it may be
-	name   string      // what the path leads to; "" if it is none
-	info   fs.FileInfo // nil if that does not exist
-}
-
-func (a argument) path() string { return a.text[len(a.prefix):] }
-func (a argument) isDir() bool  { return a.info != nil && a.info.IsDir() }
-func (a argument) isFile() bool { return a.info != nil && a.info.Mode().IsRegular() }
-
-// A Command is a program and its arguments, as the user gave them.
-type Command struct {
-	plan *export.Plan
-	args []argument
-	// Trees has the current directory, and the trees that the arguments name.
-	Trees []string
-	// Scanned has those directories that a report's paths may be relative to.
-	Scanned []string
-	// OfFiles has those of them that an argument names a file of.
-	OfFiles map[string]bool
-	// Mentioned has the directories of the scope that only a part of an argument
-	// names, so that they may be scanned too.
-	Mentioned []string
-}
-
-// AddScope adds to a plan the current directory, and what a command names.
-func AddScope(plan *export.Plan, dir string, command []string) (*Command, error) {
-	c := &Command{plan: plan, Trees: []string{dir}, OfFiles: map[string]bool{}}
-	if err := plan.Add(dir); err != nil {
+// New plans the twin for a command that starts in the real directory cwd. The scope is what the
+// command is told to read, and the modules that this calls. Nothing is written yet.
+func New(source plan.Source, cwd string, inv *tool.Invocation, warn func(Warning)) (*Twin, error) {
+	t := &Twin{tool: inv, warn: warn, symlink: os.Symlink}
+	caches, skips := map[string]bool{}, source.Skips
+	source.Skips = func(name string) bool { return caches[name] || skips != nil && skips(name) }
+	switch inv.JSON {
+	case tool.KeepJSON:
+		source.KeepsJSON = func([]byte) bool { return true }
+	case tool.KeepRejected:
+		source.KeepsJSON = func(converted []byte) bool { return rejected(converted, inv.Rejects) != nil }
+	}
+	t.Plan = plan.NewMirror(source)
+	t.Dir, _ = t.Plan.NameOf(cwd) // It is on the disk whose root the source has.
+	t.Plan.DataDir, t.Plan.DeepModules = inv.DataDir, inv.Wide
+	for _, name := range t.names(tool.Cache) {
+		caches[name] = true
+	}
+	if err := t.addScope(); err != nil {
 		return nil, err
 	}
-	subcommand := subcommandOf(command)
-	for i, text := range command {
-		a := parseArgument(plan, text)
-		if a.prefix == "" && i > 1 && strings.HasPrefix(command[i-1], "-") && !strings.Contains(command[i-1], "=") && command[i-1] != "--" {
-			a.flag = command[i-1]
-		}
-		if i == subcommand || namesNoPath.MatchString(a.flag) {
-			a.name, a.info = "", nil
-		}
-		c.args = append(c.args, a)
-		tree := a.name
-		switch {
-		case i == 0:
-			continue
-		case a.isFile() && hclmerge.IsConfig(path.Base(a.name)):
-			tree = path.Dir(a.name)
-		case !a.isDir() || !holdsConfig(plan, a.name):
-			continue
-		}
-		if !namesNoScan.MatchString(a.flag) {
-			c.addScanned(a, tree)
-		} else if plan.IsSkipped(tree) {
-			continue // To name node_modules as what to skip must not have it copied.
-		}
-		if !slices.Contains(c.Trees, tree) {
-			c.Trees = append(c.Trees, tree)
-		}
-		if err := plan.Add(tree); err != nil {
-			return nil, err
-		}
+	if inv.Secrets {
+		t.Plan.AddReplacedText()
 	}
-	c.findMentioned()
-	return c, nil
+	t.focus = t.Plan.Focus(t.trees, t.isSkipped)
+	return t, nil
 }
 
-func (c *Command) findMentioned() {
-	for _, a := range c.args[1:] {
-		if a.info != nil || namesNoPath.MatchString(a.flag) || namesNoScan.MatchString(a.flag) {
+func (t *Twin) addScope() (err error) {
+	add := func(name string, deep bool) {
+		if err == nil {
+			err = t.Plan.Add(name, deep)
+		}
+	}
+	if t.tool.Wide {
+		t.trees = []string{t.Dir}
+		add(t.Dir, true)
+	}
+	for _, v := range t.tool.Values(tool.Scan, tool.MaybeScan, tool.MaybeFile) {
+		name, info := t.stat(v.Text)
+		tree := name
+		switch isSure := v.Role == tool.Scan; {
+		case info == nil:
+			continue
+		case info.IsDir() && (isSure || t.holdsConfig(name)):
+			add(tree, !t.tool.Shallow || t.tool.Wide)
+		case info.Mode().IsRegular() && hclmerge.IsConfig(path.Base(name)):
+			tree = path.Dir(name)
+			add(tree, t.tool.Wide)
+		case info.Mode().IsRegular() && isSure:
+			add(name, false)
+			continue
+		default:
 			continue
 		}
-		for _, word := range wordsWithin(a.text) {
-			if name, ok := c.plan.NameOf(word); ok && c.plan.Dir(name) != nil && !slices.Contains(c.Mentioned, name) {
-				c.Mentioned = append(c.Mentioned, name)
-			}
+		t.trees, t.scanned = appendNew(t.trees, tree), appendNew(t.scanned, tree)
+	}
+	for _, name := range t.names(tool.Download) {
+		add(name, true)
+	}
+	if t.tool.Roots != nil {
+		t.scanned = nil
+	}
+	for _, p := range slices.Concat(t.tool.Roots, t.tool.Mentioned) {
+		if name, ok := t.Plan.NameOf(p); ok && (t.tool.Roots != nil || t.Plan.Lists(name)) {
+			t.scanned = appendNew(t.scanned, name)
 		}
 	}
+	return err
 }
 
-func (c *Command) addScanned(a argument, dir string) {
-	if !slices.Contains(c.Scanned, dir) {
-		c.Scanned = append(c.Scanned, dir)
+func appendNew(list []string, name string) []string {
+	if slices.Contains(list, name) {
+		return list
 	}
-	c.OfFiles[dir] = c.OfFiles[dir] || a.isFile()
+	return append(list, name)
 }
 
-func parseArgument(plan *export.Plan, text string) argument {
-	a := argument{text: text}
-	if _, err := os.Lstat(text); err != nil {
-		if flag, _, found := strings.Cut(text, "="); found && !filepath.IsAbs(text) {
-			a.prefix, a.flag = flag+"=", flag
+// stat returns the name that a path leads to, or "" if it has none. Info is nil if nothing
+// is there.
+func (t *Twin) stat(p string) (name string, info fs.FileInfo) {
+	name, ok := t.Plan.EntryOf(p)
+	if p == "" || !ok {
+		return "", nil
+	}
+	info, _ = os.Stat(p)
+	return name, info
+}
+
+// names returns what the command's values of some roles lead to.
+func (t *Twin) names(roles ...tool.Role) (names []string) {
+	for _, v := range t.tool.Values(roles...) {
+		if name, _ := t.stat(v.Text); name != "" {
+			names = append(names, name)
 		}
 	}
-	if a.path() == "" {
-		return a
-	}
-	a.info, _ = os.Stat(a.path())
-	resolve := a.path()
-	// A link to a file is a file of the directory that holds the link.
-	dir, file := filepath.Split(resolve)
-	if a.isFile() {
-		resolve = cmp.Or(dir, ".")
-	}
-	if name, ok := plan.NameOf(resolve); ok && a.isFile() {
-		a.name = path.Join(name, file)
-	} else if ok {
-		a.name = name
-	} else {
-		a.info = nil
-	}
-	return a
+	return names
 }
 
 // holdsConfig reports whether a tree has a configuration file.
-func holdsConfig(plan *export.Plan, tree string) bool {
-	entries, _ := os.ReadDir(plan.OnDisk(tree))
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() && hclmerge.IsConfig(e.Name()) }) ||
-		slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-			name := path.Join(tree, e.Name())
-			return e.IsDir() && !plan.Skips(name) && holdsConfig(plan, name)
-		})
+func (t *Twin) holdsConfig(tree string) bool {
+	return t.findFile(tree, hclmerge.IsConfig) != ""
 }
 
-// inScope reports whether a name is in a directory of the scope, or would be if
-// it were made.
-func (c *Command) inScope(name string) bool {
-	for ; c.plan.Dir(name) == nil; name = path.Dir(name) {
-		if _, err := os.Lstat(c.plan.OnDisk(name)); name == "." || err == nil && (c.plan.Dir(path.Dir(name)) == nil || c.plan.Skips(name)) {
+// findFile returns a file on disk in a tree whose own name is wanted, or "".
+func (t *Twin) findFile(tree string, wanted func(file string) bool) (found string) {
+	_ = fs.WalkDir(t.Plan.Disk, tree, func(name string, e fs.DirEntry, err error) error { // It returns no error.
+		switch {
+		case err != nil || e.IsDir() && name != tree && (t.Plan.Skips(name) || e.Name() == ".git"):
+			return fs.SkipDir
+		case !e.IsDir() && wanted(e.Name()):
+			found = name
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// isSkipped reports whether the command is told to pass over a file or directory.
+func (t *Twin) isSkipped(name string) bool {
+	// A program that we do not know may mean something else by its flag.
+	return !t.tool.Generic && slices.ContainsFunc(t.tool.Values(tool.Skip), func(v tool.Value) bool { return !v.IsPartial && t.matches(v, name) })
+}
+
+// matches reports whether a pattern names a file or directory.
+func (t *Twin) matches(v tool.Value, name string) bool {
+	matchesIn := func(scan string) bool {
+		return v.Matches(t.Plan.OnDisk(t.Dir), t.Plan.OnDisk(scan), t.Plan.OnDisk(name))
+	}
+	return slices.ContainsFunc(t.scanned, matchesIn) || len(t.scanned) == 0 && matchesIn(t.Dir)
+}
+
+// inScope reports whether the plan has a name, or would have it if it were made.
+func (t *Twin) inScope(name string) bool {
+	for ; !t.Plan.Lists(name) && t.Plan.File(name) == nil; name = path.Dir(name) {
+		if _, err := os.Lstat(t.Plan.OnDisk(name)); name == "." || err == nil && !t.isHidden(name) {
 			return false
 		}
 	}
 	return true
+}
+
+// isHidden reports whether a file is on disk, and not in the view.
+func (t *Twin) isHidden(name string) bool {
+	d := t.Plan.Dir(path.Dir(name))
+	return d != nil && slices.Contains(d.Hidden, path.Base(name))
+}
+
+// CheckDisk is for when the command has run without a twin. It warns if the command has made
+// an override file, which nothing merged.
+func (t *Twin) CheckDisk() {
+	trees := t.names(tool.Download)
+	if t.tool.Generic {
+		trees = t.trees
+	}
+	for _, tree := range trees {
+		if name := t.findFile(tree, hclmerge.IsOverride); name != "" && t.Plan.File(name) == nil {
+			t.warnOfNewOverride(name)
+			return
+		}
+	}
+}
+
+func (t *Twin) warnOfNewOverride(name string) {
+	t.warn(Warning{hclmerge.CodeOutsideView, name, 0, "the command made this override file, so nothing merged it; make or download it before tfoverlay runs"})
 }

@@ -1,8 +1,9 @@
-// Package twin makes the tree that "tfoverlay run" starts a command in. Each path
-// stands in it where it does on disk: the scope as real files from the view, and
-// all else as links to disk.
+// Package twin has the life of the tree that "tfoverlay run" starts a command in: [New] plans
+// it, [Twin.Build] makes it, [Twin.Command] fits the command to it, and [Twin.Collect] brings
+// back what the command wrote. Each path stands in the twin where it does on disk: the scope
+// as real files from the view, and all else as links to disk.
 //
-// Its names are those of package export, whose root here is that of the disk.
+// Its names are those of package plan, whose root here is that of the disk.
 package twin
 
 import (
@@ -10,8 +11,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -19,154 +23,141 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// A Twin is a temporary copy of a scope.
+// A Twin is a temporary copy of what a command reads.
 type Twin struct {
-	Plan *export.Plan // of the scope
-	Dir  string       // the current directory
-	Temp string       // a private, empty directory
-	Warn func(message string)
+	Plan *plan.Mirror
+	Dir  string // the current directory
 
-	built  time.Time
-	mu     sync.Mutex
-	stamps map[string]export.Stamp // of each file, as it was copied
-	links  map[string]string       // that were made here, with their targets
-	// edited has the stamps in the twin of the files that differ from their copies.
-	edited map[string]export.Stamp
-	hasGit bool
+	tool    *tool.Invocation
+	warn    func(Warning)
+	symlink func(target, link string) error
+	trees   []string // the directories that the command may read
+	scanned []string // those that the paths in its reports may start at
+	focus   plan.Focus
+
+	temp    string
+	started time.Time
+	env     []string
+	private map[string]bool // the files that never go back to disk
+	mu      sync.Mutex
+	made    map[string]entry // all that the twin had when the command started
+	reports reports
 }
 
-// Root returns the twin of the root of the disk.
-func (t *Twin) Root() string { return filepath.Join(t.Temp, "root") }
-
-// Path returns the twin of a name.
-func (t *Twin) Path(name string) string { return filepath.Join(t.Root(), filepath.FromSlash(name)) }
-
-// Has reports whether a file was copied into the twin.
-func (t *Twin) Has(name string) bool {
-	_, ok := t.stamps[name]
-	return ok
+// An entry is a file, a directory or a link, as it was made in the twin.
+type entry struct {
+	stamp  stamp
+	source fs.FileInfo // of a file, the one that it was copied from
+	target string      // of a link
 }
 
-// Merged yields the files of the directories whose view is not as on disk.
-func (t *Twin) Merged(yield func(name string) bool) {
-	for _, d := range t.Plan.Dirs() {
-		for i := 0; d.Merged() && i < len(d.Files); i++ {
-			if !yield(path.Join(d.Name, d.Files[i])) {
-				return
-			}
-		}
+// root returns the twin of the root of the disk.
+func (t *Twin) root() string { return filepath.Join(t.temp, "root") }
+
+// path returns the twin of a name.
+func (t *Twin) path(name string) string { return filepath.Join(t.root(), filepath.FromSlash(name)) }
+
+// redirect returns the twin of an absolute path, if that is in the scope.
+func (t *Twin) redirect(absolute string) string {
+	if name, ok := t.Plan.NameOf(absolute); ok && (t.inScope(name) || t.Plan.Dir(name) != nil) {
+		return t.path(name)
 	}
+	return absolute
 }
 
-// Build makes the twin.
-func (t *Twin) Build(ctx context.Context) error {
-	t.stamps, t.links, t.edited = map[string]export.Stamp{}, map[string]string{}, map[string]export.Stamp{}
-	var work errgroup.Group
-	work.Go(t.copyGitIndex)
-	work.Go(func() error {
-		return t.Plan.Copy(ctx, t.Root(), func(name string, s export.Stamp) {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			t.stamps[name] = s
-		})
-	})
-	work.Go(func() error { return t.linkTheRest(ctx) })
-	if err := work.Wait(); err != nil {
+// Build makes the twin in a private, empty directory.
+func (t *Twin) Build(ctx context.Context, temp string) error {
+	t.temp, t.started, t.made, t.private = temp, time.Now(), map[string]entry{}, map[string]bool{}
+	canLink := t.symlink(".", filepath.Join(temp, "link")) == nil
+	if err := t.completePlan(canLink); err != nil {
 		return err
 	}
-	t.built = time.Now()
-	for name := range t.stamps {
-		if path.Base(name) == export.Manifest {
-			if err := t.redirectManifest(name); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// parents returns the directories that are real in the twin but not in scope.
-func (t *Twin) parents() map[string]bool {
-	parents := map[string]bool{}
-	add := func(dir string) {
-		for ; !parents[dir] && t.Plan.Dir(dir) == nil; dir = path.Dir(dir) {
-			parents[dir] = true
-		}
-	}
+	err := export.Copy(ctx, t.Plan.Plan, t.root(), t.noteCopy)
 	for _, d := range t.Plan.Dirs() {
-		add(path.Dir(d.Name))
+		s, _ := stampOf(t.path(d.Name)) // If it is not there, the copy has failed.
+		t.made[d.Name] = entry{stamp: s}
+		for name, target := range d.Links {
+			t.made[path.Join(d.Name, name)] = entry{target: t.Plan.Rel(d.Name, target)}
+		}
+		for _, name := range d.ToDisk {
+			t.made[path.Join(d.Name, name)] = entry{target: t.Plan.OnDisk(path.Join(d.Name, name))}
+		}
 	}
-	for _, dir := range t.Plan.Passed() {
-		add(dir)
-	}
-	return parents
+	return err
 }
 
-// linkTheRest links to disk each entry of a real directory that is not copied.
-func (t *Twin) linkTheRest(ctx context.Context) error {
-	parents := t.parents()
-	link := func(name, target string) error {
-		t.hasGit = t.hasGit || path.Base(name) == ".git"
-		if parents[name] || t.Plan.Dir(name) != nil || t.Plan.OnDisk(name) == t.Temp {
-			return nil
-		}
-		t.links[name] = target
-		return cmp.Or(ctx.Err(), os.Symlink(target, t.Path(name)))
+// completePlan adds all that the twin needs beside the scope.
+func (t *Twin) completePlan(canLink bool) error {
+	wanted := t.names(tool.Input)
+	if !canLink { // Then what is not copied cannot be reached at all.
+		top, _ := t.Plan.NameOf(cmp.Or(plan.WorkTree(t.Plan.OnDisk(t.Dir)), t.Plan.OnDisk(t.Dir)))
+		wanted = append(wanted, top)
 	}
-	for dir := range parents {
-		if err := os.MkdirAll(t.Path(dir), 0o700); err != nil {
+	for _, name := range wanted {
+		if err := t.Plan.Add(name, true); err != nil {
 			return err
 		}
-		// Of a directory that may be entered but not listed, only the way in is there.
-		entries, _ := os.ReadDir(t.Plan.OnDisk(dir))
-		for _, e := range entries {
-			name := path.Join(dir, e.Name())
-			if err := link(name, t.targetOf(name, e, parents)); err != nil {
-				return err
-			}
-		}
 	}
+	t.Plan.Reserve(t.Dir)
+	t.reserveReports()
+	if t.tool.Generic && canLink {
+		t.reserveGit()
+	}
+	t.Plan.LinkTheRest(t.temp)
 	for _, d := range t.Plan.Dirs() {
-		for name, target := range d.Links {
-			t.links[path.Join(d.Name, name)] = t.Plan.Rel(d.Name, target) // As Copy makes it.
+		if !canLink {
+			d.Links, d.ToDisk = nil, nil
 		}
-		for _, name := range d.Skipped {
-			name = path.Join(d.Name, name)
-			if err := cmp.Or(os.MkdirAll(t.Path(d.Name), 0o700), link(name, t.Plan.OnDisk(name))); err != nil {
-				return err
-			}
+		if path.Base(d.Name) == "modules" {
+			t.edit(path.Join(d.Name, plan.Manifest), t.redirectManifest)
 		}
 	}
 	return nil
 }
 
-// targetOf returns where an entry of a parent leads: to disk, unless it is a link
-// to a directory that is real in the twin.
-func (t *Twin) targetOf(name string, e fs.DirEntry, parents map[string]bool) string {
-	if e.Type()&fs.ModeSymlink != 0 {
-		if resolved, err := filepath.EvalSymlinks(t.Plan.OnDisk(name)); err == nil {
-			if target, _ := export.Within(t.Plan.Root, resolved); parents[target] || t.Plan.Dir(target) != nil {
-				return t.Path(target)
-			}
+// noteCopy records a file that has just been copied.
+func (t *Twin) noteCopy(name string, source fs.FileInfo) {
+	file := t.path(name)
+	// If the command replaced this file, the new one could get its inode, and would pass for
+	// a write in place. A second name prevents that, where the difference matters.
+	if t.Plan.File(name).IsLink || hasOtherNames(source) {
+		if pins, err := os.MkdirTemp(t.temp, "pin"); err == nil {
+			_ = os.Link(file, filepath.Join(pins, "file")) // Then there are no hard links to tell apart.
 		}
 	}
-	return t.Plan.OnDisk(name)
+	s, _ := stampOf(file)
+	if perm := source.Mode().Perm() | 0o400; s.perm != perm && os.Chmod(file, perm) == nil { // The umask has cut it.
+		s, _ = stampOf(file)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.made[name] = entry{stamp: s, source: source}
+}
+
+// edit changes the text that a file of the plan will have in the twin.
+func (t *Twin) edit(name string, change func(text []byte) []byte) {
+	f := t.Plan.File(name)
+	info, err := os.Stat(t.Plan.OnDisk(name))
+	if f == nil || err != nil {
+		return
+	}
+	if text, err := os.ReadFile(t.Plan.OnDisk(name)); err == nil { // Otherwise copying it says so.
+		f.Text, f.Info = change(text), info
+	}
 }
 
 var manifestDir = regexp.MustCompile(`("Dir"\s*:\s*)("(?:[^"\\]|\\.)*")`)
 
 // redirectManifest makes each absolute Dir in a modules.json lead into the twin.
-func (t *Twin) redirectManifest(name string) error {
-	text, err := os.ReadFile(t.Path(name))
-	if err != nil || path.Base(path.Dir(name)) != "modules" {
-		return err
-	}
-	redirected := manifestDir.ReplaceAllFunc(text, func(property []byte) []byte {
+func (t *Twin) redirectManifest(text []byte) []byte {
+	return manifestDir.ReplaceAllFunc(text, func(property []byte) []byte {
 		parts, dir := manifestDir.FindSubmatch(property), ""
 		if json.Unmarshal(parts[2], &dir) != nil || !filepath.IsAbs(dir) {
 			return property
@@ -174,35 +165,58 @@ func (t *Twin) redirectManifest(name string) error {
 		quoted, _ := json.Marshal(t.redirect(dir)) // A string always encodes.
 		return slices.Concat(parts[1], quoted)
 	})
-	if bytes.Equal(redirected, text) {
-		return nil
-	}
-	if err := cmp.Or(os.Remove(t.Path(name)), os.WriteFile(t.Path(name), redirected, 0o600)); err != nil {
-		return err
-	}
-	info, err := os.Stat(t.Path(name))
-	if err == nil {
-		t.edited[name] = export.StampOf(info)
-	}
-	return err
 }
 
-// redirect returns the twin of an absolute path.
-func (t *Twin) redirect(absolute string) string {
-	if name, ok := t.Plan.NameOf(absolute); ok {
-		return t.Path(name)
+// Command returns the command as it must be started in the twin.
+func (t *Twin) Command() (*exec.Cmd, error) {
+	argv, env, err := t.rewrite()
+	if err != nil {
+		return nil, err
 	}
-	return absolute
+	if name, info := t.stat(argv[0]); filepath.Base(argv[0]) != argv[0] && info != nil && t.Plan.File(name) != nil {
+		// A script finds the repository from its own path, so that must be in the twin. But
+		// the temporary directory may not let programs run.
+		argv[0] = t.path(name)
+		if _, err := exec.LookPath(argv[0]); err != nil {
+			t.made[name] = entry{target: t.Plan.OnDisk(name)}
+			if err := errors.Join(os.Remove(argv[0]), t.symlink(t.Plan.OnDisk(name), argv[0])); err != nil {
+				return nil, fmt.Errorf("cannot run a program from the twin: %w", err)
+			}
+		}
+	}
+	if filepath.IsAbs(t.tool.DataDir) {
+		env = append(env, "TF_DATA_DIR="+t.redirect(t.tool.DataDir))
+	}
+	t.watchReports()
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = t.path(t.Dir), slices.Concat(os.Environ(), t.env, env, []string{"PWD=" + t.path(t.Dir)})
+	return cmd, nil
 }
 
-// Env returns the environment of the command.
-func (t *Twin) Env() []string {
-	env := append(os.Environ(), "PWD="+t.Path(t.Dir))
-	if filepath.IsAbs(t.Plan.DataDir) {
-		env = append(env, "TF_DATA_DIR="+t.redirect(t.Plan.DataDir))
+// Locator returns one for the command's reports.
+func (t *Twin) Locator() *locate.Locator {
+	l := &locate.Locator{
+		Plan: t.Plan.Plan, Copy: t.root(), Dir: t.Dir, Scanned: t.scanned, From: t.tool.From,
+		Unmapped: func(reason string) {
+			t.warn(Warning{Code: hclmerge.CodeUnmappedReport, Text: reason})
+		},
 	}
-	if t.hasGit || os.Getenv("GIT_INDEX_FILE") != "" || os.Getenv("GIT_DIR") != "" {
-		env = append(env, "GIT_INDEX_FILE="+t.gitIndex())
+	// The search for callers covers the trees within a tree too.
+	for _, tree := range t.trees {
+		if !slices.ContainsFunc(t.trees, func(other string) bool { return other != tree && t.tool.Wide && plan.Under(other, tree) }) {
+			l.Trees = append(l.Trees, tree)
+		}
 	}
-	return env
+	return l
+}
+
+// isMergedText reports whether a configuration file that the command made is a copy of one
+// that only the view has.
+func (t *Twin) isMergedText(text []byte) bool {
+	return slices.ContainsFunc(t.Plan.Dirs(), func(d *plan.Dir) bool {
+		return d.Merged() && slices.ContainsFunc(d.Files, func(f *plan.File) bool {
+			name := path.Join(d.Name, f.Name)
+			return len(text) > 0 && bytes.Equal(f.Text, text) && !slices.Equal(t.Plan.Sources(name), []string{name})
+		})
+	})
 }

@@ -1,8 +1,9 @@
 package twin
 
 import (
+	"bufio"
 	"bytes"
-	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -10,164 +11,230 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
+// A writer makes the command's changes on disk. It writes each under a temporary name and then
+// renames it. So a full disk leaves the old file, and no link leads a write astray.
+type writer struct {
+	*Twin
+	remap       MapFunc
+	directories []change // whose modes are still to be set
+}
+
+// stageFor returns a free name beside a path.
+func stageFor(p string) string { return filepath.Join(filepath.Dir(p), ".tfoverlay-"+rand.Text()) }
+
 // bringBack makes one change on disk.
-func (r *Results) bringBack(c change) error {
-	target := r.Plan.OnDisk(c.name)
-	switch mode := c.info.Mode(); {
-	case mode.IsDir():
-		_ = os.MkdirAll(target, mode.Perm()|0o700) // If this fails, so will the files in it.
-		return nil
-	case hclmerge.IsConfig(path.Base(c.name)):
-		r.configs = append(r.configs, c.name)
-		return nil
-	case mode&fs.ModeSymlink != 0:
-		return r.bringBackLink(c.name)
-	case !mode.IsRegular():
-		return nil // A pipe or a socket holds nothing.
+func (w *writer) bringBack(c change) error {
+	target := w.Plan.OnDisk(c.name)
+	if c.info.IsDir() {
+		if info, err := os.Lstat(target); err == nil && !info.IsDir() && !w.changedOnDisk(c) {
+			_ = os.Remove(target) // If this fails, so does the next line.
+		}
+		w.directories = append(w.directories, c)
+		return os.MkdirAll(target, c.info.Mode().Perm()|0o700)
 	}
-	_ = os.Chmod(r.Path(c.name), c.info.Mode().Perm()|0o400) // If this fails, so will the read.
-	conflict := r.changedOnDisk(c.name)
-	flag := os.O_TRUNC
-	if conflict {
-		target, flag = freeName(target), os.O_EXCL
+	if old := w.movedFrom(c); old != "" && !hclmerge.IsConfig(path.Base(old)) {
+		return w.install(c, w.Plan.OnDisk(old), target)
 	}
-	if err := r.write(c, target, flag); err != nil {
-		return r.rescue(c, err)
+	if resolved, err := plan.RealPath(target); c.inPlace && err == nil {
+		target = resolved
 	}
-	if conflict {
-		r.Warn(fmt.Sprintf("%s has changed on disk while the command ran, so the command's is saved as %s.", r.shown(c.name), filepath.Base(target)))
+	old, _ := os.Stat(target)
+	stage := stageFor(target)
+	defer func() { _ = os.Remove(stage) }() // Mostly it has been renamed.
+	err := w.create(c, stage, w.mapperFor(c))
+	// A rename would cut the file off from its other names, or give it a new owner.
+	if isShared := c.inPlace && old != nil && (errors.Is(err, fs.ErrPermission) || err == nil && (hasOtherNames(old) || !copyOwner(stage, old))); isShared && !w.changedOnDisk(c) {
+		_ = os.Remove(stage) // It has shown that there is room.
+		err = w.overwrite(c, target)
+	} else if err == nil {
+		if err = w.install(c, stage, target); err != nil && c.inPlace && !w.changedOnDisk(c) { // It may be mounted there.
+			err = w.overwrite(c, target)
+		}
+	}
+	if err != nil {
+		return w.rescue(c, err)
 	}
 	return nil
 }
 
-func (r *Results) bringBackLink(name string) error {
-	target, err := os.Readlink(r.Path(name))
-	if err != nil {
-		return err
+// install renames a file or a directory to its target. If the target has changed on disk, it
+// gets a free name beside that.
+func (w *writer) install(c change, stage, target string) error {
+	if _, err := os.Lstat(stage); err != nil {
+		return nil // It was a pipe or a socket, which holds nothing.
 	}
-	if inner, inside := export.Within(r.Root(), target); inside {
-		target = r.Plan.OnDisk(inner)
+	defer lock(filepath.Dir(target))()
+	if !w.changedOnDisk(c) {
+		return os.Rename(stage, target)
 	}
-	link := r.Plan.OnDisk(name)
-	if old, err := os.Readlink(link); err == nil && (old == target || r.links[name] != "") {
-		return cmp.Or(os.Remove(link), os.Symlink(target, link))
+	for i := 1; ; i++ {
+		beside := fmt.Sprint(target, ".tfoverlay-", i)
+		if _, err := os.Lstat(beside); err != nil {
+			if err = os.Rename(stage, beside); err == nil {
+				w.warn(Warning{hclmerge.CodeNotWritten, c.name, 0, "this changed on disk while the command ran, so the command's version is saved as " + filepath.Base(beside)})
+			}
+			return err
+		}
 	}
-	if _, err := os.Lstat(link); err == nil {
-		link = freeName(link)
-		r.Warn(fmt.Sprintf("%s exists on disk, so the command's link is saved as %s.", r.shown(name), filepath.Base(link)))
-	}
-	return os.Symlink(target, link)
 }
 
-// changedOnDisk reports whether a file is on disk as the command never saw it.
-func (r *Results) changedOnDisk(name string) bool {
-	info, err := os.Stat(r.Plan.OnDisk(name))
-	stamp, copied := r.stamps[name]
+// changedOnDisk reports whether a change would destroy something that the command has not seen.
+func (w *writer) changedOnDisk(c change) bool {
+	made, existed := w.made[c.name]
+	info, err := os.Lstat(w.Plan.OnDisk(c.name))
 	switch {
 	case err != nil:
 		return false
-	case copied:
-		return stamp != export.StampOf(info)
+	case !existed || info.IsDir():
+		return true
+	case made.source == nil || info.Mode()&fs.ModeSymlink != 0 && !c.inPlace:
+		return info.ModTime().After(w.started)
 	}
-	return r.links[name] == "" || !info.Mode().IsRegular() || info.ModTime().After(r.built)
+	info, err = os.Stat(w.Plan.OnDisk(c.name))
+	return err == nil && !isSame(made.source, info)
 }
 
-func freeName(file string) string {
-	for i := 1; ; i++ {
-		name := fmt.Sprint(file, ".tfoverlay-", i)
-		if _, err := os.Lstat(name); err != nil {
-			return name
+// mapperFor returns the function that maps the text of a change.
+func (w *writer) mapperFor(c change) func(string) string {
+	return func(text string) string { return w.mapNewText(c.name, text, w.remap) }
+}
+
+// create makes a new path hold what a change does: a directory, a link, or a file with its
+// text mapped.
+func (w *writer) create(c change, to string, remap func(string) string) error {
+	switch mode := c.info.Mode(); {
+	case mode.IsDir():
+		return os.Mkdir(to, mode.Perm()|0o700)
+	case mode&fs.ModeSymlink != 0:
+		target, err := os.Readlink(w.path(c.name))
+		if inner, inside := plan.Within(w.root(), target); inside {
+			target = w.Plan.OnDisk(inner)
 		}
+		return errors.Join(err, os.Symlink(target, to))
+	case !mode.IsRegular():
+		return nil
 	}
+	return copyFile(w.path(c.name), c.info, to, os.O_CREATE|os.O_EXCL, remap)
 }
 
-// write copies a file of the twin to a path, mapped if it is a report.
-func (r *Results) write(c change, target string, flag int) error {
-	f, err := os.Open(r.Path(c.name))
+func (w *writer) overwrite(c change, target string) error {
+	return copyFile(w.path(c.name), c.info, target, 0, w.mapperFor(c))
+}
+
+// copyFile opens the file to with some flags, and gives it the mapped text, the mode and the
+// time of another.
+func copyFile(from string, info fs.FileInfo, to string, flags int, remap func(string) string) error {
+	if info.Mode().Perm()&0o400 == 0 {
+		_ = os.Chmod(from, info.Mode().Perm()|0o400) // If this fails, so does the read.
+	}
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = f.Close() }() // Nothing read is lost if this fails.
-	var from io.Reader = f
-	if c.info.Size() <= largestReport {
-		text := bytes.NewBuffer(make([]byte, 0, c.info.Size()+bytes.MinRead))
-		if _, err := text.ReadFrom(f); err != nil {
+	defer func() { _ = source.Close() }() // Nothing read is lost if this fails.
+	buffered := bufio.NewReader(source)
+	var content io.Reader = buffered
+	if start, _ := buffered.Peek(buffered.Size()); info.Size() <= largestReport && !bytes.Contains(start, []byte{0}) {
+		var text strings.Builder
+		text.Grow(int(info.Size()))
+		if _, err := io.Copy(&text, buffered); err != nil {
 			return err
 		}
-		// A manifest has paths that were made to lead into the twin.
-		_, isManifest := r.edited[c.name]
-		var old []byte
-		named := r.named[c.name] || r.named[path.Dir(c.name)]
-		if named && r.Has(c.name) {
-			old = readLog(r.Plan.OnDisk(c.name))
-		}
-		from = bytes.NewReader(r.remapAfter(old, text.Bytes(), named || isManifest))
+		content = strings.NewReader(remap(text.String()))
 	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-		return err
-	}
-	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|flag, c.info.Mode().Perm())
+	f, err := os.OpenFile(to, os.O_WRONLY|flags, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
-}
-
-// remapAfter maps a file. If the command has only added to its old text, that is
-// mapped already.
-func (r *Results) remapAfter(old, text []byte, named bool) []byte {
-	if added, ok := bytes.CutPrefix(text, old); ok && len(old) > 0 && len(added) > 0 {
-		return slices.Concat(old, r.remap(added, named))
+	size, err := io.Copy(f, content)
+	if err == nil {
+		err = f.Truncate(size)
 	}
-	return r.remap(text, named)
+	// Only its owner may set these, and some file systems have no modes.
+	_ = f.Chmod(info.Mode().Perm())
+	err = errors.Join(err, f.Close())
+	_ = os.Chtimes(to, time.Time{}, info.ModTime())
+	return err
 }
 
-// readLog returns the text of a file that lines could be added to, or nil.
-func readLog(file string) []byte {
-	const largest = 64 << 20
-	if info, err := os.Stat(file); err == nil && info.Size() <= largest {
-		if text, _ := os.ReadFile(file); bytes.HasSuffix(text, []byte("\n")) {
-			return text
-		}
+// mapOnDisk maps a report that the command wrote straight to disk.
+func (w *writer) mapOnDisk(name string) error {
+	file := w.Plan.OnDisk(name)
+	info, err := os.Stat(file)
+	if err != nil || info.Size() > largestReport {
+		return err
+	}
+	text, err := os.ReadFile(file)
+	mapped := w.mapNewText(name, string(text), w.remap)
+	if err != nil || mapped == string(text) {
+		return err
+	}
+	stage := stageFor(file)
+	defer func() { _ = os.Remove(stage) }() // Mostly it has been renamed.
+	err = copyFile(file, info, stage, os.O_CREATE|os.O_EXCL, func(string) string { return mapped })
+	if errors.Is(err, fs.ErrPermission) || err == nil && (hasOtherNames(info) || !copyOwner(stage, info) || os.Rename(stage, file) != nil) {
+		err = os.WriteFile(file, []byte(mapped), 0o600)
+	}
+	if err != nil {
+		w.warn(Warning{hclmerge.CodeUnmappedReport, name, 0, fmt.Sprintf("this report keeps the view's lines, since it cannot be written again: %v", err)})
 	}
 	return nil
 }
 
-// withoutDownloads drops the changes to each directory that the command has
-// downloaded modules into. Without their configuration files, they would pass
-// for installed, and be empty.
-func (r *Results) withoutDownloads(changes []change) []change {
-	downloads := regexp.MustCompile(`^(?:.*?/)?(?:\.external_modules|(?:\.terraform|` + regexp.QuoteMeta(filepath.Base(cmp.Or(r.Plan.DataDir, ".terraform"))) + `)/modules)(?:/|$)`)
-	dirOf := func(c change) string { return strings.TrimSuffix(downloads.FindString(c.name), "/") }
-	withheld := map[string]bool{}
+// bringBackWhole brings back a new directory with all that it holds, or else none of it.
+func (w *writer) bringBackWhole(top string, changes []change) error {
+	target := w.Plan.OnDisk(top)
+	stage := stageFor(target)
+	defer func() { _ = export.Remove(stage) }() // Mostly it has been renamed.
+	scrub := w.Locator().Scrub
+	info, err := os.Lstat(w.path(top))
+	if err == nil {
+		err = os.Mkdir(stage, info.Mode().Perm()|0o700)
+	}
 	for _, c := range changes {
-		if dir := dirOf(c); dir != "" && !withheld[dir] && hclmerge.IsConfig(path.Base(c.name)) && !r.Has(c.name) {
-			withheld[dir] = true
-			r.Warn("the command downloaded modules into " + r.shown(dir) + ". Their override files were not merged, and they do not go to disk. Install them before tfoverlay runs.")
+		remap := w.mapperFor(c)
+		if !w.reports.named[c.name] && !w.reports.named[path.Dir(c.name)] { // A module may come with reports of its own.
+			remap = scrub
+		}
+		if c.info.IsDir() {
+			w.directories = append(w.directories, c)
+		}
+		if err == nil && c.name != top {
+			err = w.create(c, filepath.Join(stage, filepath.FromSlash(strings.TrimPrefix(c.name, top))), remap)
 		}
 	}
-	return slices.DeleteFunc(changes, func(c change) bool { return len(withheld) > 0 && withheld[dirOf(c)] })
-}
-
-// rescue keeps a file that cannot go where it belongs, and returns an error that
-// says where it is.
-func (r *Results) rescue(c change, cause error) error {
-	dir, err := os.MkdirTemp("", "saved-by-tfoverlay-")
-	target := filepath.Join(dir, path.Base(c.name))
-	if err == nil && r.write(c, target, os.O_EXCL) != nil {
-		err = os.Rename(r.Path(c.name), target) // That takes no room.
+	if err == nil {
+		if _, existed := w.made[top]; existed {
+			_ = os.Remove(target) // It was empty. If it is no longer, it has changed on disk.
+		}
+		err = w.install(change{name: top}, stage, target)
 	}
 	if err != nil {
-		return fmt.Errorf("what the command wrote to %s is lost: %w", r.shown(c.name), cause)
+		return fmt.Errorf("the directory %s, which the command made, is not written: %w", w.Plan.Rel(w.Dir, top), err)
 	}
-	return fmt.Errorf("what the command wrote to %s is saved as %s: %w", r.shown(c.name), target, cause)
+	return nil
+}
+
+// rescue keeps a file that cannot go where it belongs, and returns an error that says where it is.
+func (w *writer) rescue(c change, cause error) error {
+	if pathErr := new(fs.PathError); errors.As(cause, &pathErr) {
+		cause = pathErr.Err // Its path is a temporary one.
+	}
+	dir, err := os.MkdirTemp("", "saved-by-tfoverlay-")
+	target := filepath.Join(dir, path.Base(c.name))
+	if err == nil && w.create(c, target, w.mapperFor(c)) != nil {
+		err = os.Rename(w.path(c.name), target) // That takes no room.
+	}
+	if err != nil {
+		return fmt.Errorf("what the command wrote to %s is lost: %w", w.Plan.Rel(w.Dir, c.name), cause)
+	}
+	return fmt.Errorf("what the command wrote to %s is saved as %s: %w", w.Plan.Rel(w.Dir, c.name), target, cause)
 }

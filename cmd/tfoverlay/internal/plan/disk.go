@@ -1,4 +1,4 @@
-package export
+package plan
 
 import (
 	"errors"
@@ -9,9 +9,14 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
+
+// QuickOpen is a flag for [os.OpenFile]. It means nothing for a regular file, but saves Go
+// four system calls in opening one.
+const QuickOpen = syscall.O_NONBLOCK
 
 // DirFS is [os.DirFS], but opens configuration files with fewer system calls.
 func DirFS(root string) fs.FS { return quickFS{os.DirFS(root).(dirFS), root} }
@@ -31,7 +36,7 @@ type quickFS struct {
 
 func (q quickFS) Open(name string) (fs.File, error) {
 	if local, err := filepath.Localize(name); err == nil && hclmerge.IsConfig(path.Base(name)) {
-		if f, err := os.OpenFile(q.root+string(filepath.Separator)+local, os.O_RDONLY|quickOpen, 0); err == nil {
+		if f, err := os.OpenFile(q.root+string(filepath.Separator)+local, os.O_RDONLY|QuickOpen, 0); err == nil {
 			return f, nil
 		}
 	}
@@ -74,41 +79,6 @@ func Within(root, target string) (name string, inside bool) {
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
-// Remove removes a tree, even if a command has made parts of it read-only.
-func Remove(dir string) error {
-	removeInParallel(dir)
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(name string, e fs.DirEntry, err error) error {
-		if err == nil && e.IsDir() {
-			_ = os.Chmod(name, 0o700) // If this fails, so will RemoveAll.
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
-
-// removeInParallel removes what it can of the first level of a tree that has
-// several directories.
-func removeInParallel(dir string) {
-	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-		return
-	}
-	entries, _ := os.ReadDir(dir)
-	var subdirs []string
-	for _, e := range entries {
-		if e.IsDir() {
-			subdirs = append(subdirs, filepath.Join(dir, e.Name()))
-		}
-	}
-	if len(subdirs) == 1 {
-		removeInParallel(subdirs[0])
-		return
-	}
-	_ = inParallel(subdirs, func(_ int, subdir string) error { return os.RemoveAll(subdir) })
-}
-
 // WorkTree returns the top of the git work tree that holds dir, or "".
 func WorkTree(dir string) string {
 	for {
@@ -121,4 +91,27 @@ func WorkTree(dir string) string {
 		}
 		dir = parent
 	}
+}
+
+// trueCase returns a name as the listings spell it, on a file system that ignores case.
+// Otherwise "Modules" and "modules" would be planned as two directories.
+func trueCase(disk fs.FS, name string) string {
+	if name == "." {
+		return name
+	}
+	dir, last := trueCase(disk, path.Dir(name)), path.Base(name)
+	other := strings.ToUpper(last)
+	if other == last {
+		other = strings.ToLower(last)
+	}
+	// Most file systems fail this test, which is quicker than a listing.
+	if _, err := fs.Lstat(disk, path.Join(dir, other)); err == nil && other != last {
+		entries, _ := fs.ReadDir(disk, dir)
+		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), last) })
+		_, missing := fs.Lstat(disk, path.Join(dir, last))
+		if missing == nil && i >= 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == last }) {
+			last = entries[i].Name()
+		}
+	}
+	return path.Join(dir, last)
 }

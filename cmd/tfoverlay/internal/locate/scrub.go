@@ -1,4 +1,4 @@
-package report
+package locate
 
 import (
 	"net/url"
@@ -7,19 +7,22 @@ import (
 	"strings"
 )
 
-// scrub rewrites every path into the copy, as the tool would have given it for
-// the real directory.
-func (m *Mapper) scrub(text string) string {
-	if !strings.Contains(text, filepath.Base(filepath.Dir(m.Copy))) {
+// Scrub rewrites every path into the copy, as the tool would have given it for the
+// real directory.
+func (l *Locator) Scrub(text string) string {
+	if l.export != nil {
+		return l.export.scrub(text)
+	}
+	if !strings.Contains(text, l.parent()) {
 		return text
 	}
-	m.once.Do(func() { m.scrubber = strings.NewReplacer(m.spellings()...) })
-	return m.scrubber.Replace(text)
+	l.scrubberOnce.Do(func() { l.scrubber = strings.NewReplacer(l.spellings()...) })
+	return l.scrubber.Replace(text)
 }
 
 // spellings returns the ways to write the copy's directories, each followed by
 // the same for the real one.
-func (m *Mapper) spellings() (pairs []string) {
+func (l *Locator) spellings() (pairs []string) {
 	add := func(from, to string) {
 		from, to = filepath.ToSlash(from), filepath.ToSlash(to)
 		if strings.HasPrefix(from, "/") {
@@ -27,13 +30,13 @@ func (m *Mapper) spellings() (pairs []string) {
 		}
 		pairs = append(pairs, from, to, escape(from), escape(to), filepath.FromSlash(from), filepath.FromSlash(to))
 	}
-	root := strings.TrimSuffix(m.Root, string(filepath.Separator))
-	add(m.Copy+"/", root+"/")
-	add(m.Copy, m.Root)
+	root := strings.TrimSuffix(l.Plan.Root, string(filepath.Separator))
+	add(l.Copy+"/", root+"/")
+	add(l.Copy, l.Plan.Root)
 	// The deepest directory first, so that a relative path is the shortest.
-	cwd := m.onDisk(m.Dir)
-	for dir, up := m.Dir, ""; ; dir, up = path.Dir(dir), up+"../" {
-		if twin, err := filepath.Rel(cwd, filepath.Join(m.Copy, filepath.FromSlash(dir))); err == nil {
+	cwd := l.Plan.OnDisk(l.Dir)
+	for dir, up := l.Dir, ""; ; dir, up = path.Dir(dir), up+"../" {
+		if twin, err := filepath.Rel(cwd, filepath.Join(l.Copy, filepath.FromSlash(dir))); err == nil {
 			twin = filepath.ToSlash(twin)
 			for _, from := range []string{twin, withoutParents(twin)} {
 				add(from+"/", up)
@@ -46,8 +49,8 @@ func (m *Mapper) spellings() (pairs []string) {
 			break
 		}
 	}
-	add(withoutParents(strings.TrimPrefix(filepath.ToSlash(m.Copy), "/"))+"/", strings.TrimPrefix(filepath.ToSlash(root)+"/", "/"))
-	add(filepath.Dir(m.Copy), filepath.Dir(m.Root))
+	add(withoutParents(strings.TrimPrefix(filepath.ToSlash(l.Copy), "/"))+"/", strings.TrimPrefix(filepath.ToSlash(root)+"/", "/"))
+	add(filepath.Dir(l.Copy), filepath.Dir(l.Plan.Root))
 	return pairs
 }
 
@@ -59,10 +62,3 @@ func withoutParents(p string) string {
 }
 
 func escape(p string) string { return (&url.URL{Path: p}).EscapedPath() }
-
-func unescape(uri string) string {
-	if p, err := url.PathUnescape(uri); err == nil {
-		return p
-	}
-	return uri
-}

@@ -1,0 +1,176 @@
+package locate
+
+import (
+	"bytes"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// A match is a file of the plan that a reported path may mean.
+type match struct {
+	name  string
+	start string // the directory that the path starts at, or "" if it leads into the copy by itself
+}
+
+// find returns the files that a tool may mean by the path of a place.
+func (l *Locator) find(at Place) []match {
+	p := filepath.ToSlash(at.Path)
+	if _, file := path.Split(p); !hclmerge.IsConfig(file) {
+		return nil
+	}
+	if name, ok := l.inCopy(p); ok {
+		if name, ok = l.file(name); ok {
+			return []match{{name: name}}
+		}
+		return nil
+	}
+	tiers := l.starts(at)
+	for {
+		for _, starts := range tiers {
+			if matches := l.filesIn(p, starts); matches != nil {
+				return l.quoted(matches, at)
+			}
+		}
+		// Trivy puts an installed module's source before its path.
+		if !strings.Contains(p, "/.terraform/modules/") {
+			break
+		}
+		_, p, _ = strings.Cut(p, "/")
+	}
+	if l.export != nil {
+		return l.quoted(l.bySuffix(p), at)
+	}
+	return nil
+}
+
+// starts returns the directories that the path of a place may start at, in tiers. A later
+// tier counts only if the path leads to no file from an earlier one.
+func (l *Locator) starts(at Place) (tiers [][]string) {
+	if at.Base != "" {
+		base, ok := l.inCopy(at.Base)
+		if !ok {
+			base = path.Join(l.Dir, filepath.ToSlash(at.Base))
+		}
+		if l.Plan.File(base) != nil {
+			base = path.Dir(base) // Told to scan one file, Trivy makes that file the base.
+		}
+		if ok || l.From != tool.Unknown {
+			tiers = append(tiers, []string{base})
+		} else { // The tool may have started elsewhere, and then so does the base.
+			tiers = append(tiers, []string{base})
+			for _, dir := range l.Scanned {
+				tiers[0] = append(tiers[0], path.Join(dir, filepath.ToSlash(at.Base)))
+			}
+		}
+	}
+	here := []string{l.Dir}
+	if l.From == tool.Unknown {
+		here = append(here, l.Scanned...)
+	}
+	var above []string
+	for dir := l.Dir; dir != "."; dir = path.Dir(dir) {
+		above = append(above, path.Dir(dir))
+	}
+	from := at.From
+	if from == tool.Unknown {
+		from = l.From
+	}
+	switch {
+	case from == tool.FromStartOrAbove:
+		return append(tiers, slices.Concat(here, above), l.Scanned)
+	case from == tool.FromScan && l.From != tool.Unknown:
+		return append(tiers, l.Scanned, here)
+	}
+	return append(tiers, here, l.Scanned)
+}
+
+// filesIn returns the files that a path leads to from some directories. The path is
+// relative even if it starts with a slash, as Checkov's do.
+func (l *Locator) filesIn(p string, starts []string) (matches []match) {
+	for _, start := range starts {
+		name, ok := l.file(path.Join(start, "./"+p))
+		if ok && !slices.ContainsFunc(matches, func(m match) bool { return m.name == name }) {
+			matches = append(matches, match{name, start})
+		}
+	}
+	return matches
+}
+
+// file returns the file of the plan that a name leads to, through any linked directory.
+func (l *Locator) file(name string) (string, bool) {
+	if dir := path.Dir(name); !l.Plan.Lists(dir) && l.endingIn(path.Base(name)) != nil {
+		resolved, known := l.realDirs.Load(dir)
+		if !known {
+			resolved, _ = l.Plan.NameOf(l.Plan.OnDisk(dir))
+			l.realDirs.Store(dir, resolved)
+		}
+		name = path.Join(resolved.(string), path.Base(name))
+	}
+	return name, l.Plan.File(name) != nil
+}
+
+// quoted returns those of several matches that have the snippet of a place at its first
+// line. If none has, it returns them all.
+func (l *Locator) quoted(matches []match, at Place) []match {
+	if len(matches) < 2 || at.Snippet == "" {
+		return matches
+	}
+	first, _, _ := strings.Cut(at.Snippet, "\n")
+	fitting := slices.DeleteFunc(slices.Clone(matches), func(m match) bool {
+		lines := bytes.SplitN(l.Plan.File(m.name).Text, []byte("\n"), max(at.Start.Line, 0)+1)
+		return at.Start.Line < 1 || at.Start.Line > len(lines) || string(bytes.TrimSpace(lines[at.Start.Line-1])) != strings.TrimSpace(first)
+	})
+	if len(fitting) == 0 {
+		return matches
+	}
+	return fitting
+}
+
+// bySuffix returns the file whose name is the longest end of a path, or else the files
+// whose names end in the path.
+func (l *Locator) bySuffix(p string) (matches []match) {
+	for rest, more := path.Clean("/"+p), true; more; _, rest, more = strings.Cut(rest, "/") {
+		if l.Plan.File(rest) != nil {
+			return []match{{name: rest}}
+		}
+	}
+	for _, name := range l.endingIn(p) {
+		matches = append(matches, match{name: name})
+	}
+	return matches
+}
+
+// endingIn returns the configuration files of the plan whose names end in a path.
+func (l *Locator) endingIn(p string) []string {
+	l.tailsOnce.Do(func() {
+		l.tails = map[string][]string{}
+		for _, d := range l.Plan.Dirs() {
+			for _, f := range d.Files {
+				name := path.Join(d.Name, f.Name)
+				for tail, more := name, hclmerge.IsConfig(f.Name); more; _, tail, more = strings.Cut(tail, "/") {
+					l.tails[tail] = append(l.tails[tail], name)
+				}
+			}
+		}
+	})
+	return l.tails[path.Clean("./"+filepath.ToSlash(p))]
+}
+
+// inCopy returns the name of a path that leads into the copy. Before the name of its parent, a
+// tool may write anything: tflint a path from where it ran, and Checkov the same without its "../".
+func (l *Locator) inCopy(p string) (string, bool) {
+	if l.export != nil {
+		return l.export.cut(filepath.ToSlash(p))
+	}
+	_, name, found := strings.Cut(filepath.ToSlash(p)+"/", l.parent()+"/"+filepath.Base(l.Copy)+"/")
+	return path.Clean(name), found
+}
+
+func (l *Locator) parent() string {
+	return filepath.Base(strings.TrimSuffix(l.Copy, filepath.Base(l.Copy)))
+}

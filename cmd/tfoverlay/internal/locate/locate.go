@@ -1,0 +1,148 @@
+// Package locate leads from a path and a line that a tool reports, about a copy of the
+// view, to the place on disk and its causes.
+package locate
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+)
+
+// A Locator knows where a copy is, and where a tool ran in it. Its directories are names
+// in the plan. It is safe for concurrent use.
+type Locator struct {
+	Plan *plan.Plan
+	// Copy is the path of the copy. The name of its parent must be in no other path.
+	Copy string
+	Dir  string // where the tool started
+	// Scanned has the directories that the tool's paths may start at, other than Dir.
+	Scanned []string
+	// From is where they do start, unless a place says otherwise. If it is unknown, we do
+	// not know the tool, and it may have moved to any of Scanned.
+	From tool.Base
+	// Trees has the directories in which to look for the callers of a module.
+	Trees []string
+	// Unmapped is told, once for each reason, that places stay those of the view.
+	Unmapped func(reason string)
+
+	export                      *export // nil for a temporary copy
+	warned, realDirs, diskTexts sync.Map
+	scrubber                    *strings.Replacer
+	tails                       map[string][]string
+	scrubberOnce, tailsOnce     sync.Once
+}
+
+// A Place is a path as a tool has written it, with a range in that file. A range with no
+// position stands for the whole file.
+type Place struct {
+	Path string
+	// Range has no Filename until the place is located. Then that is its name in the plan.
+	hcl.Range
+	// Base is the directory that the report says the path starts at, as the report spells it.
+	Base string
+	// From is where the paths start in this kind of report, if that is known.
+	From tool.Base
+	// Snippet is the text that the report quotes, if any. It may tell two files apart.
+	Snippet string
+
+	// Once it is located, start is the directory that Path turned out to start at, and others
+	// has the other files that it may be in. The path and lines are the same for them all.
+	start  string
+	others []Place
+}
+
+// Warn says why places in a report stay those of the view.
+func (l *Locator) Warn(reason string) {
+	if _, again := l.warned.LoadOrStore(reason, true); !again {
+		l.Unmapped(reason)
+	}
+}
+
+// Knows reports whether a place is in a configuration file of the copy.
+func (l *Locator) Knows(at Place) bool { return l.find(at) != nil }
+
+// Locate returns the origin of a place, with its path spelled in the same way. If there is
+// none, or it could be one of several, it returns the place and false.
+func (l *Locator) Locate(at Place) (Place, bool) {
+	matches := l.find(at)
+	if matches == nil && at.Start.Line > 0 && slices.ContainsFunc(l.endingIn(at.Path), l.isMerged) {
+		l.Warn("a report's paths are from a directory that no argument names, so it has the view's lines; give the directory to scan as an argument of its own")
+	}
+	var origins []Place
+	for _, m := range matches {
+		if r, ok := l.origin(m.name, at.Range); ok {
+			origin := at
+			origin.Path, origin.Range, origin.start = WithBase(at.Path, path.Base(r.Filename)), r, m.start
+			origins = append(origins, origin)
+		}
+	}
+	differs := func(p Place) bool {
+		return p.Path != origins[0].Path || p.Start != origins[0].Start || p.End != origins[0].End
+	}
+	switch {
+	case len(origins) == 0:
+		return at, false
+	case slices.ContainsFunc(origins, differs):
+		l.Warn(fmt.Sprintf("%s could be in more than one of the directories scanned, so the report has the view's lines for it; scan one directory at a time, and give it as an argument of its own", at.Path))
+		return at, false
+	}
+	for _, other := range origins[1:] {
+		if other.Filename != origins[0].Filename {
+			origins[0].others = append(origins[0].others, other)
+		}
+	}
+	return origins[0], true
+}
+
+func (l *Locator) isMerged(name string) bool { return l.Plan.File(name).View != nil }
+
+// origin returns the range on disk of one in a file of the plan.
+func (l *Locator) origin(name string, r hcl.Range) (hcl.Range, bool) {
+	f := l.Plan.File(name)
+	if f.View == nil || r.Start == (hcl.Pos{}) && r.End == (hcl.Pos{}) {
+		r.Filename = l.Plan.Sources(name)[0]
+		if f.ReplacedIn != "" {
+			r.Start.Byte, r.End.Byte = max(r.Start.Byte-len(plan.ReplacedPrefix), 0), max(r.End.Byte-len(plan.ReplacedPrefix), 0)
+		}
+		return r, true
+	}
+	r.Filename = name
+	origin, err := f.View.Origin(r)
+	if err != nil && r.End != r.Start { // Some tools count a line or a column too many.
+		r.End = r.Start
+		origin, err = f.View.Origin(r)
+	}
+	return origin, err == nil
+}
+
+// Text returns all the text of the file that a place is in. That is a file on disk if the
+// place has been located, and otherwise one of the copy. It returns nil if it cannot tell.
+func (l *Locator) Text(at Place) []byte {
+	if at.Filename == "" {
+		if matches := l.find(at); matches != nil {
+			return l.Plan.File(matches[0].name).Text
+		}
+		return nil
+	}
+	text, ok := l.diskTexts.Load(at.Filename)
+	if !ok {
+		text, _ = fs.ReadFile(l.Plan.Disk, at.Filename)
+		l.diskTexts.Store(at.Filename, text)
+	}
+	return text.([]byte)
+}
+
+// WithBase returns a path with another last element. That is all that changes on the way
+// to an origin, which is always in the same directory.
+func WithBase(p, base string) string {
+	return p[:strings.LastIndexAny(p, "/"+string(filepath.Separator))+1] + base
+}

@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// readFiles turns the entries of d into its files, and reads the configuration files
+// among them.
+func (p *Plan) readFiles(d *Dir) error {
+	entries, err := p.applyView(d)
+	if err != nil {
+		return p.Unreadable(d.Name, err)
+	}
+	for _, e := range entries {
+		name, isConfig := path.Join(d.Name, e.Name()), hclmerge.IsConfig(e.Name())
+		switch {
+		case p.skips(name) && (!d.Merged() || !isConfig): // A link to a primary would show it unmerged.
+			d.omitted = append(d.omitted, e.Name())
+			continue
+		case !e.Type().IsRegular() && !p.examine(d, e):
+			continue
+		}
+		f := &File{Name: e.Name(), IsLink: !e.Type().IsRegular()}
+		if isConfig {
+			if err := p.read(d, f); err != nil {
+				d.omitted = append(d.omitted, e.Name())
+				if err := p.Unreadable(name, err); err != nil {
+					return err
+				}
+				continue
+			}
+			d.calls = append(d.calls, callsIn(d, f)...)
+		}
+		d.add(f)
+	}
+	return nil
+}
+
+// applyView returns the entries of d, with the configuration files that the view has in
+// place of those on disk. Most directories need no view for that.
+func (p *Plan) applyView(d *Dir) ([]fs.DirEntry, error) {
+	onDisk := d.entries
+	d.entries = nil
+	isConfig := func(e fs.DirEntry) bool { return hclmerge.IsConfig(e.Name()) && !e.IsDir() }
+	mayDiffer := func(e fs.DirEntry) bool {
+		return isConfig(e) && (hclmerge.IsOverride(e.Name()) || !strings.HasSuffix(e.Name(), ".tf"))
+	}
+	if !slices.ContainsFunc(onDisk, mayDiffer) || !utf8.ValidString(d.Name) { // The latter gets a diagnostic.
+		return onDisk, nil
+	}
+	inView, err := p.View.ReadDir(d.Name)
+	if err != nil {
+		return nil, err
+	}
+	configs := map[string]fs.DirEntry{}
+	for _, e := range inView {
+		if isConfig(e) {
+			configs[e.Name()] = e
+		}
+	}
+	var entries []fs.DirEntry
+	for _, e := range onDisk {
+		name := e.Name()
+		if configs[name] == nil && configs[name+".tf"] != nil && p.keepsJSON(path.Join(d.Name, name)) {
+			name += ".tf"
+		}
+		if isConfig(e) && configs[name] == nil {
+			d.Hidden = append(d.Hidden, name)
+		} else {
+			entries = append(entries, e)
+		}
+		delete(configs, name)
+	}
+	for _, e := range inView {
+		if configs[e.Name()] != nil {
+			entries = append(entries, e)
+		}
+	}
+	return entries, nil
+}
+
+// keepsJSON reports whether a file on disk stays JSON, though the native view converts it.
+func (p *Plan) keepsJSON(name string) bool {
+	if p.KeepsJSON == nil || !strings.HasSuffix(name, ".tf.json") {
+		return false
+	}
+	sources, _ := p.View.Sources(name + ".tf") // That name may belong to another file.
+	converted, err := p.View.ReadFile(name + ".tf")
+	return err == nil && slices.Index(sources, name) == 0 && p.KeepsJSON(converted)
+}
+
+// read fills in a configuration file.
+func (p *Plan) read(d *Dir, f *File) error {
+	const largest = 64 << 20 // hclmerge.Calls reads no larger file.
+	name, from := path.Join(d.Name, f.Name), p.Disk
+	if d.Merged() {
+		f.View = p.View
+		if p.keepsJSON(name) {
+			f.View = p.JSONView
+		}
+		from = f.View
+	} else if !utf8.ValidString(name) {
+		return nil // No fs.FS can open it, so it is copied from disk.
+	}
+	file, err := from.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // Nothing read is lost if this fails.
+	info, err := file.Stat()
+	if err != nil || info.Size() > largest && f.View == nil {
+		return err
+	}
+	text := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = text.ReadFrom(file)
+	f.Text, f.Info = text.Bytes(), info
+	return err
+}
+
+// Sources returns the files on disk that a file of the plan is made from: its own, and
+// then the override files that are merged into it.
+func (p *Plan) Sources(name string) []string {
+	switch f := p.File(name); {
+	case f != nil && f.ReplacedIn != "":
+		return []string{path.Join(path.Dir(name), f.ReplacedIn)}
+	case f != nil && f.View != nil:
+		if sources, err := f.View.Sources(name); err == nil && len(sources) > 0 {
+			return sources
+		}
+	}
+	return []string{name}
+}

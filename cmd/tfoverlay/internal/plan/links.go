@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// A link leads to a directory within the root.
+type link struct {
+	in           *Dir
+	name, target string
+}
+
+// examine decides what becomes of an entry that is no regular file. A link to a file is
+// copied as a file, since Trivy skips links. A link to a directory within the root waits
+// for addDirectoryLink. Anything else is omitted.
+func (p *Plan) examine(d *Dir, e fs.DirEntry) (isFile bool) {
+	name := path.Join(d.Name, e.Name())
+	info, err := os.Stat(p.OnDisk(name))
+	target, inside := p.NameOf(p.OnDisk(name))
+	resolved := p.OnDisk(target)
+	if !inside {
+		resolved, _ = filepath.EvalSymlinks(p.OnDisk(name))
+	}
+	loss := Gap{Name: name}
+	switch {
+	case e.Type()&fs.ModeSymlink == 0:
+		loss.Reason = "this is not a regular file, and is left out"
+	case err != nil || !info.IsDir() && !info.Mode().IsRegular():
+		loss.Reason = "this link leads to no file or directory, and is left out"
+	case inside && info.IsDir():
+		d.dirLinks = append(d.dirLinks, link{d, name, target})
+		return false
+	case inside:
+		return true
+	case info.IsDir():
+		loss.Reason, loss.Outside = fmt.Sprintf("this link leads out of the root, to %s, and is left out", resolved), true
+	default:
+		loss.Reason, loss.Outside = fmt.Sprintf("this link leads out of the root, to %s, and only that one file is copied", resolved), true
+		isFile = true
+	}
+	if d.uncopied = append(d.uncopied, loss); !isFile {
+		d.omitted = append(d.omitted, e.Name())
+	}
+	return isFile
+}
+
+// addDirectoryLink keeps a link as a link, so that its files are not scanned twice. But
+// Trivy would skip a module that is called through a link, so such a link is copied as a
+// directory. That is not done if the copy would be endless, or if a "../" in it would then
+// lead elsewhere.
+func (p *Plan) addDirectoryLink(l link) error {
+	if p.calledThrough[l.name] {
+		// A directory that does not resolve to itself is in such a copy already.
+		if place, _ := p.pass(l.in.Name); place == l.in.Name && !p.climbedOut[l.target] && !Under(l.target, l.name) {
+			return p.addDirectory(l.name, true)
+		}
+		p.gap(Gap{Name: l.name, Reason: "a module is called through this link, which Trivy will not follow; call it by its real path"})
+	}
+	l.in.Links[path.Base(l.name)] = l.target
+	return nil
+}
+
+// Under reports whether name is dir, or is below it.
+func Under(dir, name string) bool { return dir == "." || strings.HasPrefix(name+"/", dir+"/") }

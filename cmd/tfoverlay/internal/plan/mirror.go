@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// Manifest is the file in which the engines list the modules that they install.
+const Manifest = "modules.json"
+
+// A Mirror is a copy of the whole disk in which only the scope is real. Every other path
+// is reached through a link to disk, so that file("../../x") still works.
+type Mirror struct {
+	*Plan
+	// DataDir is a directory like .terraform, in which modules may be installed too.
+	DataDir string
+	// DeepModules says that a called module comes with the directories below it.
+	DeepModules bool
+
+	isInstalled map[installedCall]bool
+}
+
+type installedCall struct{ dir, name string }
+
+// NewMirror returns an empty mirror. The root of s is that of the disk.
+func NewMirror(s Source) *Mirror {
+	return &Mirror{Plan: newPlan(s), isInstalled: map[installedCall]bool{}}
+}
+
+// Add adds a file or a directory to the scope, with the local and installed modules that
+// it calls. Deep adds the directories below it too.
+func (m *Mirror) Add(name string, deep bool) error {
+	m.queue = append(m.queue, request{name, deep})
+	return m.drain(func(d *Dir) {
+		for _, module := range slices.Concat(m.followCalls(d), m.followInstalled(d)) {
+			// Within a tree that it scans, Trivy reads no file behind a link.
+			m.queue = append(m.queue, request{module, m.DeepModules || m.isBelowDeep(module)})
+		}
+	})
+}
+
+func (m *Mirror) isBelowDeep(name string) bool {
+	for ; name != "."; name = path.Dir(name) {
+		if d := m.dirs[path.Dir(name)]; d != nil && d.deep {
+			return true
+		}
+	}
+	return false
+}
+
+// Reserve makes sure that what a program writes to a path stays in the mirror: no link
+// to disk is on the way there. The path need not exist.
+func (m *Mirror) Reserve(name string) {
+	name, _ = m.pass(name)
+	info, err := os.Stat(m.OnDisk(name))
+	if err == nil && info.Mode().IsRegular() {
+		m.dir(path.Dir(name)).add(&File{Name: path.Base(name)})
+	}
+	for ; name != "." && (err != nil || !info.IsDir()); info, err = os.Stat(m.OnDisk(name)) {
+		name = path.Dir(name)
+	}
+	m.dir(name)
+}
+
+// followInstalled returns the modules that the engine has installed for d.
+func (m *Mirror) followInstalled(d *Dir) []string {
+	if !slices.ContainsFunc(d.Files, func(f *File) bool { return hclmerge.IsConfig(f.Name) }) {
+		return nil
+	}
+	nameOf := func(dir string) (string, bool) {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(m.OnDisk(d.Name), dir)
+		}
+		return Within(m.Root, dir)
+	}
+	dataDirs := []string{".terraform"}
+	if m.DataDir != "" {
+		dataDirs = append(dataDirs, m.DataDir)
+	}
+	for _, dataDir := range dataDirs {
+		modules, inside := nameOf(filepath.Join(dataDir, "modules"))
+		file := m.OnDisk(path.Join(modules, Manifest))
+		if info, err := os.Stat(file); !inside || err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		// If the manifest is unreadable or broken, the view has a diagnostic.
+		text, _ := os.ReadFile(file)
+		installed, _ := hclmerge.ParseInstalled(text)
+		d.installed = append(d.installed, modules)
+		dirOf := map[string]string{"": d.Name} // by key
+		for _, module := range installed {
+			if name, inside := nameOf(module.Dir); inside && module.Key != "" && module.Dir != "" {
+				d.installed = append(d.installed, name)
+				dirOf[module.Key], _ = m.NameOf(m.OnDisk(name))
+			}
+		}
+		for key, dir := range dirOf {
+			i := strings.LastIndex(key, ".")
+			if _, err := os.Stat(m.OnDisk(dir)); err == nil {
+				m.isInstalled[installedCall{dirOf[key[:max(i, 0)]], key[i+1:]}] = true
+			}
+		}
+	}
+	return d.installed
+}
+
+// Gaps returns the places in some directories at which a scan leaves the mirror, in order.
+// Fetches says that the scanner downloads each remote module that is not installed.
+func (m *Mirror) Gaps(dirs []*Dir, fetches bool) []Gap {
+	var gaps []Gap
+	for _, d := range dirs {
+		gaps = append(gaps, d.escapes...)
+		for _, c := range d.calls {
+			switch {
+			case c.isLocal() || c.isAbsolute() || m.isInstalled[installedCall{d.Name, c.name}]:
+			case c.source == "":
+				gaps = append(gaps, c.gap("the source of the module %q is not a plain string, so a scanner may read it unmerged; run init first", c.name))
+			case fetches:
+				gaps = append(gaps, c.gap("the module %q is not installed, so the scanner fetches it and reads it unmerged; run init first", c.name))
+			}
+		}
+	}
+	return m.gapsWith(gaps)
+}
+
+// LinkTheRest completes the mirror. It adds the directories on the way to the scope, and
+// a link for each entry that is not copied. Temp, a path on disk, gets no link.
+func (m *Mirror) LinkTheRest(temp string) {
+	for name := range m.passed {
+		m.dir(name)
+	}
+	for i := 0; i < len(m.order); i++ {
+		m.dir(path.Dir(m.order[i].Name))
+	}
+	for _, d := range m.order {
+		rest := slices.Concat(d.subdirs, d.omitted)
+		if !d.Listed {
+			// If it may be entered but not listed, only the way to the scope is there.
+			entries, _ := os.ReadDir(m.OnDisk(d.Name))
+			for _, e := range entries {
+				if !m.leadsWithin(d, e) {
+					rest = append(rest, e.Name())
+				}
+			}
+		}
+		for _, entry := range rest {
+			if name := path.Join(d.Name, entry); !m.has(name) && m.OnDisk(name) != temp {
+				d.ToDisk = append(d.ToDisk, entry)
+			}
+		}
+	}
+}
+
+func (m *Mirror) has(name string) bool { return m.dirs[name] != nil || m.File(name) != nil }
+
+// leadsWithin reports whether an entry is a link to something that the mirror has. If so,
+// it adds a link to that.
+func (m *Mirror) leadsWithin(d *Dir, e fs.DirEntry) bool {
+	name := path.Join(d.Name, e.Name())
+	if e.Type()&fs.ModeSymlink == 0 || m.has(name) {
+		return false
+	}
+	target, inside := m.NameOf(m.OnDisk(name))
+	if !inside || !m.has(target) {
+		return false
+	}
+	d.Links[e.Name()] = target
+	return true
+}

@@ -1,0 +1,208 @@
+// Package plan works out what a copy of the view holds: the scope, the modules that
+// it calls, and the links. It writes nothing. An [Export] stands alone, and a [Mirror]
+// has a link to disk for every path that it does not copy.
+//
+// A name, here and in the packages that use this one, is a clean path with slashes,
+// relative to the root of the plan.
+package plan
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/overlayfs"
+)
+
+// A Source is what a plan copies from.
+type Source struct {
+	Root    string // a real path
+	Disk    fs.FS  // the files under Root. It may lack some override files.
+	Options hclmerge.Options
+	// Skips reports whether an entry is left out, unless a path leads into it. It may be nil.
+	Skips func(name string) bool
+	// KeepsJSON reports whether a .tf.json file stays JSON in the native view, given
+	// its converted text. It may be nil.
+	KeepsJSON func(converted []byte) bool
+	// Strict makes it an error if something cannot be read, and not a [Gap].
+	Strict bool
+}
+
+// A Plan is what an [Export] and a [Mirror] have in common.
+type Plan struct {
+	Source
+	// View serves most files, and JSONView those that stay JSON. Of the directories
+	// on disk, both list only the user's own: see [Plan.Focus].
+	View, JSONView *overlayfs.FS
+
+	dirs      map[string]*Dir
+	order     []*Dir
+	queue     []request
+	unsettled []*Dir // listed, but their files are not yet read
+	links     []link // to directories, which are settled last
+	// passed has each real directory that a path was followed through, and calledThrough
+	// each directory that the source of a module call spells out.
+	passed, calledThrough map[string]bool
+	climbedOut            map[string]bool // the directories that a source leaves by ".."
+	own                   map[string]bool
+
+	mu   sync.Mutex
+	gaps map[Gap]bool
+}
+
+func newPlan(s Source) *Plan {
+	if s.Skips == nil {
+		s.Skips = func(string) bool { return false }
+	}
+	p := &Plan{
+		Source: s, dirs: map[string]*Dir{}, gaps: map[Gap]bool{},
+		passed: map[string]bool{}, calledThrough: map[string]bool{}, climbedOut: map[string]bool{},
+	}
+	disk := Omit(s.Disk, func(name string, e fs.DirEntry) bool { return e.IsDir() && !p.own[name] && e.Name() != ".terraform" })
+	p.View = overlayfs.New(disk, func(o *hclmerge.Options) { *o = s.Options })
+	p.JSONView = overlayfs.New(disk, func(o *hclmerge.Options) { *o, o.Native = s.Options, false })
+	return p
+}
+
+// A Dir is a directory of the plan. Its fields have the names of its entries, without
+// the directory's own.
+type Dir struct {
+	Name string
+	// Listed says that the plan has all of its files. Otherwise it is only on the way to
+	// another directory, or holds a file that was named.
+	Listed bool
+	Files  []*File           // in order of name
+	Hidden []string          // the files on disk that the view does not have
+	Links  map[string]string // to other parts of the copy, with the name of each target
+	ToDisk []string          // only in a mirror: the entries that are links to disk
+
+	deep    bool          // the plan has the directories below it too
+	entries []fs.DirEntry // all but the directories, until it is settled
+	subdirs []string      // without those that are skipped
+	omitted []string      // what is skipped or cannot be copied, such as a pipe
+	// uncopied has what a copy loses of it, unless the copy has links to disk.
+	uncopied []Gap
+	dirLinks []link
+	calls    []call
+	escapes  []Gap // for the calls that lead out of the copy
+	// These have full names.
+	called, installed []string
+}
+
+// Merged reports whether the view of d differs from the disk.
+func (d *Dir) Merged() bool { return len(d.Hidden) > 0 }
+
+// A File is a regular file of the copy.
+type File struct {
+	Name string
+	// Text and Info are those of a file that planning had to read, as it does
+	// configuration files. If Info is nil, the file is copied from disk.
+	Text []byte
+	Info fs.FileInfo
+	// View serves the file, and knows its origins. It is nil in a directory that is not merged.
+	View *overlayfs.FS
+	// IsLink says that on disk it is a link to a file.
+	IsLink bool
+	// ReplacedIn is set for a file that [Mirror.AddReplacedText] made. It is the file on
+	// disk whose text this one holds.
+	ReplacedIn string
+}
+
+func (d *Dir) search(file string) (int, bool) {
+	return slices.BinarySearchFunc(d.Files, file, func(f *File, name string) int { return strings.Compare(f.Name, name) })
+}
+
+// add adds a file, unless d has one of that name.
+func (d *Dir) add(f *File) {
+	if i, found := d.search(f.Name); !found {
+		d.Files = slices.Insert(d.Files, i, f)
+	}
+}
+
+// Dirs returns the directories of the plan.
+func (p *Plan) Dirs() []*Dir { return p.order }
+
+// Dir returns one of them, or nil.
+func (p *Plan) Dir(name string) *Dir { return p.dirs[name] }
+
+// Lists reports whether the plan has a directory with all of its files.
+func (p *Plan) Lists(name string) bool { return p.dirs[name] != nil && p.dirs[name].Listed }
+
+// File returns a file of the plan, or nil.
+func (p *Plan) File(name string) *File {
+	if d := p.dirs[path.Dir(name)]; d != nil {
+		if i, found := d.search(path.Base(name)); found {
+			return d.Files[i]
+		}
+	}
+	return nil
+}
+
+// Merged reports whether the view of any directory differs from the disk.
+func (p *Plan) Merged() bool { return slices.ContainsFunc(p.order, (*Dir).Merged) }
+
+func (p *Plan) dir(name string) *Dir {
+	d := p.dirs[name]
+	if d == nil {
+		d = &Dir{Name: name, Links: map[string]string{}}
+		p.dirs[name], p.order = d, append(p.order, d)
+	}
+	return d
+}
+
+// A Gap is a place at which a scan of the copy misses part of the view.
+type Gap struct {
+	Name    string
+	Line    int // 0 if it is about all of a file
+	Reason  string
+	Outside bool // a larger root would hold what is missing
+}
+
+func (p *Plan) gap(g Gap) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.gaps[g] = true
+}
+
+// gapsWith returns the gaps of p and some more, in order of place.
+func (p *Plan) gapsWith(more []Gap) []Gap {
+	return slices.SortedFunc(slices.Values(slices.AppendSeq(more, maps.Keys(p.gaps))), func(a, b Gap) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
+	})
+}
+
+// OnDisk returns the path of a name.
+func (p *Plan) OnDisk(name string) string { return filepath.Join(p.Root, filepath.FromSlash(name)) }
+
+// Rel returns the path to a name from a directory.
+func (p *Plan) Rel(dir, name string) string {
+	relative, _ := filepath.Rel(p.OnDisk(dir), p.OnDisk(name)) // Both are absolute, and on one volume.
+	return relative
+}
+
+// NameOf returns the name of what a path on disk leads to, which need not exist yet.
+func (p *Plan) NameOf(onDisk string) (name string, inside bool) {
+	resolved, err := RealPath(onDisk)
+	if name, inside = Within(p.Root, resolved); !inside || err != nil {
+		return name, false
+	}
+	return trueCase(p.Disk, name), true
+}
+
+// EntryOf is like NameOf, but does not follow a link to a file. Such a link is a file of
+// the directory that holds it.
+func (p *Plan) EntryOf(onDisk string) (name string, inside bool) {
+	if info, err := os.Stat(onDisk); err != nil || info.IsDir() {
+		return p.NameOf(onDisk)
+	}
+	dir, file := filepath.Split(onDisk)
+	name, inside = p.NameOf(cmp.Or(dir, "."))
+	return trueCase(p.Disk, path.Join(name, file)), inside
+}

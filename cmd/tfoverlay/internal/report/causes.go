@@ -1,0 +1,101 @@
+package report
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+)
+
+// A sarifLocation is one that we add to a result.
+type sarifLocation struct {
+	ID       int `json:"id,omitempty"`
+	Physical struct {
+		Artifact struct {
+			URI    string `json:"uri"`
+			BaseID string `json:"uriBaseId,omitempty"`
+		} `json:"artifactLocation"`
+		Region struct {
+			Start int `json:"startLine"`
+			End   int `json:"endLine"`
+		} `json:"region"`
+	} `json:"physicalLocation"`
+	Message struct {
+		Text string `json:"text"`
+	} `json:"message"`
+}
+
+func (r *sarifRun) location(id int, at place, like sarifFile, text string) *node {
+	l := sarifLocation{ID: id}
+	l.Physical.Artifact.URI, l.Physical.Artifact.BaseID = r.escapeLike(like, at.Path), like.baseID
+	l.Physical.Region.Start, l.Physical.Region.End = at.Start.Line, max(at.Start.Line, at.End.Line)
+	l.Message.Text = linkText.Replace(text)
+	return encode(l)
+}
+
+// addCauses gives a result the causes of its origin, as related locations. It returns the
+// copies of the result that [RepeatCauses] asks for.
+func (r *sarifRun) addCauses(result *node, file sarifFile, origin place) (repeats []*node) {
+	causes := r.Causes(origin)
+	if len(causes) == 0 {
+		return nil
+	}
+	id := 1
+	result.each("id", func(object *node) { id = max(id, object.get("id").number()+1) })
+	for i := 0; i < len(causes) && r.Mode == RepeatCauses; i++ {
+		repeats = append(repeats, r.repeat(result, file, origin, causes[i], id))
+	}
+	var links []string
+	for i, c := range causes {
+		result.push("relatedLocations", r.location(id+i, c.Place, file, c.Address))
+		links = append(links, link(c.Address+" in "+shortName(c.Place), id+i))
+	}
+	addToMessage(result, "Set by an override: "+strings.Join(links, ", "))
+	return repeats
+}
+
+// repeat returns a copy of a result that stands at one of its causes, and links to its
+// origin. Id is one that no location of the result has.
+func (r *sarifRun) repeat(result *node, file sarifFile, origin place, cause locate.Cause, id int) *node {
+	again := result.clone()
+	again.remove("guid", "correlationGuid", "fixes")
+	again.get("locations").setElements([]*node{r.location(0, cause.Place, file, cause.Address)})
+	again.push("relatedLocations", r.location(id, origin, file, "the finding"))
+	addToMessage(again, "This override sets "+linkText.Replace(cause.Address)+", which affects the finding at "+link(shortName(origin), id))
+	// A service takes results with the same fingerprint for one.
+	fingerprint := func(of string) *node {
+		return encode(fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", of, r.Scrub(cause.Path), fmt.Sprint(cause.Address, cause.Start.Line)))))
+	}
+	for _, key := range []string{"fingerprints", "partialFingerprints"} {
+		for _, old := range again.get(key).open('{') {
+			*old.node = *fingerprint(old.text())
+		}
+	}
+	if again.get("partialFingerprints") == nil {
+		again.put("partialFingerprints", &node{raw: "{}"})
+	}
+	again.get("partialFingerprints").put("tfoverlayCause/v1", fingerprint(fmt.Sprint(again.get("ruleId").text(), r.Scrub(origin.Path), origin.Start.Line)))
+	return again.pack()
+}
+
+func shortName(at place) string { return fmt.Sprintf("%s:%d", path.Base(at.Filename), at.Start.Line) }
+
+// linkText escapes what would start or end a link in a message.
+var linkText = strings.NewReplacer(`\`, `\\`, `[`, `\[`, `]`, `\]`)
+
+// link returns a link to a related location. GitHub shows none that is not linked.
+func link(text string, id int) string {
+	return fmt.Sprintf("[%s](%d)", linkText.Replace(printable(text)), id)
+}
+
+// addToMessage adds a line to each form of a result's message.
+func addToMessage(result *node, line string) {
+	if result.get("message", "arguments") != nil { // Braces then mark their places.
+		line = strings.NewReplacer("{", "{{", "}", "}}").Replace(line)
+	}
+	text, markdown := result.get("message", "text"), result.get("message", "markdown")
+	text.setText(text.text() + "\n" + line)
+	markdown.setText(markdown.text() + "\n\n" + strings.NewReplacer("_", `\_`, "*", `\*`, "<", `\<`, "`", "\\`").Replace(line))
+}

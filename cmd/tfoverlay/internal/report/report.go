@@ -1,0 +1,109 @@
+// Package report rewrites what a scanner says about a copy of the view, so that it names
+// the files and lines on disk. It knows the formats, and asks a [Resolver] about places.
+package report
+
+import (
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+)
+
+// A Resolver answers for the copy that a report is about, as [locate.Locator] does.
+type Resolver interface {
+	Knows(at locate.Place) bool
+	Locate(at locate.Place) (origin locate.Place, ok bool)
+	Causes(origin locate.Place) []locate.Cause
+	Text(at locate.Place) []byte
+	Scrub(text string) string
+	Warn(reason string)
+}
+
+// A CauseMode says how a report tells the causes of its findings.
+type CauseMode string
+
+// The modes.
+const (
+	NoCauses     CauseMode = "none"
+	NoteCauses   CauseMode = "note"   // SARIF has them as related locations
+	RepeatCauses CauseMode = "repeat" // it also has the result once more at each
+)
+
+// A Mapper maps reports. It is safe for concurrent use.
+type Mapper struct {
+	Resolver
+	Mode CauseMode
+
+	mu       sync.Mutex
+	findings []place
+	isNoted  map[hcl.Range]bool
+}
+
+type place = locate.Place
+
+// Findings returns the origins of the findings so far, each once. It leaves out those in
+// SARIF, which tells their causes itself.
+func (m *Mapper) Findings() []locate.Place {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.findings
+}
+
+func (m *Mapper) noteFinding(origin place) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	key := hcl.Range{Filename: origin.Filename, Start: hcl.Pos{Line: origin.Start.Line}, End: hcl.Pos{Line: max(origin.Start.Line, origin.End.Line)}}
+	if m.Mode == NoCauses || origin.Filename == "" || origin.Start.Line == 0 || m.isNoted[key] {
+		return
+	}
+	if m.isNoted == nil {
+		m.isNoted = map[hcl.Range]bool{}
+	}
+	// These are parts of a report, which would keep all of it in memory.
+	origin.Path, origin.Base, origin.Snippet = strings.Clone(origin.Path), "", ""
+	m.isNoted[key], m.findings = true, append(m.findings, origin)
+}
+
+// atLines returns a place in the same file as another.
+func atLines(file place, start, end int) place {
+	file.Range = hcl.Range{Start: hcl.Pos{Line: start}, End: hcl.Pos{Line: max(start, end)}}
+	return file
+}
+
+// rename returns a path that stands for a whole file, as it is on disk.
+func (m *Mapper) rename(p string) string {
+	origin, _ := m.Locate(place{Path: p})
+	return origin.Path
+}
+
+// moveExcerptLine returns the number on disk of a line that an excerpt quotes from a file.
+// If the line is not from the same file as the finding, it also returns a remark that says so.
+func (m *Mapper) moveExcerptLine(file place, line int, finding place) (number int, remark string) {
+	origin, ok := m.Locate(atLines(file, line, line))
+	if ok && line > 0 && origin.Filename != finding.Filename {
+		remark = "from " + printable(origin.Filename[strings.LastIndex(origin.Filename, "/")+1:])
+	}
+	return origin.Start.Line, remark
+}
+
+// withRemark returns a line of code with a remark, if any, as a comment at its end.
+func withRemark(line, remark string) string {
+	if remark == "" {
+		return line
+	}
+	code := strings.TrimRight(line, "\r\n")
+	return code + "  # " + remark + line[len(code):]
+}
+
+// printable keeps a file's name from moving the cursor or starting a line.
+func printable(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, name)
+}

@@ -1,0 +1,113 @@
+package twin
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// A Warning says how a run may differ from a scan of the view, or from a run on disk.
+type Warning struct {
+	Code hclmerge.Code
+	Name string // the file that it is about, or ""
+	Line int    // or 0
+	Text string
+}
+
+// Diagnostics returns those of the view that the command gets.
+func (t *Twin) Diagnostics() hcl.Diagnostics {
+	if t.tool.JSON != tool.KeepJSON || !t.Plan.Options.Native {
+		return t.focus.Diagnostics(t.Plan.View)
+	}
+	// That warning is for programs that would read JSON without a schema.
+	return slices.DeleteFunc(t.focus.Diagnostics(t.Plan.JSONView), func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON })
+}
+
+// CheckScope warns of each way in which the scan will not be one of the view.
+func (t *Twin) CheckScope() {
+	if t.tool.Remote != "" {
+		t.warn(Warning{Code: hclmerge.CodeOutsideView, Text: fmt.Sprintf("the command fetches %s itself, and reads it unmerged; clone it, and scan the clone", t.tool.Remote)})
+	}
+	for _, gap := range t.Plan.Gaps(t.focus.Own, t.tool.Fetches) {
+		skipped := false
+		for name := gap.Name; name != "." && !skipped; name = path.Dir(name) {
+			skipped = t.isSkipped(name) && !t.focus.Owns(name)
+		}
+		if !skipped {
+			t.warn(Warning{hclmerge.CodeOutsideView, gap.Name, gap.Line, gap.Reason})
+		}
+	}
+	for _, d := range t.focus.Own {
+		t.checkDialect(d)
+		t.checkRejected(d)
+	}
+}
+
+// checkDialect warns if a directory has files for both engines, and no dialect is chosen.
+// If it has override files too, the view has an error for that.
+func (t *Twin) checkDialect(d *plan.Dir) {
+	if t.Plan.Options.Dialect != 0 || slices.ContainsFunc(d.Hidden, hclmerge.IsOverride) {
+		return
+	}
+	var tofu string
+	hasTF := false
+	for _, f := range d.Files {
+		switch name := t.Plan.Sources(path.Join(d.Name, f.Name))[0]; {
+		case !hclmerge.IsConfig(f.Name):
+		case strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tf"):
+			hasTF = true
+		case tofu == "":
+			tofu = name
+		}
+	}
+	if hasTF && tofu != "" {
+		t.warn(Warning{hclmerge.CodeDialectUnset, tofu, 0, "only OpenTofu reads this file, and scanners differ on it; " +
+			"pass --dialect=opentofu to have it scanned, or --dialect=terraform to leave it out"})
+	}
+}
+
+// checkRejected warns of each argument that an override brings into a native file, if the
+// command cannot parse a file with such an argument.
+func (t *Twin) checkRejected(d *plan.Dir) {
+	for _, f := range d.Files {
+		name := path.Join(d.Name, f.Name)
+		if f.View == nil || !strings.HasSuffix(name, ".tf") {
+			continue
+		}
+		for _, argument := range rejected(f.Text, t.tool.Rejects) {
+			argument.NameRange.Filename = name
+			origin, err := f.View.Origin(argument.NameRange)
+			if err == nil && origin.Filename != name {
+				t.warn(Warning{hclmerge.CodeOutsideView, origin.Filename, origin.Start.Line, fmt.Sprintf(
+					"the scanner cannot parse an argument named %q, so it passes over all of %s; move the block that has it to a file of its own",
+					argument.Name, path.Base(t.Plan.Sources(name)[0]))})
+				break
+			}
+		}
+	}
+}
+
+// rejected returns the arguments in native text that have one of some names, in order.
+func rejected(text []byte, names []string) (arguments []*hclsyntax.Attribute) {
+	if len(names) == 0 || !regexp.MustCompile(`(?m)(^|\{)[ \t]*(`+strings.Join(names, "|")+`)[ \t]*=`).Match(text) {
+		return nil
+	}
+	file, _ := hclsyntax.ParseConfig(text, "", hcl.InitialPos) // The view reports any error.
+	_ = hclsyntax.VisitAll(file.Body.(*hclsyntax.Body), func(n hclsyntax.Node) hcl.Diagnostics {
+		if argument, ok := n.(*hclsyntax.Attribute); ok && slices.Contains(names, argument.Name) {
+			arguments = append(arguments, argument)
+		}
+		return nil
+	})
+	slices.SortFunc(arguments, func(a, b *hclsyntax.Attribute) int { return a.NameRange.Start.Byte - b.NameRange.Start.Byte })
+	return arguments
+}

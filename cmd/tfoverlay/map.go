@@ -1,0 +1,129 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+const causesUsage = "note a finding's causes after it, also repeat a SARIF result at each cause, or tell none (default note)"
+
+func newMap(opts *options) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "map DIR OUT",
+		Short: "Map a report of an export to the files and lines on disk",
+		Long: `Map reads a report that a scanner made of "tfoverlay export DIR OUT" from standard
+input, and prints it with the places and causes on disk, as run would have. Give
+it the same flags as the export. It fails if OUT is not the view of DIR.`,
+		Example: `  tfoverlay export --native . ../view
+  trivy config --format sarif ../view > view.sarif
+  tfoverlay map --native . ../view < view.sarif > trivy.sarif`,
+		Args: cobra.ExactArgs(2),
+		RunE: opts.action(func(args []string) error { return mapReport(opts, args[0], args[1]) }),
+	}
+	cmd.Flags().Var(&opts.Causes, "causes", causesUsage)
+	return cmd
+}
+
+func mapReport(opts *options, dir, out string) error {
+	copied, err := opts.realDirectory(out)
+	if err != nil {
+		return err
+	}
+	root, err := opts.realDirectory(dir)
+	if err != nil {
+		return err
+	}
+	e, diags, err := opts.planExport(nil, root)
+	if err != nil {
+		return err
+	}
+	if name := firstDifference(e.Plan, copied); name != "" {
+		return fmt.Errorf("%s is not the view of %s, since %s differs; export it again, and give map the same flags", out, dir, under(out)(name))
+	}
+	if reachesTerminal(os.Stdin) {
+		return &exit{statusUsage, errors.New("map reads a report from standard input, as in: tfoverlay map . ../view < view.sarif")}
+	}
+	var text strings.Builder
+	if _, err := io.Copy(&text, os.Stdin); err != nil {
+		return about("standard input", err)
+	}
+	cwd, _ := plan.RealPath(".") // If there is none, no path starts there.
+	locator := locate.OfExport(e.Plan, copied, cwd, opts.warnOfUnmapped)
+	mapper := opts.newMapper(locator)
+	if _, err := os.Stdout.WriteString(mapper.File(text.String(), true)); err != nil {
+		return err
+	}
+	noteCauses(context.Background(), mapper, under(dir))
+	return opts.report(renamed(diags, under(dir)))
+}
+
+// firstDifference returns a configuration file that is not the same in a plan and in the
+// directory out, or "".
+func firstDifference(p *plan.Plan, out string) string {
+	for _, d := range p.Dirs() {
+		dir := filepath.Join(out, filepath.FromSlash(d.Name))
+		for _, f := range d.Files {
+			if f.Info == nil {
+				continue
+			}
+			if text, err := os.ReadFile(filepath.Join(dir, f.Name)); err != nil || !bytes.Equal(text, f.Text) {
+				return path.Join(d.Name, f.Name)
+			}
+		}
+		entries, _ := os.ReadDir(dir)
+		for _, e := range entries {
+			if name := path.Join(d.Name, e.Name()); e.Type().IsRegular() && hclmerge.IsConfig(e.Name()) && p.File(name) == nil {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func (o *options) newMapper(l *locate.Locator) *report.Mapper {
+	return &report.Mapper{Resolver: l, Mode: cmp.Or(report.CauseMode(o.Causes.Value), report.NoteCauses)}
+}
+
+// noteCauses prints, on standard error, each finding that has causes elsewhere. It tells a cause
+// by address and place, and never by value.
+func noteCauses(ctx context.Context, mapper *report.Mapper, shown func(name string) string) {
+	const most = 20
+	spell := func(at locate.Place) string {
+		return printable((&place{shown(at.Filename), at.Start.Line, max(at.Start.Line, at.End.Line)}).String())
+	}
+	var b strings.Builder
+	n := 0
+	for _, finding := range mapper.Findings() {
+		if ctx.Err() != nil {
+			return
+		}
+		causes := mapper.Causes(finding)
+		if len(causes) == 0 {
+			continue
+		}
+		if n++; n > most {
+			b.WriteString("tfoverlay: more findings have causes. For any one, run: tfoverlay explain --at FILE:LINE\n")
+			break
+		}
+		fmt.Fprintf(&b, "tfoverlay: the finding at %s depends on %s:\n", spell(finding), count(len(causes), "override"))
+		for _, c := range causes {
+			fmt.Fprintf(&b, "  %s  %s\n", spell(c.Place), printable(c.Address))
+		}
+	}
+	fmt.Fprint(os.Stderr, b.String())
+}
