@@ -82,3 +82,15 @@ func BenchmarkNative(b *testing.B) {
 	run(b, "convert", nativeView, dir, size)
 	run(b, "hclsyntax", parse, dir, size)
 }
+
+func BenchmarkCauses(b *testing.B) {
+	for _, every := range []int{100, 1} {
+		dir, size := generate(b, large(every))
+		causes, err := withFindings(dir)
+		if err != nil {
+			b.Fatal(err)
+		}
+		run(b, fmt.Sprint("every=", every, "/causes"), causes, dir, size)
+		run(b, fmt.Sprint("every=", every, "/hclsyntax"), parseAll, dir, size)
+	}
+}

@@ -29,7 +29,7 @@ func main() {
 		printPeak(os.Args[2:])
 		return
 	}
-	only := flag.String("only", "", "measure one `part`: view, native, run or growth")
+	only := flag.String("only", "", "measure one `part`: view, native, causes, run or growth")
 	flag.Parse()
 	scratch, err := os.MkdirTemp("", "tfoverlay-bench-")
 	if err != nil {
@@ -45,6 +45,9 @@ func main() {
 	}
 	if wanted("native") {
 		b.native()
+	}
+	if wanted("causes") {
+		b.causes()
 	}
 	if wanted("run") {
 		b.run()

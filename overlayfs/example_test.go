@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/spf13/afero"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
@@ -42,6 +43,53 @@ func ExampleFS_Origin() {
 	}
 	fmt.Println(origin.Filename, origin.Start.Line)
 	// Output: override.tf 8
+}
+
+// A parser reads the view, so its diagnostics are at the view's lines until Origin
+// leads them to the disk.
+func ExampleFS_Origin_diagnostics() {
+	view := overlayfs.New(fstest.MapFS{
+		"main.tf":     {Data: []byte("locals {\n  size = 1\n}\n")},
+		"override.tf": {Data: []byte("# For the test.\n\nlocals {\n  size = 2 * \"large\"\n}\n")},
+	})
+	text, err := view.ReadFile("main.tf")
+	if err != nil {
+		log.Fatal(err)
+	}
+	file, diags := hclsyntax.ParseConfig(text, "main.tf", hcl.InitialPos)
+	if body, ok := file.Body.(*hclsyntax.Body); ok && !diags.HasErrors() {
+		_, diags = body.Blocks[0].Body.Attributes["size"].Expr.Value(nil)
+	}
+
+	onDisk := func(r *hcl.Range) *hcl.Range {
+		if r == nil {
+			return nil
+		}
+		origin, err := view.Origin(*r)
+		if err != nil {
+			return r
+		}
+		return &origin
+	}
+	for _, d := range diags {
+		d.Subject, d.Context = onDisk(d.Subject), onDisk(d.Context)
+		fmt.Println(d.Subject, d.Summary)
+	}
+	// Output: override.tf:4,14-21 Invalid operand
+}
+
+func ExampleFS_Causes() {
+	view := overlayfs.New(os.DirFS("../examples/aws"))
+
+	// A scanner has found SSH open to the world, at: cidr_blocks = var.operator_ranges
+	at, err := view.Origin(hcl.Range{Filename: "main.tf", Start: hcl.Pos{Line: 10}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, change := range view.Causes(".", at) {
+		fmt.Println(change.Address, "is set at", change.Used[0])
+	}
+	// Output: var.operator_ranges.default is set at override.tf:8,3-26
 }
 
 func ExampleFS_Diagnostics() {

@@ -1,5 +1,5 @@
 // Trivy scans a module with the Trivy library twice, as it is on disk and through
-// the native view, and prints the findings side by side.
+// the native view, and prints the findings side by side, with the overrides that cause them.
 //
 //	cd examples/trivy && go run . ../aws
 package main
@@ -43,7 +43,8 @@ func newScanner() *terraform.Scanner {
 	)
 }
 
-// scan returns where each check fails. Of a view, it gives the places on disk.
+// scan returns where each check fails. Of a view, it gives the places on disk, each
+// followed by those of its causes that are elsewhere.
 func scan(ctx context.Context, scanner *terraform.Scanner, fsys fs.FS) (map[string][]string, error) {
 	results, err := scanner.ScanFS(ctx, fsys, ".")
 	if err != nil {
@@ -56,13 +57,21 @@ func scan(ctx context.Context, scanner *terraform.Scanner, fsys fs.FS) (map[stri
 			Start:    hcl.Pos{Line: result.Range().GetStartLine()},
 			End:      hcl.Pos{Line: result.Range().GetEndLine()},
 		}
+		var causes string
 		if view, ok := fsys.(*overlayfs.FS); ok {
 			if at, err = view.Origin(at); err != nil {
 				return nil, err
 			}
+			for _, change := range view.Causes(".", at) {
+				for _, used := range change.Used {
+					if used.Filename != at.Filename || used.Start.Line != at.Start.Line {
+						causes += fmt.Sprintf("<-%s:%d", used.Filename, used.Start.Line)
+					}
+				}
+			}
 		}
 		check := result.Rule().ID + " " + result.Rule().Summary
-		places[check] = append(places[check], fmt.Sprintf("%s:%d", at.Filename, at.Start.Line))
+		places[check] = append(places[check], fmt.Sprintf("%s:%d%s", at.Filename, at.Start.Line, causes))
 	}
 	return places, nil
 }
@@ -85,7 +94,7 @@ func compare(ctx context.Context, dir string) (string, error) {
 	}
 
 	const row = "%-80s  %-16v %v\n"
-	table := fmt.Sprintf(row, "CHECK", "ON DISK", "IN THE VIEW")
+	table := fmt.Sprintf(row, "CHECK", "ON DISK", "IN THE VIEW<-CAUSE")
 	checks := maps.Clone(before)
 	maps.Copy(checks, after)
 	for _, check := range slices.Sorted(maps.Keys(checks)) {

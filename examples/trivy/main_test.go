@@ -25,7 +25,7 @@ func TestFalseFindingsGoAndTheMissedOneAppears(t *testing.T) {
 		fields := strings.Fields(line)
 		got = append(got, strings.Join(slices.Delete(fields, 1, len(fields)-2), " "))
 	}
-	want := []string{"AWS-0026 [override.tf:2] []", "AWS-0027 [override.tf:2] []", "AWS-0107 [] [main.tf:10]"}
+	want := []string{"AWS-0026 [override.tf:2] []", "AWS-0027 [override.tf:2] []", "AWS-0107 [] [main.tf:10<-override.tf:8]"}
 	if !slices.Equal(got[1:], want) {
 		t.Errorf("want %q in:\n%s", want, table)
 	}
