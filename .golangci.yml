@@ -92,6 +92,11 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*source, *skim, *diag, *modfile, *schema, *expr, *eval, *tree, *waiver, *lang, *render, *reader, *shape, &merge github.com/tfoverlay/tfoverlay/hclmerge/internal/merge$]
+        cause:
+          files: ["**/hclmerge/internal/cause/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*source, *skim, *modfile, *expr, *tree, *lang, *reader]
     revive:
       rules:
         - name: exported

@@ -35,9 +35,7 @@ func (v content) follow() (own set, next []vertex) {
 	}
 	switch {
 	case v.isUnused():
-		for _, r := range v.mark.used {
-			next = append(next, contents(v.file.module.usedAt(r))...)
-		}
+		next = []vertex{replacement{v.file.module, v.mark.change}}
 	case v.Form == tree.Block:
 		for _, part := range v.parts() {
 			next = append(next, contents(part.children())...)
@@ -48,6 +46,19 @@ func (v content) follow() (own set, next []vertex) {
 		}
 	}
 	return own, append(next, v.surroundings())
+}
+
+// A replacement is what the view has in place of the unused text of a change.
+type replacement struct {
+	*module
+	change *Change
+}
+
+func (v replacement) follow() (_ set, next []vertex) {
+	for _, r := range v.change.Used {
+		next = append(next, contents(v.usedAt(r))...)
+	}
+	return nil, next
 }
 
 // surroundings returns what decides whether, and how often, an item exists.

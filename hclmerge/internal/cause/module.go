@@ -48,8 +48,8 @@ type file struct {
 type mark struct {
 	start, end int
 	unused     bool
-	used       []hcl.Range // what the view has in its place, if it is unused
-	cause      set         // the change, if it is a cause of this text; else empty
+	change     *Change
+	cause      set // the change, if it is a cause of this text; else empty
 }
 
 // newModule reads the top level of each file. The changes are numbered from first.
@@ -59,8 +59,8 @@ func newModule(g *Graph, dir string, d Directory, first int) *module {
 	for _, f := range d.Files {
 		m.files[f.Name] = &file{File: f, module: m}
 	}
-	for i, c := range d.Changes {
-		m.addMarks(c, setOf(first+i))
+	for i := range d.Changes {
+		m.addMarks(&d.Changes[i], setOf(first+i))
 	}
 	for _, text := range d.Files {
 		f := m.files[text.Name]
@@ -92,10 +92,10 @@ func newReader(d Directory) *reader.Reader {
 	return r
 }
 
-func (m *module) addMarks(c Change, cause set) {
+func (m *module) addMarks(c *Change, cause set) {
 	add := func(r hcl.Range, mk mark) {
 		if f := m.files[r.Filename]; f != nil {
-			mk.start, mk.end = r.Start.Byte, r.End.Byte
+			mk.start, mk.end, mk.change = r.Start.Byte, r.End.Byte, c
 			f.marks = append(f.marks, mk)
 		}
 	}
@@ -104,7 +104,7 @@ func (m *module) addMarks(c Change, cause set) {
 			add(r, mark{cause: cause})
 		}
 	}
-	unused := mark{unused: true, used: c.Used}
+	unused := mark{unused: true}
 	if isErased := len(c.Used) == 0 && len(c.Unused) > len(c.Ignored); isErased {
 		unused.cause = cause // No text of the override is left to carry it.
 	}

@@ -111,9 +111,11 @@ func referencesIn(e hclsyntax.Expression) (refs []reference) {
 	// in the nodes around it, of which the outermost is visited first.
 	longest := map[int]reference{}
 	_ = hclsyntax.VisitAll(e, func(n hclsyntax.Node) hcl.Diagnostics { // The visitor has no errors.
-		if start := n.Range().Start.Byte; longest[start] == nil {
-			if ref, ok := stepsOf(n); ok && len(ref) > 0 {
-				longest[start] = ref
+		switch n.(type) {
+		case *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr, *hclsyntax.SplatExpr:
+			start := n.Range().Start.Byte
+			if _, isInner := longest[start]; !isInner {
+				longest[start] = stepsOf(n)
 			}
 		}
 		return nil
@@ -128,25 +130,21 @@ func referencesIn(e hclsyntax.Expression) (refs []reference) {
 	return refs
 }
 
-// stepsOf returns the steps of a node that is a name followed by steps.
-func stepsOf(n hclsyntax.Node) (reference, bool) {
+// stepsOf returns the steps of an expression that ends in some. If they follow
+// anything but a name, such as a call, the first step has no name.
+func stepsOf(n hclsyntax.Node) reference {
 	switch n := n.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		return appendSteps(nil, n.Traversal), true
+		return appendSteps(nil, n.Traversal)
 	case *hclsyntax.RelativeTraversalExpr:
-		ref, ok := stepsOf(n.Source)
-		return appendSteps(ref, n.Traversal), ok
+		return appendSteps(stepsOf(n.Source), n.Traversal)
 	case *hclsyntax.IndexExpr:
-		ref, ok := stepsOf(n.Collection)
-		return append(ref, step{}), ok
+		return append(stepsOf(n.Collection), step{})
 	case *hclsyntax.SplatExpr:
-		ref, ok := stepsOf(n.Source)
-		each, _ := stepsOf(n.Each)
-		// What follows a splat applies to its result. The step with no name keeps that
-		// from being taken for an attribute.
-		return slices.Concat(ref, reference{{isSplat: true}}, each, reference{{}}), ok
+		// Only the first step within a splat can name an attribute of a resource.
+		return append(stepsOf(n.Source), step{isSplat: true}, step{name: stepsOf(n.Each).name(1)})
 	}
-	return nil, false
+	return reference{{}}
 }
 
 func appendSteps(ref reference, traversal hcl.Traversal) reference {
