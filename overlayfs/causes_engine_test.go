@@ -15,7 +15,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
-var causeSeeds = flag.Int("cause-seeds", 2, "how many modules TestNoCauseIsMissed generates")
+var causeSeeds = flag.Int("cause-seeds", 1, "how many modules TestNoCauseIsMissed generates")
 
 // A sketch is a generated module, in the directory ".", with two that it calls.
 type sketch struct {

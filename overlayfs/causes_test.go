@@ -115,7 +115,7 @@ func TestCausesTakesEachKindOfRange(t *testing.T) {
 		{hcl.Range{Filename: json, Start: hcl.Pos{Byte: 40}, End: hcl.Pos{Byte: 42}}, "local.b"},
 		{hcl.Range{Filename: main, Start: hcl.Pos{Line: 3, Column: 3}}, "local.b"},
 		{onLines(json, 1, 1), "local.a local.b"},
-		{hcl.Range{Filename: main}, "local.a local.b"},
+		{hcl.Range{Filename: json}, "local.a local.b"},
 		{onLines("./"+main, 2, 0), "local.a"},
 		{onLines("/"+main, 5, 99), "local.a"},
 		{onLines(main, 3, 2), "local.b"},
@@ -137,8 +137,9 @@ func TestCausesAreAsExplainGivesThem(t *testing.T) {
 	fsys, err := view.Sub("infra")
 	must(t, err)
 	sub, _ := fsys.(*overlayfs.FS)
+	sub.Causes(".", onLines("main.tf", 2, 2))[0].Used[0].Filename = "A caller may change its own result."
 	var wg sync.WaitGroup
-	for range 4 { // Each call renames the paths of its result, which must not reach another's.
+	for range 4 {
 		wg.Go(func() {
 			if diff := cmp.Diff(sub.Explain("."), sub.Causes(".", onLines("main.tf", 1, 1))); diff != "" {
 				t.Errorf("in a Sub (-Explain +Causes):\n%s", diff)

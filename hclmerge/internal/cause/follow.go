@@ -15,7 +15,7 @@ type finding struct{ *item }
 
 func (v finding) follow() (set, []vertex) {
 	// Scanners report a bucket for what its access block sets.
-	return nil, append(contents(v.referrers()), content{v.item})
+	return nil, append(contents(v.referrers()), content(v))
 }
 
 // A content is an item with all that is within it.
