@@ -49,8 +49,8 @@ func cat(opts *options, files []string, origin bool) error {
 			views[dir], diags = view, append(diags, renamed(view.Diagnostics("."), under(dir))...)
 		}
 		text, err := view.ReadFile(name)
-		if sources, _ := view.Sources(name + ".tf"); errors.Is(err, fs.ErrNotExist) && slices.Index(sources, name) == 0 {
-			name += ".tf" // The native view has renamed it.
+		if errors.Is(err, fs.ErrNotExist) {
+			name = cmp.Or(plan.Renamed(view, name), name)
 			text, err = view.ReadFile(name)
 		}
 		if _, onDisk := os.Stat(file); errors.Is(err, fs.ErrNotExist) && onDisk == nil {

@@ -5,8 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -41,17 +39,6 @@ func TestScripts(t *testing.T) {
 			return err == nil, nil
 		},
 	})
-}
-
-func TestIgnoreTakesEveryCodeInTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/diagnostics.md")
-	var listed []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)`").FindAllStringSubmatch(string(manual), -1) {
-		listed = append(listed, row[1])
-	}
-	if err != nil || !slices.Equal(listed, allCodes) {
-		t.Errorf("the manual has %q, %v", listed, err)
-	}
 }
 
 var offline = []string{

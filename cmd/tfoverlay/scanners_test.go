@@ -54,13 +54,16 @@ func prefixed(dir string, command ...string) *exec.Cmd {
 	return cmd
 }
 
+// trouble matches a line of ours that is no note of causes.
+var trouble = regexp.MustCompile(`(?m)^tfoverlay: (warning|[^tm])|: (Error|Warning): .*\]$`)
+
 // output returns the standard output of a scanner, which may have had findings.
 func output(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	if cmd.ProcessState == nil || strings.Contains(stderr.String(), "tfoverlay") {
+	if cmd.ProcessState == nil || trouble.Match(stderr.Bytes()) {
 		t.Errorf("%v: %s", err, &stderr)
 	}
 	return string(out)

@@ -1,71 +1,59 @@
 package export
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
-	"github.com/tfoverlay/tfoverlay/overlayfs"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 )
 
-// failing cannot open z.tf.
-type failing struct{ fs.FS }
-
-func (f failing) Open(name string) (fs.File, error) {
-	if name == "z.tf" {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrPermission}
-	}
-	return f.FS.Open(name)
-}
-
-func planOf(t *testing.T, lenient bool, wrap func(fs.FS) fs.FS) *Plan {
+func planOf(t *testing.T, strict bool) plan.Export {
 	t.Helper()
-	root, err := RealPath(t.TempDir())
+	root, err := plan.RealPath(t.TempDir())
 	if err == nil {
-		err = os.CopyFS(root, fstest.MapFS{"a.tf": {}, "d/b.tf": {}, "override.tf": {}, "z.tf": {}})
+		err = os.CopyFS(root, fstest.MapFS{"a.tf": {}, "d/b.txt": {}, "e/c.txt": {}, "override.tf": {}, "z.txt": {}})
 	}
-	p := &Plan{View: overlayfs.New(wrap(os.DirFS(root))), Root: root, Skips: func(string) bool { return false }, Lenient: lenient}
-	if err = cmp.Or(err, p.Add(".")); err != nil {
+	e := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root), Strict: strict})
+	if err = errors.Join(err, e.Add(".")); err != nil {
 		t.Fatal(err)
 	}
-	return p
+	return e
 }
 
-func whole(base fs.FS) fs.FS  { return base }
-func broken(base fs.FS) fs.FS { return failing{base} }
-
-func TestALenientPlanLeavesGaps(t *testing.T) {
-	p := planOf(t, true, broken)
-	var files atomic.Int32
-	err := p.Copy(t.Context(), t.TempDir(), func(string, Stamp) { files.Add(1) })
-	if gaps := p.TakeGaps(); err != nil || files.Load() != 2 || len(gaps) != 1 || gaps[0].Name != "z.tf" {
-		t.Errorf("got %v and %d files, with the gaps %+v", err, files.Load(), gaps)
+// spoil makes z.txt unreadable, even for root.
+func spoil(t *testing.T, e plan.Export) {
+	t.Helper()
+	if err := errors.Join(os.Remove(e.OnDisk("z.txt")), os.Symlink("z.txt", e.OnDisk("z.txt"))); err != nil {
+		t.Skip("needs links:", err)
 	}
 }
 
-func TestWhatVanishesIsPassedOver(t *testing.T) {
-	p := planOf(t, false, whole)
-	out := t.TempDir()
-	err := errors.Join(os.RemoveAll(p.OnDisk("d")), p.addTree("gone"), p.Copy(t.Context(), out, func(string, Stamp) {}))
-	if _, missing := os.Stat(filepath.Join(out, "z.tf")); err != nil || missing != nil {
-		t.Error(err, missing)
+func TestWhatCannotBeReadIsAGapAndWhatVanishesIsNot(t *testing.T) {
+	e := planOf(t, false)
+	spoil(t, e)
+	var files atomic.Int32
+	err := errors.Join(os.RemoveAll(e.OnDisk("d")), Copy(t.Context(), e.Plan, t.TempDir(), func(string, fs.FileInfo) { files.Add(1) }))
+	if gaps := e.Gaps(); err != nil || files.Load() != 2 || len(gaps) != 1 || gaps[0].Name != "z.txt" {
+		t.Errorf("got %v and %d files, with the gaps %+v", err, files.Load(), gaps)
 	}
 }
 
 func TestAllOrNothing(t *testing.T) {
 	for _, out := range []string{".", "new/deeper"} {
-		for why, wrap := range map[string]func(fs.FS) fs.FS{"a file cannot be read": broken, "an interrupt": whole} {
+		for _, why := range []string{"an interrupt", "a file cannot be read"} {
 			ctx, interrupt := context.WithCancel(t.Context())
-			p, dir := planOf(t, false, wrap), t.TempDir()
+			e, dir := planOf(t, true), t.TempDir()
+			if why != "an interrupt" {
+				spoil(t, e)
+			}
 			err := Atomically(filepath.Join(dir, out), func(stage string) error {
-				return p.Copy(ctx, stage, func(string, Stamp) {
+				return Copy(ctx, e.Plan, stage, func(string, fs.FileInfo) {
 					if why == "an interrupt" {
 						interrupt()
 					}
@@ -76,17 +64,5 @@ func TestAllOrNothing(t *testing.T) {
 			}
 			interrupt()
 		}
-	}
-}
-
-// The diagnostics call Reach while the twin is made from the same plan.
-func TestReachChangesNothing(t *testing.T) {
-	p := planOf(t, false, whole)
-	if err := os.Symlink("d", p.OnDisk("link")); err != nil {
-		t.Skip("needs links:", err)
-	}
-	own, _ := p.Reach("link")
-	if !slices.Equal(own, []string{"d"}) || len(p.Passed()) > 0 {
-		t.Errorf("it reaches %q, and the plan has now passed %q", own, p.Passed())
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
 // readFiles turns the entries of d into its files, and reads the configuration files
@@ -68,8 +69,8 @@ func (p *Plan) applyView(d *Dir) ([]fs.DirEntry, error) {
 	var entries []fs.DirEntry
 	for _, e := range onDisk {
 		name := e.Name()
-		if configs[name] == nil && configs[name+".tf"] != nil && p.keepsJSON(path.Join(d.Name, name)) {
-			name += ".tf"
+		if configs[name] == nil && p.keepsJSON(path.Join(d.Name, name)) {
+			name = path.Base(Renamed(p.View, path.Join(d.Name, name)))
 		}
 		if isConfig(e) && configs[name] == nil {
 			d.Hidden = append(d.Hidden, name)
@@ -91,9 +92,20 @@ func (p *Plan) keepsJSON(name string) bool {
 	if p.KeepsJSON == nil || !strings.HasSuffix(name, ".tf.json") {
 		return false
 	}
-	sources, _ := p.View.Sources(name + ".tf") // That name may belong to another file.
-	converted, err := p.View.ReadFile(name + ".tf")
-	return err == nil && slices.Index(sources, name) == 0 && p.KeepsJSON(converted)
+	converted, err := p.View.ReadFile(Renamed(p.View, name))
+	return err == nil && p.KeepsJSON(converted)
+}
+
+// Renamed returns the name that a native view gives a file on disk, or "" if it gives it no new
+// one. That has ".tf" added, more than once if another file has the name.
+func Renamed(view *overlayfs.FS, name string) string {
+	for renamed := name + ".tf"; ; renamed += ".tf" {
+		if sources, err := view.Sources(renamed); err != nil {
+			return ""
+		} else if slices.Index(sources, name) == 0 {
+			return renamed
+		}
+	}
 }
 
 // read fills in a configuration file.

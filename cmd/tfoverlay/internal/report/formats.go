@@ -14,14 +14,15 @@ import (
 
 func mapTFLint(m *Mapper, root *node) {
 	from := place{From: tool.FromStart}
-	root.each("message", func(issue *node) {
+	for _, issue := range append(root.get("issues").elements(), root.get("errors").elements()...) {
 		issue.get("message").setText(m.mapText(issue.get("message").text()))
 		for i, r := range append([]*node{issue.get("range")}, issue.get("callers").elements()...) {
 			if origin, ok := m.movePositions(r.get("filename"), r.get("start"), r.get("end"), from); ok && i == 0 {
 				m.noteFinding(origin)
 			}
 		}
-	})
+		issue.pack()
+	}
 }
 
 // mapValidate maps the output of "terraform validate -json".

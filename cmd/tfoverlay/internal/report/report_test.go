@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"os"
@@ -11,7 +10,9 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/tfoverlay/tfoverlay/overlayfs"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 // newMapper returns a mapper for a tool that ran in env, and its warnings. In the
@@ -28,6 +29,8 @@ func newMapper(tb testing.TB) (*Mapper, *[]string) {
 		"env/main.tf":                          {Data: []byte(main)},
 		"env/#x y_override.tf":                 {Data: []byte("\n\nlocals {\n    a = [\n  2]\n}\n")},
 		"env/cdk.tf.json":                      {Data: []byte("\n\n\n\n\n{\"locals\": {\n\"c\": 1}}")},
+		"env/v/main.tf":                        {Data: []byte("variable \"a\" {}\noutput \"o\" {\n  value = var.a\n}\n")},
+		"env/v/a](b_override.tf":               {Data: []byte("variable \"a\" {\n  default = \"hunter2\"\n}\n")},
 		"env/new/é_override.tf":                {},
 		"env/u/main.tf":                        {Data: []byte("# é\nlocals {\n  a = 1\n}\n")},
 		"env/u/override.tf":                    {Data: []byte("# ééé\nlocals {\n  a = \"é\"\n}\n")},
@@ -39,21 +42,22 @@ func newMapper(tb testing.TB) (*Mapper, *[]string) {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	e := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root), Options: hclmerge.Options{Native: true}})
+	if err := e.Add("."); err != nil {
+		tb.Fatal(err)
+	}
+	e.Focus([]string{"."}, nil)
 	var warnings []string
-	m := &Mapper{
-		View: overlayfs.New(os.DirFS(root), overlayfs.WithNative()), Root: root, Copy: "/scratch/tfoverlay-1/my repo", Dir: "env",
-		Warn: func(message string) { warnings = append(warnings, message) },
+	l := &locate.Locator{
+		Plan: e.Plan, Copy: "/scratch/tfoverlay-1/my repo", Dir: "env", Trees: []string{"env"},
+		Unmapped: func(message string) { warnings = append(warnings, message) },
 	}
-	m.Has = func(name string) bool {
-		info, err := m.View.Stat(name)
-		return err == nil && !info.IsDir()
-	}
-	return m, &warnings
+	return &Mapper{Resolver: l, Mode: NoCauses}, &warnings
 }
 
 // localise puts the real root in the place of /home.
 func localise(m *Mapper, text string) string {
-	home := filepath.Dir(m.Root)
+	home := filepath.Dir(m.Resolver.(*locate.Locator).Plan.Root)
 	return strings.NewReplacer("/home/", home+"/", "../../../scratch/", strings.Repeat("../", strings.Count(home, "/")+2)+"scratch/").Replace(text)
 }
 
@@ -79,6 +83,42 @@ var reports = []struct{ why, in, want, warning string }{
 		want: "   2:   a = 1 # main.tf:2\n\t\t2  | # main.tf:2\n   2 [ # main.tf:2\n",
 	},
 	{
+		why:  "Trivy's excerpt",
+		in:   " main.tf:1-5\n   via u/main.tf:2 (m)\n────\n   1 ┌ locals {\n   2 │   a = [\n  ..\n   5 └ }\n────\n\ntext\n   5 │ x\n",
+		want: " main.tf:1-4\n   via u/main.tf:2 (m)\n────\n   1 ┌ locals {\n   4 │   a = [  # from #x y_override.tf\n  ..\n   4 └ }\n────\n\ntext\n   5 │ x\n",
+	},
+	{
+		why:  "Checkov's excerpt, and an engine's",
+		in:   "\tFile: /main.tf:1-5\n\tGuide: x\n\n\t\t4  |   b = 1\n│   on main.tf line 2:\n│    2:   a = [\n",
+		want: "\tFile: /main.tf:1-4\n\tGuide: x\n\n\t\t3  |   b = 1\n│   on #x y_override.tf line 4:\n│    4:   a = [\n",
+	},
+	{
+		why:  "a plan, whose main.tf Trivy made up",
+		in:   "main.tf (terraformplan-json)\n main.tf:4\nmain.tf (terraform)\n main.tf:4\n" + `{"SchemaVersion":2,"ArtifactName":".","Results":[{"Target":"main.tf","Type":"terraformplan-json","Secrets":[{"StartLine":2}]}]}`,
+		want: "main.tf (terraformplan-json)\n main.tf:4\nmain.tf (terraform)\n main.tf:3\n" + `{"SchemaVersion":2,"ArtifactName":".","Results":[{"Target":"main.tf","Type":"terraformplan-json","Secrets":[{"StartLine":2}]}]}`,
+	},
+	{
+		why:  "Trivy's excerpt in JSON",
+		in:   `{"SchemaVersion":2,"ArtifactName":".","Results":[{"Target":"main.tf","Secrets":[{"StartLine":4,"Code":{"Lines":[{"Number":3,"Annotation":""},{"Number":4}]}}]}]}`,
+		want: `{"SchemaVersion":2,"ArtifactName":".","Results":[{"Target":"main.tf","Secrets":[{"StartLine":3,"Code":{"Lines":[{"Number":5,"Annotation":"from #x y_override.tf"},{"Number":3}]}}]}]}`,
+	},
+	{
+		why:  "terraform validate",
+		in:   `{"valid":false,"diagnostics":[{"range":{"filename":"main.tf","start":{"line":2,"column":3,"byte":11},"end":{"line":2,"column":4,"byte":12}},"snippet":{"start_line":2}}]}`,
+		want: `{"valid":false,"diagnostics":[{"range":{"filename":"#x y_override.tf","start":{"line":4,"column":5,"byte":15},"end":{"line":4,"column":6,"byte":16}},"snippet":{"start_line":4}}]}`,
+	},
+	{
+		why:  "a finding of Checkov's in a plan, with the lines of the module",
+		in:   `{"check_type":"terraform_plan","results":[{"file_path":"main.tf","file_abs_path":"/scratch/tfoverlay-1/my repo/env/plan.json","file_line_range":[4,4]}]}`,
+		want: `{"check_type":"terraform_plan","results":[{"file_path":"main.tf","file_abs_path":"/home/my repo/env/plan.json","file_line_range":[3,3]}]}`,
+	},
+	{why: "Checkov's CSV", in: "Resource,Path,Git Org,x\r\n\"a,b\",/cdk.tf.json.tf,,\r\n", want: "Resource,Path,Git Org,x\r\n\"a,b\",/cdk.tf.json,,\r\n"},
+	{
+		why:  "a report after lines that look like documents",
+		in:   "<nil>\n<nil>\n{\"a\": oops\n" + `[{"location":{"path":"u/main.tf","lines":{"begin":3}}}]`,
+		want: "<nil>\n<nil>\n{\"a\": oops\n" + `[{"location":{"path":"u/override.tf","lines":{"begin":3}}}]`,
+	},
+	{
 		why: "Trivy, whose findings move between results",
 		in: `{"SchemaVersion":2,"ArtifactName":".","Results":[{"Target":"main.tf","MisconfSummary":{"Successes":0,"Failures":2},"Misconfigurations":[` +
 			`{"Status":"FAIL","CauseMetadata":{"StartLine":2,"EndLine":3,"Occurrences":[{"Filename":"main.tf","Location":{"StartLine":1,"EndLine":5}}]}},` +
@@ -99,7 +139,7 @@ var reports = []struct{ why, in, want, warning string }{
 		in: `[{"check_type":"terraform","results":{"failed_checks":[{"file_path":"/cdk.tf.json.tf","file_abs_path":"/scratch/tfoverlay-1/my repo/env/cdk.tf.json.tf",` +
 			`"file_line_range":[1,3],"code_block":[[1,"locals {"]],"caller_file_path":"/main.tf","caller_file_line_range":[4,4]}]}}]`,
 		want: `[{"check_type":"terraform","results":{"failed_checks":[{"file_path":"/cdk.tf.json","file_abs_path":"/home/my repo/env/cdk.tf.json",` +
-			`"file_line_range":[6,7],"code_block":[[1,"locals {"]],"caller_file_path":"/main.tf","caller_file_line_range":[3,3]}]}}]`,
+			`"file_line_range":[6,7],"code_block":[[6,"locals {"]],"caller_file_path":"/main.tf","caller_file_line_range":[3,3]}]}}]`,
 	},
 	{
 		why:  "both of GitLab's",
@@ -134,7 +174,7 @@ var reports = []struct{ why, in, want, warning string }{
 func TestReports(t *testing.T) {
 	for _, c := range reports {
 		m, warnings := newMapper(t)
-		if got, want := string(m.File([]byte(c.in), true)), localise(m, c.want); got != want {
+		if got, want := m.File(c.in, true), localise(m, c.want); got != want {
 			t.Errorf("%s:\n got %q\nwant %q", c.why, got, want)
 		}
 		if got := strings.Join(*warnings, " "); (got == "") != (c.warning == "") || !strings.Contains(got, c.warning) {
@@ -148,17 +188,9 @@ func TestAFileThatNoArgumentNamesIsMappedOnlyIfItIsAKnownReport(t *testing.T) {
 	for text, changes := range map[string]bool{
 		"main.tf:4": false, `{"file": "cdk.tf.json.tf"}`: false, `[{"location":{"path":"main.tf","lines":{"begin":4}}}]`: true,
 	} {
-		if got := string(m.File([]byte(text), false)); (got != text) != changes {
+		if got := m.File(text, false); (got != text) != changes {
 			t.Errorf("%s became %s", text, got)
 		}
-	}
-}
-
-func TestAPathWithTwoOriginsIsLeft(t *testing.T) {
-	m, warnings := newMapper(t)
-	m.Scanned = []string{"env", "env/u"}
-	if got := string(m.File([]byte("main.tf:3 main.tf:1"), true)); got != "main.tf:3 main.tf:1" || len(*warnings) != 1 {
-		t.Errorf("got %s, and the warnings %q", got, *warnings)
 	}
 }
 
@@ -181,21 +213,21 @@ func TestAPartialLineIsPassedOn(t *testing.T) {
 // FuzzReports checks that nothing panics, and that a valid document stays valid.
 func FuzzReports(f *testing.F) {
 	m, _ := newMapper(f)
-	m.Warn = func(string) {}
 	for _, c := range reports {
-		f.Add([]byte(c.in))
+		f.Add(c.in)
 	}
-	f.Add([]byte(`{"runs":[{"artifacts":[{"location":{"uri":"cdk.tf.json.tf"}}],"results":[{"locations":[{"physicalLocation":{"artifactLocation":{"index":0},` +
+	f.Add(`{"runs":[{"artifacts":[{"location":{"uri":"cdk.tf.json.tf"}}],"results":[{"locations":[{"physicalLocation":{"artifactLocation":{"index":0},` +
 		`"region":{"charOffset":1,"charLength":2,"startLine":2} ,"contextRegion":{"byteOffset":3} },"annotations":[{"startLine":2} ]}],` +
-		`"attachments":[{"artifactLocation":{"uri":"main.tf"},"regions":[{"startLine":2},{"startLine":4}]}]}]}]}`))
-	isXML := func(text []byte) bool {
-		size, err := measureXML(&peeker{in: &input{pending: text}})
-		return bytes.HasPrefix(text, []byte("<")) && err == nil && int(size) == len(text)
+		`"attachments":[{"artifactLocation":{"uri":"main.tf"},"regions":[{"startLine":2},{"startLine":4}]}]}]}]}`)
+	m.Mode = RepeatCauses
+	isXML := func(text string) bool {
+		r := &peeker{in: &input{pending: text}}
+		return strings.HasPrefix(text, "<") && skipXML(r) == nil && r.pos == len(text)
 	}
-	f.Fuzz(func(t *testing.T, text []byte) {
+	f.Fuzz(func(t *testing.T, text string) {
 		for _, named := range []bool{true, false} {
-			mapped := m.File(bytes.Clone(text), named)
-			if json.Valid(text) && !json.Valid(mapped) || isXML(text) && !isXML(bytes.TrimSpace(mapped)) {
+			mapped := m.File(text, named)
+			if json.Valid([]byte(text)) && !json.Valid([]byte(mapped)) || isXML(text) && !isXML(strings.TrimSpace(mapped)) {
 				t.Errorf("%s became %s", text, mapped)
 			}
 		}

@@ -97,6 +97,11 @@ func TestSARIF(t *testing.T) {
 				`"relatedLocations":[{"physicalLocation":{"artifactLocation":{"uri":"` + override + `"},"region":{"startLine":4}}}]}]}`,
 		},
 		{
+			"a snippet stays only if the lines on disk are the same",
+			`{"a":{"artifactLocation":{"uri":"main.tf"},"region":{"startLine":4,"snippet":{"text":"b"}}},"b":{"artifactLocation":{"uri":"main.tf"},"region":{"startLine":1,"endLine":5,"snippet":{"text":"a"}}}}`,
+			`{"a":{"artifactLocation":{"uri":"main.tf"},"region":{"startLine":3,"snippet":{"text":"b"}}},"b":{"artifactLocation":{"uri":"main.tf"},"region":{"startLine":1,"endLine":4}}}`,
+		},
+		{
 			"paths in messages and keys",
 			`{"/scratch/tfoverlay-1/my repo/env":"see ../../../scratch/tfoverlay-1/my repo/modules/a.tf and \"/scratch/tfoverlay-1/my repo\""}`,
 			`{"/home/my repo/env":"see ../modules/a.tf and \"/home/my repo\""}`,
@@ -105,17 +110,17 @@ func TestSARIF(t *testing.T) {
 		if !strings.Contains(c.in, `"l":`) && !strings.Contains(c.in, `"results":`) {
 			c.in, c.want = `{"results":[`+c.in+`]}`, `{"results":[`+c.want+`]}`
 		}
-		mapped, err := m.SARIF([]byte(localise(m, `{"runs":[`+c.in+`]}`)))
+		mapped, err := m.SARIF(localise(m, `{"runs":[`+c.in+`]}`))
 		var got bytes.Buffer
 		if err == nil {
-			err = json.Compact(&got, mapped)
+			err = json.Compact(&got, []byte(mapped))
 		}
 		if want := localise(m, `{"runs":[`+c.want+`]}`); err != nil || got.String() != want {
 			t.Errorf("%s: %v\n got %s\nwant %s", c.why, err, &got, want)
 		}
 	}
 	for _, other := range []string{"", "text", "[]", `{"runs": 1}`, `{"runs": []} {}`} {
-		if _, err := m.SARIF([]byte(other)); err == nil {
+		if _, err := m.SARIF(other); err == nil {
 			t.Errorf("%q passes for SARIF", other)
 		}
 	}

@@ -26,7 +26,9 @@ var (
 
 var (
 	// orchestrators start other programs, some of which deploy or write.
-	orchestrators  = []string{"terragrunt", "pre-commit"}
+	orchestrators = []string{"terragrunt", "pre-commit"}
+	// redirected has the variables that lead into the twin there.
+	redirected     = []string{"PWD", "TF_DATA_DIR", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}
 	secretScanners = []string{"gitleaks", "trufflehog", "detect-secrets", "ggshield", "secretlint", "semgrep", "kics"}
 )
 
@@ -62,8 +64,12 @@ func readGeneric(argv []string) *Invocation {
 			script += " " + word
 		}
 	}
-	// In the twin, PWD leads to the twin.
-	script = os.ExpandEnv(strings.NewReplacer("$PWD", ".", "${PWD}", ".").Replace(script))
+	script = os.Expand(script, func(variable string) string {
+		if slices.Contains(redirected, variable) {
+			return "."
+		}
+		return os.Getenv(variable)
+	})
 	inv.Fixed = slices.DeleteFunc(append(inv.Fixed, wordsOf(script)...), func(word string) bool { return !filepath.IsAbs(word) })
 	return inv
 }

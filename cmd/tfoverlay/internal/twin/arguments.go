@@ -48,8 +48,8 @@ func (t *Twin) fitPath(v tool.Value, given map[string]bool) (paths []string) {
 	isFileToRead := info != nil && !info.IsDir() && (v.Role == tool.Scan || v.Role == tool.MaybeFile)
 	names := []string{name}
 	switch {
-	case t.renamed(name):
-		names = []string{name + ".tf"}
+	case t.renamed(name) != "":
+		names = []string{t.renamed(name)}
 	case t.isHidden(name) && isFileToRead:
 		names = t.mergedInto(name)
 		if len(names) == 0 { // With no file left to name, a tool would scan something else, or refuse.
@@ -100,9 +100,12 @@ func (t *Twin) leadsToDisk(p string) bool {
 	return err == nil && !inside
 }
 
-// renamed reports whether the view has a file on disk with ".tf" added to its name.
-func (t *Twin) renamed(name string) bool {
-	return t.isHidden(name) && t.Plan.Sources(name + ".tf")[0] == name
+// renamed returns the new name that the view gives a file on disk, or "".
+func (t *Twin) renamed(name string) string {
+	if !t.isHidden(name) {
+		return ""
+	}
+	return plan.Renamed(t.Plan.View, name)
 }
 
 // primaries returns the configuration files of the view in a directory.
@@ -227,6 +230,6 @@ func holdsPath(text, absolute string) bool {
 // renamesAny reports whether the view has some primary under another name.
 func (t *Twin) renamesAny() bool {
 	return slices.ContainsFunc(t.Plan.Dirs(), func(d *plan.Dir) bool {
-		return slices.ContainsFunc(d.Hidden, func(file string) bool { return t.renamed(path.Join(d.Name, file)) })
+		return slices.ContainsFunc(d.Hidden, func(file string) bool { return t.renamed(path.Join(d.Name, file)) != "" })
 	})
 }

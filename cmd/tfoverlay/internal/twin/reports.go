@@ -130,7 +130,7 @@ func (t *Twin) mapNewText(name, text string, remap MapFunc) string {
 	if !t.tool.Wide || mapped == text {
 		return mapped
 	}
-	if t.isCopyOfAFile(text) {
+	if !isReport && t.isCopyOfAFile(text) {
 		return text
 	}
 	if t.made[name].source != nil {

@@ -1,0 +1,46 @@
+package report
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+func TestCausesInSARIF(t *testing.T) {
+	const log = `{"runs":[{"results":[{"guid":"g","message":{"text":"Bad."},"partialFingerprints":{"own":"1"},"relatedLocations":[{"id":1}],` +
+		`"locations":[{"physicalLocation":{"artifactLocation":{"uri":"v/main.tf","uriBaseId":"B"},"region":{"startLine":5}}}]}]}]}`
+	const cause = `{"artifactLocation":{"uri":"v/a%5D%28b_override.tf","uriBaseId":"B"},"region":{"startLine":2,"endLine":2}}`
+	for mode, want := range map[CauseMode]map[string]string{
+		NoCauses: {"#": "1", "0.relatedLocations.#": "1", "0.message.text": "Bad."},
+		NoteCauses: {
+			"#": "1", "0.relatedLocations.#.id": "[1,2]", "0.relatedLocations.1.physicalLocation": cause, "0.partialFingerprints": `{"own":"1"}`,
+			"0.message.text": "Bad.\nSet by an override: [var.a.default in a\\](b_override.tf:2](2)",
+		},
+		RepeatCauses: {
+			"#": "2", "0.guid": "g", "1.guid": "", "1.locations.0.physicalLocation": cause, "1.relatedLocations.1.physicalLocation.region.startLine": "3",
+			`#(partialFingerprints.own=="1")#.guid`: `["g"]`,
+		},
+	} {
+		m, _ := newMapper(t)
+		m.Mode = mode
+		mapped, err := m.SARIF(log)
+		if err != nil || strings.Contains(mapped, "hunter2") || len(m.Findings()) > 0 {
+			t.Errorf("%s: got %s, %v, and findings to note: %v", mode, mapped, err, m.Findings())
+		}
+		for path, value := range want {
+			if got := gjson.Get(mapped, "runs.0.results."+path).String(); got != value {
+				t.Errorf("%s: %s is %s, want %s", mode, path, got, value)
+			}
+		}
+	}
+}
+
+func TestOnlyFailuresAreFindings(t *testing.T) {
+	m, _ := newMapper(t)
+	m.Mode = NoteCauses
+	m.File("\tPASSED for resource: a\n\tFile: /u/main.tf:1\n\tFAILED for resource: b\n\tFile: /main.tf:4\n\tCalling File: /u/main.tf:2\n main.tf:4\n", true)
+	if found := m.Findings(); len(found) != 1 || found[0].Filename != "env/main.tf" || found[0].Start.Line != 3 {
+		t.Errorf("got %+v", found)
+	}
+}
