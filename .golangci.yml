@@ -97,6 +97,42 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*source, *skim, *modfile, *expr, *tree, *lang, *reader]
+        # The layers of the command, likewise. Each may import the library too.
+        tool:
+          files: ["**/cmd/tfoverlay/internal/tool/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [&hclmerge github.com/tfoverlay/tfoverlay/hclmerge$, &overlayfs github.com/tfoverlay/tfoverlay/overlayfs$]
+        process:
+          files: ["**/cmd/tfoverlay/internal/process/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, &tool github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool$]
+        plan:
+          files: ["**/cmd/tfoverlay/internal/plan/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *tool, &process github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process$]
+        export:
+          files: ["**/cmd/tfoverlay/internal/export/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *tool, *process, &plan github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan$]
+        locate:
+          files: ["**/cmd/tfoverlay/internal/locate/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *tool, *process, *plan, &export github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export$]
+        report:
+          files: ["**/cmd/tfoverlay/internal/report/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}, {pkg: os$, desc: "a format asks its Resolver"}, {pkg: io/fs$, desc: "a format asks its Resolver"}]
+          allow: [*hclmerge, *overlayfs, *tool, *process, *plan, *export, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$]
+        twin:
+          files: ["**/cmd/tfoverlay/internal/twin/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *tool, *process, *plan, *export, *locate, &report github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report$]
     revive:
       rules:
         - name: exported

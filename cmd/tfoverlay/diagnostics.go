@@ -34,7 +34,7 @@ func note(message string) { fmt.Fprintln(os.Stderr, "tfoverlay:", printable(mess
 // warn prints one of the command's own warnings, unless it is ignored or was printed before. The
 // file that it is about may be "", and the line 0.
 func (o *options) warn(code hclmerge.Code, file string, line int, text string) {
-	if o.isIgnored(code, file) {
+	if o.isIgnored(code, file) || line > 0 && isAccepted(code, file, line) {
 		return
 	}
 	if line > 0 {
@@ -44,6 +44,15 @@ func (o *options) warn(code hclmerge.Code, file string, line int, text string) {
 	if _, again := o.warned.LoadOrStore(text, true); !again {
 		fmt.Fprintf(os.Stderr, "tfoverlay: %s: %s [%s]\n", paletteFor(os.Stderr).paint(yellow, "warning"), text, code)
 	}
+}
+
+// isAccepted reports whether a comment accepts a warning about the item that starts on a line.
+func isAccepted(code hclmerge.Code, file string, line int) bool {
+	text, _ := os.ReadFile(file) // Without it, there is no comment.
+	lines := bytes.SplitN(text, []byte("\n"), line)
+	at := hcl.Pos{Line: line, Byte: len(text) - len(bytes.TrimLeft(lines[len(lines)-1], " \t"))}
+	warning := &hcl.Diagnostic{Severity: hcl.DiagWarning, Extra: code, Subject: &hcl.Range{Filename: filepath.Base(file), Start: at, End: at}}
+	return len(hclmerge.WithoutAccepted(hcl.Diagnostics{warning}, func(string) []byte { return text })) == 0
 }
 
 func (o *options) warnOfUnmapped(reason string) { o.warn(hclmerge.CodeUnmappedReport, "", 0, reason) }

@@ -1,0 +1,101 @@
+package locate
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+)
+
+// newPlan returns that of a module with an example that calls it. Line 2 of main.tf is
+// overridden in the example alone.
+func newPlan(t *testing.T) *plan.Plan {
+	t.Helper()
+	root, err := plan.RealPath(filepath.Join(t.TempDir(), "repo"))
+	if err == nil {
+		err = os.CopyFS(root, fstest.MapFS{
+			"main.tf":             {Data: []byte("output \"o\" {\n  value = var.v\n}\nvariable \"v\" {}\n")},
+			"example/main.tf":     {Data: []byte("module \"m\" {\n  v      = 1\n  source = \"../\"\n}\n")},
+			"example/override.tf": {Data: []byte("\nmodule \"m\" {\n  v = 2\n}\n")},
+		})
+	}
+	e := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root)})
+	if err == nil {
+		err = e.Add(".")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	e.Focus([]string{"."}, nil)
+	return e.Plan
+}
+
+// locate spells the origin of line 2 of a place, its causes, and whether there was a warning.
+func locate(l *Locator, at Place) (answer string) {
+	l.Unmapped = func(string) { answer += "warning " }
+	at.Range = hcl.Range{Start: hcl.Pos{Line: 2}, End: hcl.Pos{Line: 2}}
+	origin, _ := l.Locate(at)
+	answer += fmt.Sprintf("%s:%d", l.Scrub(origin.Path), origin.Start.Line)
+	for _, c := range l.Causes(origin) {
+		answer += fmt.Sprintf(" < %s:%d", l.Scrub(c.Path), c.Start.Line)
+	}
+	return answer
+}
+
+func TestAPathStartsWhereTheToolStartsIt(t *testing.T) {
+	p := newPlan(t)
+	for _, c := range []struct {
+		dir, scanned string
+		from         tool.Base
+		at           Place
+		want         string
+	}{
+		{".", "example", tool.FromScan, Place{Path: "/main.tf"}, "/override.tf:3"},
+		{".", "example", tool.FromScan, Place{Path: "../main.tf"}, "../main.tf:2 < override.tf:3"},
+		{".", "example", tool.FromStart, Place{Path: "main.tf"}, "main.tf:2 < example/override.tf:3"},
+		{".", "example", tool.FromScan, Place{Path: "main.tf", From: tool.FromStartOrAbove}, "main.tf:2 < example/override.tf:3"},
+		{".", ". example", tool.FromScan, Place{Path: "main.tf"}, "warning main.tf:2"},
+		{".", ". example", tool.FromScan, Place{Path: "main.tf", Base: "/t/private/copy/example"}, "override.tf:3"},
+		{"example", "example", tool.FromScan, Place{Path: "main.tf", From: tool.FromStartOrAbove}, "warning main.tf:2"},
+		{"example", "example", tool.FromScan, Place{Path: "main.tf", From: tool.FromStartOrAbove, Snippet: "  value = var.v\n"}, "main.tf:2 < override.tf:3"},
+		{".", "example", tool.Unknown, Place{Path: "main.tf"}, "warning main.tf:2"},
+		{"other", "", tool.Unknown, Place{Path: "main.tf"}, "warning main.tf:2"},
+		{".", "", tool.Unknown, Place{Path: "elsewhere/main.tf"}, "elsewhere/main.tf:2"},
+	} {
+		l := &Locator{Plan: p, Copy: "/t/private/copy", Dir: c.dir, Scanned: strings.Fields(c.scanned), From: c.from, Trees: []string{"example"}}
+		if got := locate(l, c.at); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestAPathIntoAnExport(t *testing.T) {
+	p := newPlan(t)
+	out := filepath.Join(filepath.Dir(p.Root), "view")
+	for _, c := range []struct {
+		at   Place
+		want string
+	}{
+		{Place{Path: "example/main.tf"}, "example/override.tf:3"},
+		{Place{Path: "main.tf", Base: "../view/example"}, "override.tf:3"},
+		{Place{Path: "../view/example/main.tf"}, "example/override.tf:3"},
+		{Place{Path: "view/main.tf"}, "main.tf:2 < example/override.tf:3"},
+		{Place{Path: filepath.ToSlash(out) + "/example/main.tf"}, filepath.ToSlash(p.Root) + "/example/override.tf:3"},
+		{Place{Path: "/container/example/main.tf"}, "/container/example/override.tf:3"},
+	} {
+		if got := locate(OfExport(p, out, p.Root, nil), c.at); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+	const prose = "an overview/summary of the view"
+	if got := OfExport(p, out, p.Root, nil).Scrub(prose); got != prose {
+		t.Errorf("got %q", got)
+	}
+}

@@ -1,0 +1,163 @@
+package tool
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+)
+
+// inDirectory moves to a new directory with some files, and sets some variables.
+func inDirectory(t *testing.T, files map[string]string, env string) {
+	t.Helper()
+	tree := fstest.MapFS{"compact/main.tf": {}, "config/main.tf": {}, "a/main.tf": {}, "a/override.tf": {}}
+	for name, text := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, tree); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir(dir)
+	t.Setenv("HOME", t.TempDir())
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TRIVY_") || name == "TF_DATA_DIR" {
+			t.Setenv(name, "")
+		}
+	}
+	if name, value, ok := strings.Cut(env, "="); ok {
+		t.Setenv(name, value)
+	}
+}
+
+// summary spells what an invocation says, apart from the words that are no paths.
+func summary(inv *Invocation) string {
+	var facts []string
+	for role, name := range []string{Scan: "scan", Skip: "skip", Filter: "filter", Report: "report", Download: "download", Input: "input", Cache: "cache"} {
+		for _, v := range inv.Values(Role(role)) {
+			if name != "" && v.Text != "results.sarif" {
+				facts = append(facts, name+"="+filepath.ToSlash(v.Text))
+			}
+		}
+	}
+	for _, fact := range []struct {
+		name  string
+		holds bool
+	}{
+		{"wide", inv.Wide}, {"shallow", inv.Shallow}, {"secrets", inv.Secrets}, {"fetches", inv.Fetches}, {"json", inv.JSON == KeepJSON},
+		{"refused", inv.Refused != ""}, {"remote", inv.Remote != ""}, {fmt.Sprint("fixed=", inv.Fixed), len(inv.Fixed) > 0},
+	} {
+		if fact.holds {
+			facts = append(facts, fact.name)
+		}
+	}
+	return strings.Join(facts, " ")
+}
+
+func TestRead(t *testing.T) {
+	for _, c := range []struct {
+		command, env string
+		files        map[string]string
+		want         string
+	}{
+		{command: "tflint -f compact", want: "scan=. shallow json"},
+		{command: "tflint --chdir a --recursive --filter=x.tf", want: "scan=a filter=x.tf json"},
+		{command: "tflint --from-the-future a", want: "scan=. wide shallow json"},
+
+		{command: "trivy config a", want: "scan=a fetches"},
+		{command: "/bin/trivy.exe -q fs -qor.json --skip-dirs x,y config", want: "scan=config skip=x skip=y report=r.json secrets"},
+		{command: "trivy config --tf-exclude-downloaded-modules --cache-dir c --tf-vars v .", want: "scan=. input=v cache=c"},
+		{command: "trivy repo --scanners misconfig example.com/r", want: "scan=example.com/r fetches remote"},
+		{command: "trivy image a", want: ""},
+		{command: "trivy config .", files: map[string]string{"trivy.yaml": "output: r\nscan:\n  skip-dirs: [x]"}, want: "scan=. skip=x report=r fetches"},
+		{command: "trivy config .", env: "TRIVY_OUTPUT=e", files: map[string]string{"trivy.yaml": "\ufeffoutput: r\r\n"}, want: "scan=. report=e fetches"},
+		{command: "trivy config -o f .", env: "TRIVY_OUTPUT=e", want: "scan=. report=f fetches"},
+		{command: "trivy config --ignorefile i.yaml .", files: map[string]string{"i.yaml": "secrets:\n- {id: x, paths: [p]}"}, want: "scan=. skip=p fetches"},
+
+		{command: "checkov --framework terraform config -d a", want: "scan=a"},
+		{command: "checkov -f a/main.tf a/override.tf --output-file-path x,y", want: "scan=a/main.tf scan=a/override.tf report=x report=y secrets"},
+		{command: "checkov", files: map[string]string{".checkov.yaml": "directory: [a]\nskip-framework: terraform"}, want: "scan=a secrets json"},
+		{command: "checkov -d a --download-external-modules true", want: "scan=a download=a/.external_modules secrets"},
+
+		{command: "terraform -chdir=a validate -json", want: "scan=a shallow"},
+		{command: "tofu -chdir=a state list", want: "scan=a shallow refused"},
+
+		{command: "terragrunt plan", want: "wide refused"},
+		{command: "sh -c tflint", want: "wide json"},
+		{command: "sh -c gitleaks;$SRC;$PWD", env: "SRC=" + os.TempDir(), want: "wide secrets fixed=[" + os.TempDir() + "]"},
+		{command: "./scan", files: map[string]string{"scan": "#!/bin/sh\ntrivy config ."}, want: "wide fetches"},
+	} {
+		t.Run(c.command, func(t *testing.T) {
+			inDirectory(t, c.files, c.env)
+			if got := summary(Read(strings.Fields(c.command))); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestRewrite(t *testing.T) {
+	for _, c := range []struct {
+		command, env string
+		files        map[string]string
+		want         string
+	}{
+		{command: "tflint --chdir=a -f a", want: "tflint --chdir=A -f a"},
+		{command: "trivy config -qoa --skip-files x,two a", want: "trivy config -qoA --skip-files x,1,2 A"},
+		{command: "trivy config --cache-backend fs -- .", env: "TRIVY_OUTPUT=a", want: "trivy config --cache-backend memory --output=A -- ."},
+		{command: "checkov -f two --framework terraform_json", want: "checkov -f 1 2 --framework terraform_json terraform"},
+		{command: "checkov --skip-path tmp", files: map[string]string{".checkov.yml": "directory: a"}, want: "checkov --skip-path ^(?:/tmp/t|(?!/tmp/t)).*?(?:tmp) --directory=A"},
+		{command: "scan --format a a", want: "scan --format a A"},
+	} {
+		t.Run(c.command, func(t *testing.T) {
+			inDirectory(t, c.files, c.env)
+			argv, _, err := Read(strings.Fields(c.command)).Rewrite(Twin{Root: "/tmp/t", Native: true, Fit: func(v Value) []string {
+				return strings.Fields(strings.NewReplacer("two", "1 2", "a", "A").Replace(v.Text))
+			}})
+			if got := strings.Join(argv, " "); err != nil || got != c.want {
+				t.Errorf("got %q, %v; want %q", got, err, c.want)
+			}
+		})
+	}
+}
+
+// TestProfilesHaveTheFlagsOfTheRealPrograms compares each profile with --help.
+func TestProfilesHaveTheFlagsOfTheRealPrograms(t *testing.T) {
+	// The groups are a flag's names, and what follows them if it takes a value.
+	cobra := regexp.MustCompile(`(?m)^ +((?:-\w, )?--[\w-]+)( \w+)?  `)
+	for command, syntax := range map[string]*regexp.Regexp{
+		"trivy config": cobra, "trivy fs": cobra, "trivy repo": cobra,
+		"tflint":             regexp.MustCompile(`(?m)^ +((?:-\w, )?--[\w-]+)(=)?`),
+		"checkov":            regexp.MustCompile(`(?m)^  ((?:-[\w-]+, )*-[\w-]+)( [A-Z{\[])?`),
+		"terraform validate": regexp.MustCompile(`(?m)^  (-[\w-]+)(=| ')?`),
+		"tofu validate":      regexp.MustCompile(`(?m)^  (-[\w-]+)(=| ')?`),
+	} {
+		t.Run(command, func(t *testing.T) {
+			argv := strings.Fields(command + " --help")
+			if _, err := exec.LookPath(argv[0]); err != nil && os.Getenv("CI") == "" {
+				t.Skipf(`needs %s; run: eval "$(.ci/tools)"`, argv[0])
+			}
+			t.Parallel()
+			help, err := exec.Command(argv[0], argv[1:]...).CombinedOutput()
+			flags := syntax.FindAllStringSubmatch(string(help), -1)
+			if len(flags) < 4 {
+				t.Fatalf("%v: %s", err, help)
+			}
+			for _, found := range flags {
+				for name := range strings.SplitSeq(found[1], ", ") {
+					f, known := profileOf(argv[0]).lookUp(name)
+					// These take a value only after "=", which any flag may.
+					optional := slices.Contains([]string{"-consolidate-errors", "-consolidate-warnings"}, name)
+					if !known || (f.takes != none) != (found[2] != "") && !optional {
+						t.Errorf("the help has %q, and the profile %+v, %v", found[0], f, known)
+					}
+				}
+			}
+		})
+	}
+}
