@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -24,6 +25,9 @@ func TestAferoShowsTheSameView(t *testing.T) {
 	dir := onDisk(t, sample)
 	for _, base := range []afero.Fs{memory, afero.NewBasePathFs(afero.NewOsFs(), dir)} {
 		wantContents(t, afero.NewIOFS(overlayfs.NewAfero(base)), sampleView)
+	}
+	if runtime.GOOS == "windows" {
+		return // TestView wants a name with a backslash refused, and there an afero.Fs rightly opens it.
 	}
 	t.Chdir(dir)
 	must(t, fstest_util.TestView(afero.NewIOFS(overlayfs.NewAfero(afero.NewOsFs())), os.DirFS(dir)))

@@ -137,7 +137,7 @@ func TestLinkedPrimariesMergeWhereTheLinkIs(t *testing.T) {
 		})
 	}
 	view := overlayfs.New(os.DirFS(dir))
-	if target, err := view.ReadLink("v5/notes"); target != "../common.txt" {
+	if target, err := view.ReadLink("v5/notes"); filepath.ToSlash(target) != "../common.txt" {
 		t.Errorf("another link reads as %q, %v", target, err)
 	}
 	if _, err := view.ReadLink("v5/main.tf"); !errors.Is(err, fs.ErrInvalid) {
