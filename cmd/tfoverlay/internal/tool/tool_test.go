@@ -112,7 +112,7 @@ func TestRewrite(t *testing.T) {
 		{command: "trivy config --cache-backend fs -- .", env: "TRIVY_OUTPUT=a", want: "trivy config --cache-backend memory --output=A -- ."},
 		{command: "checkov -f two --framework terraform_json", want: "checkov -f 1 2 --framework terraform_json terraform"},
 		{command: "checkov --skip-path tmp", files: map[string]string{".checkov.yml": "directory: a"}, want: "checkov --skip-path ^(?:/tmp/t|(?!/tmp/t)).*?(?:tmp) --directory=A"},
-		{command: "scan --format a a", want: "scan --format a A"},
+		{command: "scan --type a a", want: "scan --type a A"},
 	} {
 		t.Run(c.command, func(t *testing.T) {
 			inDirectory(t, c.files, c.env)

@@ -22,6 +22,7 @@ import (
 // A change is an entry of the twin that the command has made or altered.
 type change struct {
 	name    string
+	file    string // where it is now
 	info    fs.FileInfo
 	inPlace bool // it is the file that was copied, and not a new one under that name
 }
@@ -90,6 +91,7 @@ func (t *Twin) changes() (found []change) {
 	}
 	walk(".")
 	_ = walkers.Wait() // None returns an error.
+	found = append(found, t.writesToLostNames()...)
 	slices.SortFunc(found, func(a, b change) int { return strings.Compare(a.name, b.name) })
 	return found
 }
@@ -104,7 +106,24 @@ func (t *Twin) changeOf(name string, e fs.DirEntry) (c change, changed bool) {
 		return c, false
 	}
 	info, err := e.Info()
-	return change{name, info, made.source != nil && e.Type().IsRegular() && made.stamp.inode == now.inode}, err == nil
+	return change{name, t.path(name), info, made.source != nil && e.Type().IsRegular() && made.stamp.inode == now.inode}, err == nil
+}
+
+// writesToLostNames returns each file that the command wrote through a link, if it then
+// removed or replaced the link. The file's other names on disk must still get the write.
+func (t *Twin) writesToLostNames() (found []change) {
+	for name, made := range t.made {
+		if made.pin == "" {
+			continue
+		}
+		info, err := os.Lstat(made.pin)
+		named, _ := os.Lstat(t.path(name))
+		was := made.stamp
+		if err == nil && !os.SameFile(info, named) && (info.Size() != was.size || info.ModTime().UnixNano() != was.modTime || info.Mode().Perm() != was.perm) {
+			found = append(found, change{name, made.pin, info, true})
+		}
+	}
+	return found
 }
 
 func (t *Twin) isAsLinked(name string) bool {
@@ -115,7 +134,7 @@ func (t *Twin) isAsLinked(name string) bool {
 // movedFrom returns the name that a change had before, if it is one of our links to disk that
 // the command has moved. Otherwise it returns "".
 func (t *Twin) movedFrom(c change) string {
-	target, _ := os.Readlink(t.path(c.name))
+	target, _ := os.Readlink(c.file)
 	if old, inside := plan.Within(t.Plan.Root, target); inside && t.made[old].target == target && !t.isAsLinked(old) {
 		return old
 	}
@@ -134,8 +153,8 @@ func (t *Twin) sortOut(changes []change) (others []change, modules map[string][]
 			continue
 		}
 		var text []byte
-		if info, err := os.Stat(t.path(c.name)); err == nil && info.Mode().IsRegular() {
-			text, _ = os.ReadFile(t.path(c.name))
+		if info, err := os.Stat(c.file); err == nil && info.Mode().IsRegular() {
+			text, _ = os.ReadFile(c.file)
 		}
 		f, top := t.Plan.File(c.name), t.newDirectory(c.name)
 		if hclmerge.IsOverride(path.Base(c.name)) && f == nil && !hasOverride {

@@ -56,6 +56,7 @@ type entry struct {
 	stamp  stamp
 	source fs.FileInfo // of a file, the one that it was copied from
 	target string      // of a link
+	pin    string      // of a file that has other names on disk, a second name outside the twin
 }
 
 // root returns the twin of the root of the disk.
@@ -126,11 +127,11 @@ func (t *Twin) completePlan(canLink bool) error {
 func (t *Twin) noteCopy(name string, source fs.FileInfo) {
 	file := t.path(name)
 	// If the command replaced this file, the new one could get its inode, and would pass for
-	// a write in place. A second name prevents that, where the difference matters.
+	// a write in place. A second name prevents that, and keeps what was written before.
+	var pin string
 	if t.Plan.File(name).IsLink || hasOtherNames(source) {
-		if pins, err := os.MkdirTemp(t.temp, "pin"); err == nil {
-			_ = os.Link(file, filepath.Join(pins, "file")) // Then there are no hard links to tell apart.
-		}
+		pin = stageFor(t.root())
+		_ = os.Link(file, pin) // If this fails, there are no hard links to tell apart.
 	}
 	s, _ := stampOf(file)
 	if perm := source.Mode().Perm() | 0o400; s.perm != perm && os.Chmod(file, perm) == nil { // The umask has cut it.
@@ -138,7 +139,7 @@ func (t *Twin) noteCopy(name string, source fs.FileInfo) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.made[name] = entry{stamp: s, source: source}
+	t.made[name] = entry{stamp: s, source: source, pin: pin}
 }
 
 // edit changes the text that a file of the plan will have in the twin.

@@ -92,11 +92,12 @@ func (tr *trial) collect() error {
 
 func TestWhatACommandWrites(t *testing.T) {
 	for why, c := range map[string]struct{ before, command, argument, meanwhile, look, want, warns string }{
-		"a write through a link": {before: "echo old > ../t; ln -s ../t l", command: "echo new > l", look: "readlink l; cat ../t", want: "../t new"},
-		"a link replaced":        {before: "echo old > ../t; ln -s ../t l", command: "rm l; echo new > l", look: "cat l ../t", want: "new old"},
-		"a hard link written":    {before: "echo old > ../t; ln ../t l", command: "echo new > l", look: "cat l ../t", want: "new new"},
-		"a hard link replaced":   {before: "echo old > ../t; ln ../t l", command: "rm l; echo new > l", look: "cat l ../t", want: "new old"},
-		"a link to disk moved":   {before: "echo old > ../r", command: "mv ../r ../last; echo new > ../r", look: "cat ../last ../r", want: "old new"},
+		"a write through a link":           {before: "echo old > ../t; ln -s ../t l", command: "echo new > l", look: "readlink l; cat ../t", want: "../t new"},
+		"a link replaced":                  {before: "echo old > ../t; ln -s ../t l", command: "rm l; echo new > l", look: "cat l ../t", want: "new old"},
+		"a hard link written":              {before: "echo old > ../t; ln ../t l", command: "echo new > l", look: "cat l ../t", want: "new new"},
+		"a hard link replaced":             {before: "echo old > ../t; ln ../t l", command: "rm l; echo new > l", look: "cat l ../t", want: "new old"},
+		"a link written, and then removed": {before: "echo old > ../t; ln -s ../t l", command: "echo new > l; rm l", look: "cat ../t", want: "new"},
+		"a link to disk moved":             {before: "echo old > ../r", command: "mv ../r ../last; echo new > ../r", look: "cat ../last ../r", want: "old new"},
 		"a copy that keeps size and time": {
 			before: "echo a > a; echo b > b; touch -r a b", command: "cp -p b a", look: "cat a", want: "b",
 		},
@@ -152,13 +153,14 @@ func TestRunsThatEndTogetherLoseNothing(t *testing.T) {
 func TestAFullDiskLeavesTheOldFile(t *testing.T) {
 	module(t, "echo old > r; echo old > linked; ln linked other")
 	t.Setenv("TMPDIR", t.TempDir())
-	tr := start(t, "sh", "-c", "seq 100000 | tee r > linked")
+	tr := start(t, "sh", "-c", "{ head -c 33000000 /dev/zero; printf end; } | tee r > linked")
 	var limit syscall.Rlimit
 	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
-	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 100_000, Max: limit.Max}))
+	// The limit must leave room for the log that go test keeps.
+	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 32_000_000, Max: limit.Max}))
 	err := tr.collect()
 	must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
-	if got := sh(t, `ls -A; cat r linked; tail -n 1 "$TMPDIR"/saved*/r`); err == nil || got != "linked main.tf other override.tf r old old 100000" {
+	if got := sh(t, `ls -A; cat r linked; tail -c 3 "$TMPDIR"/saved*/r`); err == nil || got != "linked main.tf other override.tf r old old end" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -194,7 +196,7 @@ func TestArguments(t *testing.T) {
 		{"trivy config --skip-files *.tf .", "config --skip-files *.tf .", "unmatched-path"},
 		{"trivy config -o DIR/../r.json cdk.tf.json", "config -o TWIN/../r.json cdk.tf.json.tf", ""},
 		{"trivy config -o /dev/null .", "config -o /dev/null .", ""},
-		{"trivy config -o ../pipe .", "config -o ../pipe .", "unmapped-report"},
+		{"trivy config -o ../pipe .", "config -o DIR/../pipe .", "unmapped-report"},
 		{"trivy fs main.tf", "fs main.tf", "outside-view"},
 		{"checkov -f override.tf main.tf", "-f main.tf override.tf.replaced.tf main.tf.replaced.tf", ""},
 		{"sh -c scan;$WORKSPACE", "-c scan;$WORKSPACE", "outside-view"},
@@ -205,7 +207,7 @@ func TestArguments(t *testing.T) {
 			t.Setenv("WORKSPACE", dir)
 			tr := planned(t, strings.Split(strings.ReplaceAll(strings.ReplaceAll(c.command, " ", "\x00"), "DIR", dir), "\x00")...).build()
 			twin := tr.path(tr.Dir)
-			got := strings.NewReplacer(twin, "TWIN", filepath.Dir(twin), "TWIN/..").Replace(strings.Join(tr.cmd.Args[1:], " "))
+			got := strings.NewReplacer(twin, "TWIN", filepath.Dir(twin), "TWIN/..", filepath.Dir(dir), "DIR/..").Replace(strings.Join(tr.cmd.Args[1:], " "))
 			if got != c.want || strings.Join(tr.codes, " ") != c.warns {
 				t.Errorf("got %q, with the warnings %q", got, tr.codes)
 			}

@@ -62,6 +62,10 @@ func (w *writer) bringBack(c change) error {
 	if err != nil {
 		return w.rescue(c, err)
 	}
+	if made := w.made[c.name]; made.pin == c.file && isSame(made.source, old) { // What replaced it is no conflict with this write.
+		made.source, _ = os.Stat(target)
+		w.made[c.name] = made
+	}
 	return nil
 }
 
@@ -114,7 +118,7 @@ func (w *writer) create(c change, to string, remap func(string) string) error {
 	case mode.IsDir():
 		return os.Mkdir(to, mode.Perm()|0o700)
 	case mode&fs.ModeSymlink != 0:
-		target, err := os.Readlink(w.path(c.name))
+		target, err := os.Readlink(c.file)
 		if inner, inside := plan.Within(w.root(), target); inside {
 			target = w.Plan.OnDisk(inner)
 		}
@@ -122,11 +126,11 @@ func (w *writer) create(c change, to string, remap func(string) string) error {
 	case !mode.IsRegular():
 		return nil
 	}
-	return copyFile(w.path(c.name), c.info, to, os.O_CREATE|os.O_EXCL, remap)
+	return copyFile(c.file, c.info, to, os.O_CREATE|os.O_EXCL, remap)
 }
 
 func (w *writer) overwrite(c change, target string) error {
-	return copyFile(w.path(c.name), c.info, target, 0, w.mapperFor(c))
+	return copyFile(c.file, c.info, target, 0, w.mapperFor(c))
 }
 
 // copyFile opens the file to with some flags, and gives it the mapped text, the mode and the
@@ -231,7 +235,7 @@ func (w *writer) rescue(c change, cause error) error {
 	dir, err := os.MkdirTemp("", "saved-by-tfoverlay-")
 	target := filepath.Join(dir, path.Base(c.name))
 	if err == nil && w.create(c, target, w.mapperFor(c)) != nil {
-		err = os.Rename(w.path(c.name), target) // That takes no room.
+		err = os.Rename(c.file, target) // That takes no room.
 	}
 	if err != nil {
 		return fmt.Errorf("what the command wrote to %s is lost: %w", w.Plan.Rel(w.Dir, c.name), cause)
