@@ -8,35 +8,33 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// command returns a side that runs a program in a directory below the one that it
-// is given. The program may have findings, but must not fail to start.
-func command(below string, argv ...string) side {
+// command returns a side that runs a program in the directory that it is given. The program may
+// have findings, but must not fail to start, and tfoverlay must not warn.
+func command(argv ...string) side {
 	return func(dir string) error {
 		cmd := exec.Command(argv[0], argv[1:]...)
-		cmd.Dir = filepath.Join(dir, below)
-		out, err := cmd.CombinedOutput()
-		if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 2 && !bytes.Contains(out, []byte("tfoverlay:")) {
-			return nil
-		} else if err != nil {
-			return fmt.Errorf("%s: %w: %.1000s", argv, err, out)
+		var stderr bytes.Buffer
+		cmd.Dir, cmd.Stderr = dir, &stderr
+		err := cmd.Run()
+		if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 2 {
+			err = nil
+		}
+		if err != nil || strings.Contains(stderr.String(), "tfoverlay: warning") {
+			return errors.Join(err, fmt.Errorf("%s: %.1000s", argv, &stderr))
 		}
 		return nil
 	}
 }
 
-// repository writes groups of 100 stacks of ten files each. In one group of
-// every so many, each stack has an override file.
-func (b *bench) repository(groups, every int) string {
+// repository writes groups of 100 stacks. Each stack has ten files, and one is an override file.
+func (b *bench) repository(groups int) string {
 	top, _ := b.generate(shape{})
 	for g := range groups {
-		s := shape{dirs: 100, files: 10, blocks: 3}
-		if g%every == 0 {
-			s.files, s.overrideFiles, s.every = 9, 1, 10
-		}
-		_, err := s.write(filepath.Join(top, fmt.Sprint("group", g)))
+		_, err := shape{dirs: 100, files: 9, blocks: 3, overrideFiles: 1, every: 10}.write(filepath.Join(top, fmt.Sprint("group", g)))
 		b.check(err)
 	}
 	return top
@@ -45,51 +43,70 @@ func (b *bench) repository(groups, every int) string {
 // run measures the command "tfoverlay run".
 func (b *bench) run() {
 	program := filepath.Join(b.scratch, "tfoverlay")
-	b.check(command("", "go", "build", "-o", program, "github.com/tfoverlay/tfoverlay/cmd/tfoverlay")("."))
-	stacks := b.repository(100, 1)
+	b.check(command("go", "build", "-o", program, "github.com/tfoverlay/tfoverlay/cmd/tfoverlay")("."))
 
-	if _, err := exec.LookPath("tflint"); err != nil {
-		b.targets = append(b.targets, "| tflint in one stack | Not measured: tflint is not on PATH | | |")
-	} else {
-		const stack = "group0/module1"
-		c := b.measure(trial{command(stack, program, "run", "--", "tflint"), stacks}, trial{command(stack, "tflint"), stacks})
+	if tflint := []string{"tflint", "--chdir", "group0/module1"}; b.has(tflint[0]) {
+		top := b.repository(100)
+		c := b.measure(trial{command(behind(program, tflint...)...), top}, trial{command(tflint...), top})
 		ratio := c[0].seconds / c[1].seconds
-		b.target("`run -- tflint` in one stack of 100,000 files", fmt.Sprintf("%.2f times tflint alone", ratio), "At most 1.5", ratio <= 1.5)
+		b.target("`run -- tflint --chdir` one stack, from the top of 100,000 files", fmt.Sprintf("%.2f times tflint alone", ratio), "At most 1.5", ratio <= 1.5)
 	}
-
-	b.runAtTheTop(program, "all stacks overridden", b.repository(10, 1), stacks)
-	b.runAtTheTop(program, "a tenth overridden", b.repository(10, 10), b.repository(100, 10))
-
-	dir, _ := b.generate(shape{dirs: 1, files: 1, blocks: 1000, overrideFiles: 1, every: 2})
-	var trials []trial
-	var commands [2][]string
-	for i, findings := range []int{10_000, 100_000} {
-		report := filepath.Join(b.scratch, fmt.Sprint("report", i))
-		b.check(os.WriteFile(report, trivyReport(findings), 0o666))
-		commands[i] = []string{dir, program, "run", "--", "cat", report}
-		trials = append(trials, trial{command("", commands[i][1:]...), dir})
+	if trivy := []string{"trivy", "config", "--skip-check-update", "--skip-version-check", "--disable-telemetry", "."}; b.has(trivy[0]) {
+		top, export := b.repository(2), filepath.Join(b.scratch, "export")
+		b.check(command(program, "export", "--native", ".", export)(top))
+		c := b.measureIn(5, trial{command(behind(program, trivy...)...), top}, trial{command(trivy...), export})
+		ratio := c[0].seconds / c[1].seconds
+		b.target("`run -- trivy config .` on 200 stacks, with causes", fmt.Sprintf("%.2f times Trivy on an export", ratio), "At most 1.1", ratio <= 1.1)
 	}
-	c := b.measureIn(5, trials...)
-	b.tenfoldRun("`run` on ten times the findings", c[0], c[1], commands)
+	b.mapping(program)
 }
 
-// runAtTheTop measures the twin of a whole repository, and of a tenth of it.
-func (b *bench) runAtTheTop(program, kind, small, big string) {
-	runTrue := command("", program, "run", "--", "true")
-	copyAndRemove := command("", "sh", "-c", `cp -r . "$0" && rm -r "$0"`, filepath.Join(b.scratch, "copy"))
-	c := b.measureIn(3, trial{runTrue, big}, trial{copyAndRemove, big}, trial{runTrue, small})
-	ratio := c[0].seconds / c[1].seconds
-	b.target("`run -- true` at the top, "+kind, fmt.Sprintf("%.2f times `cp -r` and `rm -r`", ratio), "At most 1.25", ratio <= 1.25)
-	b.tenfoldRun("Ten times the stacks, "+kind, c[2], c[0], [2][]string{{small, program, "run", "--", "true"}, {big, program, "run", "--", "true"}})
+func behind(program string, argv ...string) []string {
+	return slices.Concat([]string{program, "run", "--"}, argv)
 }
 
-// tenfoldRun is tenfold for two commands, each given after its directory. Their
-// memory is the most that they hold.
-func (b *bench) tenfoldRun(work string, small, big cost, commands [2][]string) {
-	for i, c := range []*cost{&small, &big} {
-		c.allocated = b.inNewProcess(commands[i][0], peakFlag, commands[i][1:]...)
+// has reports whether a program is on PATH, and otherwise adds a row that says so.
+func (b *bench) has(program string) bool {
+	_, err := exec.LookPath(program)
+	if err != nil {
+		b.targets = append(b.targets, fmt.Sprintf("| `run -- %s` | Not measured: it is not on PATH | | |", program))
 	}
-	b.tenfold(work, small, big)
+	return err == nil
+}
+
+// outputs are kinds of text that a command may print: a start, a part to repeat, and an end. The
+// part has a line's number.
+var outputs = []struct{ name, start, part, end string }{
+	{"text", "", "part00000.tf:%d:3: Warning - this resource has a finding (some_rule)\n", ""},
+	{"lines that start with `<nil>`", "", "<nil> at part00000.tf:%d\n", ""},
+	{"lines of `[`", "", "[\n[\n[\n[\n[\n[\n[\n[%d,\n", ""},
+	{
+		"JSON", `{"SchemaVersion": 2, "ArtifactName": ".", "Results": [{"Target": "part00000.tf", "Misconfigurations": [`,
+		`{"Status": "FAIL", "CauseMetadata": {"StartLine": %d, "EndLine": %[1]d}},` + "\n", "{}]}]}\n",
+	},
+}
+
+// mapping measures run on 2 MB and on 20 MB of output.
+func (b *bench) mapping(program string) {
+	dir, _ := b.generate(shape{dirs: 1, files: 1, blocks: 100, overrideFiles: 1, every: 2})
+	for _, kind := range outputs {
+		var trials []trial
+		var peak, size float64
+		for _, size = range []float64{2 * megabyte, 20 * megabyte} {
+			text := bytes.NewBufferString(kind.start)
+			for i := 0; text.Len() < int(size); i++ {
+				fmt.Fprintf(text, kind.part, 1+i%1000)
+			}
+			file := filepath.Join(b.scratch, fmt.Sprint("output", size))
+			b.check(os.WriteFile(file, append(text.Bytes(), kind.end...), 0o666))
+			trials = append(trials, trial{command(behind(program, "cat", file)...), dir})
+			peak = b.inNewProcess(dir, peakFlag, behind(program, "cat", file)...)
+		}
+		c := b.measureIn(5, trials...)
+		ratio := c[1].seconds / c[0].seconds
+		b.target("Ten times the output: "+kind.name, fmt.Sprintf("%.1f times the time, and %.1f times its size in memory", ratio, peak/size),
+			"At most 13, and 6", ratio <= 13 && peak <= 6*size)
+	}
 }
 
 // peakFlag makes the program print the peak memory of a command. A child starts
@@ -102,12 +119,4 @@ func printPeak(argv []string) {
 		log.Fatal(err)
 	}
 	fmt.Print(peakMemory(cmd.ProcessState))
-}
-
-func trivyReport(findings int) []byte {
-	list := make([]string, findings)
-	for i := range list {
-		list[i] = fmt.Sprintf(`{"Status": "FAIL", "CauseMetadata": {"StartLine": %d, "EndLine": %[1]d}}`, 1+i%10_000)
-	}
-	return []byte(`{"SchemaVersion": 2, "ArtifactName": ".", "Results": [{"Target": "part00000.tf", "Misconfigurations": [` + strings.Join(list, ",\n") + "]}]}\n")
 }

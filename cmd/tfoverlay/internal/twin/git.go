@@ -1,6 +1,7 @@
 package twin
 
 import (
+	"errors"
 	"os"
 	"path"
 	"path/filepath"
@@ -50,7 +51,22 @@ func (t *Twin) reserveRepository(gitDir string) {
 	if name, info := t.stat(gitDir); info != nil {
 		t.Plan.Reserve(path.Join(name, "HEAD"))
 		t.reserveIndex(filepath.Join(gitDir, "index"))
+		t.repositories = appendNew(t.repositories, name)
 	}
+}
+
+// shareRepositories has each repository in the twin name the one on disk as its common
+// directory, as a linked work tree does. Git refuses to clone one whose objects are a link.
+func (t *Twin) shareRepositories() (err error) {
+	for _, name := range t.repositories {
+		file := path.Join(name, "commondir")
+		common, _ := os.ReadFile(t.Plan.OnDisk(file)) // Only a linked work tree has one.
+		_ = os.Remove(t.path(file))                   // That was a link to disk.
+		t.private[file] = true
+		text := fromDirectory(t.Plan.OnDisk(name), strings.TrimSpace(string(common))) + "\n"
+		err = errors.Join(err, os.WriteFile(t.path(file), []byte(text), 0o600))
+	}
+	return err
 }
 
 func (t *Twin) reserveIndex(file string) {

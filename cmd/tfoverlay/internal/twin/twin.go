@@ -49,6 +49,8 @@ type Twin struct {
 	mu      sync.Mutex
 	made    map[string]entry // all that the twin had when the command started
 	reports reports
+
+	repositories []string // the git directories
 }
 
 // An entry is a file, a directory or a link, as it was made in the twin.
@@ -80,9 +82,11 @@ func (t *Twin) Build(ctx context.Context, temp string) error {
 	if err := t.completePlan(canLink); err != nil {
 		return err
 	}
-	err := export.Copy(ctx, t.Plan.Plan, t.root(), t.noteCopy)
+	if err := export.Copy(ctx, t.Plan.Plan, t.root(), t.noteCopy); err != nil {
+		return err
+	}
 	for _, d := range t.Plan.Dirs() {
-		s, _ := stampOf(t.path(d.Name)) // If it is not there, the copy has failed.
+		s, _ := stampOf(t.path(d.Name)) // It has just been made.
 		t.made[d.Name] = entry{stamp: s}
 		for name, target := range d.Links {
 			t.made[path.Join(d.Name, name)] = entry{target: t.Plan.Rel(d.Name, target)}
@@ -91,7 +95,7 @@ func (t *Twin) Build(ctx context.Context, temp string) error {
 			t.made[path.Join(d.Name, name)] = entry{target: t.Plan.OnDisk(path.Join(d.Name, name))}
 		}
 	}
-	return err
+	return t.shareRepositories()
 }
 
 // completePlan adds all that the twin needs beside the scope.
