@@ -48,25 +48,30 @@ func (t *Twin) reserveGit() {
 }
 
 func (t *Twin) reserveRepository(gitDir string) {
-	if name, info := t.stat(gitDir); info != nil {
+	if name, info := t.stat(gitDir); info != nil && info.IsDir() {
 		t.Plan.Reserve(path.Join(name, "HEAD"))
 		t.reserveIndex(filepath.Join(gitDir, "index"))
+		name, _ = t.Plan.NameOf(gitDir) // It may be a link.
 		t.repositories = appendNew(t.repositories, name)
 	}
 }
 
 // shareRepositories has each repository in the twin name the one on disk as its common
 // directory, as a linked work tree does. Git refuses to clone one whose objects are a link.
-func (t *Twin) shareRepositories() (err error) {
+func (t *Twin) shareRepositories() error {
+	root, err := os.OpenRoot(t.root()) // It follows no link to disk.
+	if err != nil {
+		return err
+	}
 	for _, name := range t.repositories {
 		file := path.Join(name, "commondir")
 		common, _ := os.ReadFile(t.Plan.OnDisk(file)) // Only a linked work tree has one.
-		_ = os.Remove(t.path(file))                   // That was a link to disk.
+		_ = root.Remove(file)                         // That was a link to disk.
 		t.private[file] = true
 		text := fromDirectory(t.Plan.OnDisk(name), strings.TrimSpace(string(common))) + "\n"
-		err = errors.Join(err, os.WriteFile(t.path(file), []byte(text), 0o600))
+		err = errors.Join(err, root.WriteFile(file, []byte(text), 0o600))
 	}
-	return err
+	return errors.Join(err, root.Close())
 }
 
 func (t *Twin) reserveIndex(file string) {
