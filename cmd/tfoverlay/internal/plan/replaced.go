@@ -13,9 +13,11 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// ReplacedSuffix ends the name of each file that [Mirror.AddReplacedText] makes, and
-// ReplacedPrefix starts its text.
-const ReplacedSuffix, ReplacedPrefix = ".replaced.tf", "/* "
+// These start the text and end the name of each file that [Mirror.AddReplacedText] makes.
+const (
+	ReplacedPrefix = "/* "
+	ReplacedSuffix = ".replaced.tf"
+)
 
 // AddReplacedText is for a scanner of secrets, since a secret that an override replaces is
 // still in the repository. For each file on disk with text that is not in the view, it adds

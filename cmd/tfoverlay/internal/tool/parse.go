@@ -73,14 +73,13 @@ func (f flag) split(word string) []string {
 }
 
 // supply gives values to a flag that the command line does not have.
-func (inv *Invocation) supply(f flag, values []string, file string) *option {
+func (inv *Invocation) supply(f flag, values []string, file string) {
 	o := &option{flag: f, values: values, lead: f.name() + "=", file: file}
 	end := slices.IndexFunc(inv.options, func(o *option) bool { return o.names == "--" })
 	if end < 0 {
 		end = len(inv.options)
 	}
 	inv.options = slices.Insert(inv.options, end, o)
-	return o
 }
 
 func (inv *Invocation) readEnvironment() {

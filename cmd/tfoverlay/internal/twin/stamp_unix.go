@@ -42,7 +42,8 @@ func lock(dir string) (unlock func()) {
 	if err != nil {
 		return func() {}
 	}
-	for unix.Flock(int(f.Fd()), unix.LOCK_EX) == unix.EINTR { //nolint:revive // It only tries again.
+	for unix.Flock(int(f.Fd()), unix.LOCK_EX) == unix.EINTR {
+		continue
 	}
 	return func() { _ = f.Close() }
 }
