@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -24,8 +25,8 @@ type place struct {
 	first, last int
 }
 
-// placeSyntax matches main.tf:8, main.tf:8-10, main.tf:8:3, main.tf:8,3-17 and main.tf:8,3-10,4.
-var placeSyntax = regexp.MustCompile(`^(.+?): ?(\d{1,9})(?:-(\d{1,9})|:\d+|,\d+-\d+|,\d+-(\d{1,9}),\d+)?:?$`)
+// placeSyntax matches main.tf:8, main.tf line 8, main.tf:8-10, main.tf:8:3, main.tf:8,3-17 and main.tf:8,3-10,4.
+var placeSyntax = regexp.MustCompile(`^(.+?)(?:: ?| line )(\d{1,9})(?:-(\d{1,9})|:\d+|,\d+-\d+|,\d+-(\d{1,9}),\d+)?:?$`)
 
 func (p *place) Type() string { return "FILE:LINE[-LINE]" }
 
@@ -57,6 +58,11 @@ func (p *place) Set(text string) error {
 // it starts with a slash, or else from the current directory.
 func (p *place) find(root string) (string, error) {
 	paths := []string{plan.Join(root, p.file), p.file}
+	// Trivy puts an installed module's source before its path.
+	for rest := p.file; strings.Contains(rest, "/.terraform/modules/"); {
+		_, rest, _ = strings.Cut(rest, "/")
+		paths = append(paths, plan.Join(root, rest))
+	}
 	i := slices.IndexFunc(paths, func(file string) bool {
 		info, err := os.Stat(file)
 		return err == nil && info.Mode().IsRegular()

@@ -84,7 +84,7 @@ func (r *runner) run(argv []string) error {
 		return err
 	}
 	diags = r.print(renamed(diags, r.shown))
-	if t.Plan.Merged() {
+	if t.IsNeeded() {
 		err = withTemp(func(temp string) error { return r.runInTwin(t, temp, ready) })
 	} else {
 		ready()

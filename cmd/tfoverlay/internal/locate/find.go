@@ -2,6 +2,7 @@ package locate
 
 import (
 	"bytes"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -37,10 +38,11 @@ func (l *Locator) find(at Place) []match {
 			}
 		}
 		// Trivy puts an installed module's source before its path.
-		if !strings.Contains(p, "/.terraform/modules/") {
+		source, rest, _ := strings.Cut(p, "/")
+		if !strings.Contains(p, "/.terraform/modules/") || strings.ContainsAny(source, " \t") {
 			break
 		}
-		_, p, _ = strings.Cut(p, "/")
+		p = rest
 	}
 	if l.export != nil {
 		return l.quoted(l.bySuffix(p), at)
@@ -51,6 +53,9 @@ func (l *Locator) find(at Place) []match {
 // starts returns the directories that the path of a place may start at, in tiers. A later
 // tier counts only if the path leads to no file from an earlier one.
 func (l *Locator) starts(at Place) (tiers [][]string) {
+	if at.start != "" {
+		return [][]string{{at.start}}
+	}
 	if at.Base != "" {
 		base, ok := l.inCopy(at.Base)
 		if !ok {
@@ -94,11 +99,22 @@ func (l *Locator) starts(at Place) (tiers [][]string) {
 func (l *Locator) filesIn(p string, starts []string) (matches []match) {
 	for _, start := range starts {
 		name, ok := l.file(path.Join(start, "./"+p))
-		if ok && !slices.ContainsFunc(matches, func(m match) bool { return m.name == name }) {
+		if ok && l.canClimb(start, p) && !slices.ContainsFunc(matches, func(m match) bool { return m.name == name }) {
 			matches = append(matches, match{name, start})
 		}
 	}
 	return matches
+}
+
+// canClimb reports whether each ".." in a path leaves a directory that exists. Otherwise it
+// would cancel any text before it, and "File: /../main.tf" would pass for "main.tf".
+func (l *Locator) canClimb(start, p string) bool {
+	for end := strings.LastIndex(p, "/../"); end > 0; end = strings.LastIndex(p[:end], "/../") {
+		if info, err := fs.Stat(l.Plan.Disk, path.Join(start, "./"+p[:end])); err != nil || !info.IsDir() {
+			return false
+		}
+	}
+	return true
 }
 
 // file returns the file of the plan that a name leads to, through any linked directory.

@@ -141,6 +141,12 @@ func (l *Locator) Text(at Place) []byte {
 	return text.([]byte)
 }
 
+// StartingLike returns a reported place, now that its path is known to start where that of origin does.
+func (p Place) StartingLike(origin Place) Place {
+	p.start = origin.start
+	return p
+}
+
 // WithBase returns a path with another last element. That is all that changes on the way
 // to an origin, which is always in the same directory.
 func WithBase(p, base string) string {

@@ -30,14 +30,11 @@ func (p *Plan) Focus(scanned []string, skipped func(name string) bool) Focus {
 	// visit adds to dirs each of a queue, and what it leads to.
 	visit := func(queue []string) (dirs []*Dir) {
 		for ; len(queue) > 0; queue = queue[1:] {
-			name := queue[0]
-			if p.dirs[name] == nil || p.calledThrough[name] {
-				name, _ = p.NameOf(p.OnDisk(name))
-			}
-			if !p.Lists(name) || seen[name] {
+			d := p.dirAt(queue[0])
+			if d == nil || seen[d.Name] {
 				continue
 			}
-			d := p.dirs[name]
+			name := d.Name
 			seen[name], dirs = true, append(dirs, d)
 			queue, foreign = append(queue, d.called...), append(foreign, d.installed...)
 			for i := 0; d.deep && i < len(d.subdirs); i++ {

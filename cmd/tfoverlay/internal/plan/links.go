@@ -6,7 +6,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 // A link leads to a directory within the root.
@@ -63,6 +66,15 @@ func (p *Plan) addDirectoryLink(l link) error {
 	}
 	l.in.Links[path.Base(l.name)] = l.target
 	return nil
+}
+
+// CopiesALink reports whether the plan has a real copy of a configuration file or a module
+// that is behind a link on disk.
+func (p *Plan) CopiesALink() bool {
+	return slices.ContainsFunc(p.order, func(d *Dir) bool {
+		return slices.ContainsFunc(d.Files, func(f *File) bool { return f.IsLink && hclmerge.IsConfig(f.Name) }) ||
+			slices.ContainsFunc(d.dirLinks, func(l link) bool { return p.Lists(l.name) })
+	})
 }
 
 // Under reports whether name is dir, or is below it.

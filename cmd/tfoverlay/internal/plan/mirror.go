@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
@@ -22,15 +21,11 @@ type Mirror struct {
 	DataDir string
 	// DeepModules says that a called module comes with the directories below it.
 	DeepModules bool
-
-	isInstalled map[installedCall]bool
 }
-
-type installedCall struct{ dir, name string }
 
 // NewMirror returns an empty mirror. The root of s is that of the disk.
 func NewMirror(s Source) *Mirror {
-	return &Mirror{Plan: newPlan(s), isInstalled: map[installedCall]bool{}}
+	return &Mirror{Plan: newPlan(s)}
 }
 
 // Add adds a file or a directory to the scope, with the local and installed modules that
@@ -44,6 +39,9 @@ func (m *Mirror) Add(name string, deep bool) error {
 		}
 	})
 }
+
+// IsDeep reports whether the scope has a directory with all that is below it.
+func (m *Mirror) IsDeep(name string) bool { return m.dirs[name] != nil && m.dirs[name].deep }
 
 func (m *Mirror) isBelowDeep(name string) bool {
 	for ; name != "."; name = path.Dir(name) {
@@ -93,17 +91,11 @@ func (m *Mirror) followInstalled(d *Dir) []string {
 		text, _ := os.ReadFile(file)
 		installed, _ := hclmerge.ParseInstalled(text)
 		d.installed = append(d.installed, modules)
-		dirOf := map[string]string{"": d.Name} // by key
+		d.Manifests = append(d.Manifests, path.Join(modules, Manifest))
 		for _, module := range installed {
-			if name, inside := nameOf(module.Dir); inside && module.Key != "" && module.Dir != "" {
-				d.installed = append(d.installed, name)
-				dirOf[module.Key], _ = m.NameOf(m.OnDisk(name))
-			}
-		}
-		for key, dir := range dirOf {
-			i := strings.LastIndex(key, ".")
-			if _, err := os.Stat(m.OnDisk(dir)); err == nil {
-				m.isInstalled[installedCall{dirOf[key[:max(i, 0)]], key[i+1:]}] = true
+			name, inside := nameOf(module.Dir)
+			if _, err := os.Stat(m.OnDisk(name)); inside && module.Key != "" && module.Dir != "" && err == nil {
+				d.installed, d.keys = append(d.installed, name), append(d.keys, module.Key)
 			}
 		}
 	}
@@ -114,16 +106,39 @@ func (m *Mirror) followInstalled(d *Dir) []string {
 // Fetches says that the scanner downloads each remote module that is not installed.
 func (m *Mirror) Gaps(dirs []*Dir, fetches bool) []Gap {
 	var gaps []Gap
+	isCalled := map[*Dir]bool{}
 	for _, d := range dirs {
 		gaps = append(gaps, d.escapes...)
+		for _, name := range d.called {
+			isCalled[m.dirAt(name)] = true
+		}
+	}
+	// Each root module installs for itself, under the names of the calls that lead to a module.
+	var visit func(root, d *Dir, prefix string, seen map[*Dir]bool)
+	visit = func(root, d *Dir, prefix string, seen map[*Dir]bool) {
+		if d == nil || seen[d] {
+			return
+		}
+		seen[d] = true
 		for _, c := range d.calls {
 			switch {
-			case c.isLocal() || c.isAbsolute() || m.isInstalled[installedCall{d.Name, c.name}]:
+			case c.isLocal():
+				visit(root, m.dirAt(c.target(d)), prefix+c.name+".", seen)
+			case c.isAbsolute() || slices.Contains(root.keys, prefix+c.name):
 			case c.source == "":
 				gaps = append(gaps, c.gap("the source of the module %q is not a plain string, so a scanner may read it unmerged; run init first", c.name))
 			case fetches:
-				gaps = append(gaps, c.gap("the module %q is not installed, so the scanner fetches it and reads it unmerged; run init first", c.name))
+				gap := c.gap("the module %q is not installed, so the scanner fetches it and reads it unmerged; run init first", c.name)
+				if root != d {
+					gap.Reason += ", in " + m.Rel(d.Name, root.Name)
+				}
+				gaps = append(gaps, gap)
 			}
+		}
+	}
+	for _, d := range dirs {
+		if !isCalled[d] {
+			visit(d, d, "", map[*Dir]bool{})
 		}
 	}
 	return m.gapsWith(gaps)

@@ -36,6 +36,9 @@ var localSource = regexp.MustCompile(`^\.\.?([/\\]|$)`)
 func (c call) isLocal() bool    { return localSource.MatchString(c.source) }
 func (c call) isAbsolute() bool { return filepath.IsAbs(c.source) }
 
+// target returns the name of the local module that a call in d leads to.
+func (c call) target(d *Dir) string { return path.Join(d.Name, strings.ReplaceAll(c.source, `\`, "/")) }
+
 func (c call) gap(format, subject string) Gap {
 	return Gap{Name: c.at.Filename, Line: c.at.Start.Line, Reason: fmt.Sprintf(format, subject)}
 }
@@ -44,7 +47,7 @@ func (c call) gap(format, subject string) Gap {
 // leads out of any copy.
 func (p *Plan) followCalls(d *Dir) []string {
 	for _, c := range d.calls {
-		name := path.Join(d.Name, strings.ReplaceAll(c.source, `\`, "/"))
+		name := c.target(d)
 		switch {
 		case c.isAbsolute():
 			d.escapes = append(d.escapes, c.gap("the source %q is absolute, so a scanner reads it on disk, unmerged; make it relative", c.source))

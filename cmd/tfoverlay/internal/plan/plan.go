@@ -82,6 +82,8 @@ type Dir struct {
 	Hidden []string          // the files on disk that the view does not have
 	Links  map[string]string // to other parts of the copy, with the name of each target
 	ToDisk []string          // only in a mirror: the entries that are links to disk
+	// Manifests has the full name of each modules.json that lists what is installed for it.
+	Manifests []string
 
 	deep    bool          // the plan has the directories below it too
 	entries []fs.DirEntry // all but the directories, until it is settled
@@ -91,7 +93,8 @@ type Dir struct {
 	uncopied []Gap
 	dirLinks []link
 	calls    []call
-	escapes  []Gap // for the calls that lead out of the copy
+	escapes  []Gap    // for the calls that lead out of the copy
+	keys     []string // of the modules that are installed for it
 	// These have full names.
 	called, installed []string
 }
@@ -131,6 +134,17 @@ func (p *Plan) Dirs() []*Dir { return p.order }
 
 // Dir returns one of them, or nil.
 func (p *Plan) Dir(name string) *Dir { return p.dirs[name] }
+
+// dirAt returns the listed directory that a name leads to, through any link, or nil.
+func (p *Plan) dirAt(name string) *Dir {
+	if p.dirs[name] == nil || p.calledThrough[name] {
+		name, _ = p.NameOf(p.OnDisk(name))
+	}
+	if !p.Lists(name) {
+		return nil
+	}
+	return p.dirs[name]
+}
 
 // Lists reports whether the plan has a directory with all of its files.
 func (p *Plan) Lists(name string) bool { return p.dirs[name] != nil && p.dirs[name].Listed }

@@ -73,6 +73,11 @@ var reports = []struct{ why, in, want, warning string }{
 		want: "\x1b[34m#x y_override.tf\x1b[0m\x1b[2m:\x1b[0m\x1b[34m4\x1b[0m\x1b[34m-5\x1b[0m\nin a&b \"c\"/\"&_override.tf:1\n│ cdk.tf.json    │\n/home/my repo/env/main.tf:3",
 	},
 	{
+		why:  "paths that climb, after text that is no directory",
+		in:   " ../env/u/main.tf:3\n\tFile: /../u/main.tf:3\n\tFile: /v/../u/main.tf:3\n\tFile: /.terraform/modules/m/main.tf:2\n",
+		want: " ../env/u/override.tf:3\n\tFile: /../u/main.tf:3\n\tFile: /v/../u/override.tf:3\n\tFile: /.terraform/modules/m/override.tf:1\n",
+	},
+	{
 		why:  "GitHub's annotations",
 		in:   "::error file=u/main.tf,line=3::a\n::error file=main.tf,line=2,endLine=3::b\n",
 		want: "::error file=u/override.tf,line=3::a\n::error file=#x y_override.tf,line=4,endLine=5::b\n",

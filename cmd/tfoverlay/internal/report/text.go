@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
@@ -38,6 +39,8 @@ var (
 	title = regexp.MustCompile(`^\S.* \(([a-z-]+)\)\s*$`)
 	// A verdict starts a finding of Trivy or Checkov.
 	verdict = regexp.MustCompile(`^\s*(PASS|FAIL|SKIPP)(ED for resource|:)|^(\S+ \()?(LOW|MEDIUM|HIGH|CRITICAL|UNKNOWN)\)?:`)
+	// This matches the type and the name in Checkov's verdict.
+	resource = regexp.MustCompile(` for resource: (?:.*\.)?([\w-]+)\.([\w-]+)(?:\[.*\])?\s*$`)
 )
 
 // The groups of a mention.
@@ -55,8 +58,9 @@ const (
 type textMapper struct {
 	*Mapper
 	junit  bool
-	passed bool // the lines are about a check that did not fail
-	madeUp bool // they are about a file that Trivy has made up
+	passed bool   // the lines are about a check that did not fail
+	header string // the first line of the resource that they are about, if Checkov has named it
+	madeUp bool   // they are about a file that Trivy has made up
 	// first is the first place with a line that was mapped, and quoted the one whose excerpt
 	// may come next.
 	first, quoted *move
@@ -104,7 +108,10 @@ func (t *textMapper) line(line string) string {
 		t.quoted = nil
 	}
 	if v := verdict.FindStringSubmatch(plain); v != nil {
-		t.passed = v[1] == "PASS" || v[1] == "SKIPP"
+		t.passed, t.header = v[1] == "PASS" || v[1] == "SKIPP", ""
+		if r := resource.FindStringSubmatch(plain); r != nil {
+			t.header = fmt.Sprintf("resource %q %q {", r[1], r[2])
+		}
 	}
 	if strings.Contains(plain, " (") {
 		if kind := title.FindStringSubmatch(plain); kind != nil {
@@ -154,7 +161,7 @@ func (t *textMapper) renumber(line string, groups []int) string {
 		return line
 	}
 	old, _ := strconv.Atoi(line[groups[4]:groups[5]])
-	number, remark := t.moveExcerptLine(t.quoted.at, old, t.quoted.origin)
+	number, remark := t.moveExcerptLine(t.quoted.at.StartingLike(t.quoted.origin), old, t.quoted.origin)
 	start, end := groups[2], groups[5]
 	width := end - start
 	if strings.Contains(line[:start], "\t") && groups[7] > 0 { // Checkov pads on the right.
@@ -168,7 +175,7 @@ func (t *textMapper) renumber(line string, groups []int) string {
 func (t *textMapper) mention(line string, from int, groups []int, rest string) (string, *move) {
 	end := groups[2*extension+1]
 	start := t.pathStart(line[:end], from)
-	at := place{Path: line[start:end]}
+	at := place{Path: line[start:end], Snippet: t.header}
 	fields := t.fields(&at.Range, groups)
 	for group, field := range fields {
 		if field != nil {
@@ -182,7 +189,8 @@ func (t *textMapper) mention(line string, from int, groups []int, rest string) (
 	if !ok {
 		return line[from:], nil
 	}
-	out := line[from:start] + printable(origin.Path)
+	dir := locate.WithBase(origin.Path, "") // That is the tool's own text.
+	out := line[from:start] + dir + printable(origin.Path[len(dir):])
 	if at.Start.Line == 0 {
 		if shorter := len(at.Path) - len(origin.Path); shorter > 0 && strings.IndexAny(strings.TrimLeft(rest, " "), "│|") == 0 {
 			out += strings.Repeat(" ", shorter) // It is in a table.

@@ -31,9 +31,10 @@ var checkov = profile{
 		--include-all-checkov-policies --list -l --no-cert-verify --no-fail-on-crash --output-baseline-as-skipped --output-bc-ids --quiet
 		--run-all-external-checks --scan-secrets-history --show-config --skip-download --skip-resources-without-violations
 		--skip-results-upload --soft-fail -s --support --use-enforcement-rules --version -v`,
-	settings: checkovSettings,
-	complete: completeCheckov,
-	adapt:    adaptCheckov,
+	abbreviates: true,
+	settings:    checkovSettings,
+	complete:    completeCheckov,
+	adapt:       adaptCheckov,
 	// Its parser takes these names for keywords, and then it drops the whole file.
 	needs:  Needs{JSON: KeepRejected, Rejects: []string{"for", "if"}, Secrets: true},
 	from:   FromScan,
@@ -72,6 +73,7 @@ func completeCheckov(inv *Invocation) {
 	if slices.Contains(checkovFrameworks(inv, "--skip-framework"), "terraform") {
 		inv.JSON = KeepJSON // Nothing would read it in native syntax.
 	}
+	inv.onlyJSON = checkovRuns(inv, "terraform_json") && !checkovRuns(inv, "terraform")
 	dirs, files := inv.texts("--directory"), inv.texts("--file")
 	if len(dirs) == 0 && len(files) > 0 {
 		// Its paths start at the directory of what the files' paths have in common.

@@ -59,6 +59,7 @@ func readGeneric(argv []string) *Invocation {
 	}
 	script := scriptOf(argv)
 	inv.guessNeeds(wordsOf(strings.Join(argv, " ") + " " + script))
+	inv.readScripts(argv, script)
 	for _, word := range wordsOf(strings.Join(argv, " ")) {
 		if strings.Contains(word, "$") {
 			script += " " + word
@@ -72,6 +73,39 @@ func readGeneric(argv []string) *Invocation {
 	})
 	inv.Fixed = slices.DeleteFunc(append(inv.Fixed, wordsOf(script)...), func(word string) bool { return !filepath.IsAbs(word) })
 	return inv
+}
+
+var (
+	// climbs matches a path that starts by leaving its directory, as in "cd ../infra" or
+	// "$(dirname "$0")/..".
+	climbs = regexp.MustCompile(`(?:^|[\s"'=)}])/?((?:\./)?\.\.(?:/[^\s"';&|()$]*|\B))`)
+	// writes matches a file that a shell sends output to.
+	writes = regexp.MustCompile(`(?:>|\btee (?:-a )?) *["']?([^\s"';&|()<>$]+)`)
+)
+
+// readScripts adds what a shell may read and write, given the text of the script that argv runs.
+// Each argument with a blank in it may be a script too.
+func (inv *Invocation) readScripts(argv []string, script string) {
+	starts := []string{"."}
+	for _, word := range argv[:min(len(argv), 2)] {
+		if script != "" && isFile(word) {
+			starts = append(starts, filepath.Dir(word))
+		}
+	}
+	for _, arg := range argv[1:] {
+		if strings.Contains(arg, " ") {
+			script += "\n" + arg
+		}
+	}
+	for _, found := range climbs.FindAllStringSubmatch(script, -1) {
+		for _, start := range starts {
+			inv.imply(MaybeScan, filepath.Join(start, found[1]))
+		}
+	}
+	for _, found := range writes.FindAllStringSubmatch(script, -1) {
+		inv.imply(MaybeReport, found[1])
+	}
+	inv.ScansWorkTree = strings.Contains(script, "--show-toplevel")
 }
 
 // guessOption returns the option that args start with. Before is the word before them.
@@ -113,6 +147,9 @@ func (inv *Invocation) guessNeeds(words []string) {
 		inv.Secrets = inv.Secrets || slices.Contains(secretScanners, nameOf(word))
 		if p := profileOf(word); p != nil && p != &terraform { // Many a directory has that name.
 			inner := Read(words[i:])
+			if inv.Inner = append(inv.Inner, inner); inner.onlyJSON {
+				inner.JSON = KeepJSON
+			}
 			inv.Secrets, inv.Fetches, inv.SkipsLinks = inv.Secrets || inner.Secrets, inv.Fetches || inner.Fetches, inv.SkipsLinks || p.needs.SkipsLinks
 			inv.Rejects, uses[inner.JSON], inv.JSON = append(inv.Rejects, inner.Rejects...), true, inner.JSON
 			for _, v := range inner.Values(Scan) {

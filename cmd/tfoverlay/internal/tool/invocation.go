@@ -14,6 +14,8 @@ type Invocation struct {
 	// Wide says that it may read all of the current directory's tree, beside what its
 	// values name.
 	Wide bool
+	// ScansWorkTree says that it may read all of the git work tree, too.
+	ScansWorkTree bool
 	// Shallow says that it does not scan the directories below those that it is given.
 	Shallow bool
 	// OneTarget says that it takes only one path to scan.
@@ -32,11 +34,15 @@ type Invocation struct {
 	// Fixed has the absolute paths that reach a program where we cannot change them: through
 	// a script, a variable in that, or the settings of a scanner that it starts.
 	Fixed []string
+	// Inner has the known programs that an unknown one seems to start.
+	Inner []*Invocation
 
 	program string
 	profile *profile
 	options []*option
 	env     []string // to add to the environment
+	// onlyJSON says that it reads no converted file, unless Rewrite changes its command line.
+	onlyJSON bool
 	// changedList is a settings file whose values Rewrite has changed, or nil.
 	changedList yamlValue
 }

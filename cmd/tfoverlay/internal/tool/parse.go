@@ -35,6 +35,9 @@ func (inv *Invocation) parseFlag(args []string) *option {
 	if inv.profile.longDash {
 		name = "-" + strings.TrimLeft(name, "-")
 	}
+	if inv.profile.abbreviates && strings.HasPrefix(name, "--") {
+		name = inv.profile.expand(name)
+	}
 	f, known := inv.profile.lookUp(name)
 	// In -qofile, each letter is a flag, up to the first that takes a value.
 	for i := 1; !known && !inv.profile.longDash && i < len(word) && word[i] != '-'; i++ {

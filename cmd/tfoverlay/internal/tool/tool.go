@@ -23,6 +23,8 @@ type profile struct {
 	takesValue, takesNone string
 	// longDash says that -name is one flag, and not several of one letter.
 	longDash bool
+	// abbreviates says that a long flag may be cut short, if no other starts so.
+	abbreviates bool
 	// settings returns the YAML files that may set its flags, the strongest first.
 	settings func(*Invocation) []string
 	// complete fills in what the flags alone do not say.
@@ -64,6 +66,7 @@ const (
 	Scan                 // a directory or a file to scan
 	Skip                 // a pattern for paths whose findings are not wanted
 	Filter               // a pattern for the only files whose findings are wanted
+	Select               // a pattern for the files that a rule is for, which we cannot change
 	Report               // a report to write, or a directory for reports
 	Download             // a directory to download modules into
 	Input                // other files to read, such as checks
@@ -163,6 +166,20 @@ func (p *profile) lookUp(name string) (flag, bool) {
 		return flag{names: name}, true
 	}
 	return flag{names: name, takes: none}, isIn(p.takesNone)
+}
+
+// expand returns the long flag that starts with a text, if there is just one. Otherwise it
+// returns the text.
+func (p *profile) expand(text string) string {
+	names := strings.Fields(p.takesValue + " " + p.takesNone)
+	for _, f := range p.flags {
+		names = append(names, strings.Fields(f.names)...)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, text) })
+	if len(names) != 1 {
+		return text
+	}
+	return names[0]
 }
 
 // name returns the long name of a flag, or "" for that of an operand.

@@ -3,6 +3,7 @@ package tool
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -21,6 +22,7 @@ var trivy = profile{
 		{names: "--skip-dirs", takes: commas, role: Skip, patterns: inStartOrScan, variable: "TRIVY_SKIP_DIRS", key: "scan.skip-dirs"},
 		{names: "--skip-files", takes: commas, role: Skip, patterns: inStartOrScan, variable: "TRIVY_SKIP_FILES", key: "scan.skip-files"},
 		{names: "--ignorefile", variable: "TRIVY_IGNOREFILE", key: "ignorefile"},
+		{names: "--secret-config", variable: "TRIVY_SECRET_CONFIG", key: "secret.config"},
 		{names: "--config-check", takes: commas, role: Input, variable: "TRIVY_CONFIG_CHECK", key: "rego.check"},
 		{names: "--config-data", takes: commas, role: Input, variable: "TRIVY_CONFIG_DATA", key: "rego.data"},
 		{names: "--config-file-schemas", takes: commas, role: Input, variable: "TRIVY_CONFIG_FILE_SCHEMAS", key: "misconfiguration.config-file-schemas"},
@@ -38,7 +40,7 @@ var trivy = profile{
 		--helm-set-string --helm-values --ignore-policy --ignore-status --ignored-licenses --java-db-repository --k8s-version
 		--license-confidence-level --output-plugin-arg --parallel --password --pkg-relationships --pkg-types --raw-config-scanners
 		--redis-ca --redis-cert --redis-key --registry-token --rego-error-limit --rekor-url --render-cause --report --sbom-sources
-		--secret-config --server --severity -s --table-mode --tag --template -t --timeout --token --token-header --username --vex
+		--server --severity -s --table-mode --tag --template -t --timeout --token --token-header --username --vex
 		--vuln-severity-source`,
 	takesNone: `--debug -d --dependency-tree --disable-telemetry --download-db-only --download-java-db-only --generate-default-config
 		--help -h --ignore-unfixed --include-deprecated-checks --include-dev-deps --include-non-failures --insecure --license-full
@@ -96,6 +98,28 @@ func completeTrivy(inv *Invocation) {
 		inv.Remote = ""
 	}
 	readTrivyIgnores(inv)
+	if inv.Secrets {
+		readTrivySecretRules(inv)
+	}
+}
+
+// readTrivySecretRules adds the paths that limit a rule for secrets, or allow secrets.
+func readTrivySecretRules(inv *Invocation) {
+	file, fields := inv.last("--secret-config", "trivy-secret.yaml"), map[string][]string{}
+	flatten(readYAML(file), "", fields)
+	inv.options = append(inv.options, &option{
+		flag: flag{names: "paths", role: Select, patterns: regexpsInScan{}}, file: file, implied: true,
+		values: slices.Concat(fields["rules.path"], fields["rules.allow-rules.path"], fields["allow-rules.path"]),
+	})
+}
+
+// regexpsInScan are regular expressions for a path from the directory that is scanned.
+type regexpsInScan struct{ regexps }
+
+func (regexpsInScan) matches(pattern, _, scan, file string) bool {
+	name, _ := filepath.Rel(scan, file) // On another volume there is no match.
+	matched, _ := regexp.MatchString(pattern, filepath.ToSlash(name))
+	return matched
 }
 
 // eachTrivyIgnore calls visit for each entry of an ignore list that has paths.

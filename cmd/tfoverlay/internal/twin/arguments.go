@@ -55,6 +55,9 @@ func (t *Twin) fitPath(v tool.Value, given map[string]bool) (paths []string) {
 		if len(names) == 0 { // With no file left to name, a tool would scan something else, or refuse.
 			names = t.primaries(path.Dir(name))
 		}
+		if len(names) > 1 && t.tool.OneTarget {
+			return []string{t.lead(filepath.Dir(v.Text), path.Dir(name), v.Role)}
+		}
 	case t.isHidden(name):
 		t.warnOfHidden(v, name)
 	}

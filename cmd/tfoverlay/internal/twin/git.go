@@ -58,6 +58,7 @@ func (t *Twin) reserveRepository(gitDir string) {
 
 // shareRepositories has each repository in the twin name the one on disk as its common
 // directory, as a linked work tree does. Git refuses to clone one whose objects are a link.
+// It also locks each HEAD, since a commit would put the view on the user's branch.
 func (t *Twin) shareRepositories() error {
 	root, err := os.OpenRoot(t.root()) // It follows no link to disk.
 	if err != nil {
@@ -67,7 +68,9 @@ func (t *Twin) shareRepositories() error {
 		file := path.Join(name, "commondir")
 		common, _ := os.ReadFile(t.Plan.OnDisk(file)) // Only a linked work tree has one.
 		_ = root.Remove(file)                         // That was a link to disk.
-		t.private[file] = true
+		lock := path.Join(name, "HEAD.lock")
+		t.private[file], t.private[lock] = true, true
+		_ = root.WriteFile(lock, nil, 0o600) // If that is a link to disk, HEAD is locked already.
 		text := fromDirectory(t.Plan.OnDisk(name), strings.TrimSpace(string(common))) + "\n"
 		err = errors.Join(err, root.WriteFile(file, []byte(text), 0o600))
 	}

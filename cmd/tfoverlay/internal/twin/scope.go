@@ -49,7 +49,11 @@ func (t *Twin) addScope() (err error) {
 		t.trees = []string{t.Dir}
 		add(t.Dir, true)
 	}
-	for _, v := range t.tool.Values(tool.Scan, tool.MaybeScan, tool.MaybeFile) {
+	values := t.tool.Values(tool.Scan, tool.MaybeScan, tool.MaybeFile)
+	if t.tool.ScansWorkTree {
+		values = append(values, tool.Value{Text: plan.WorkTree(t.Plan.OnDisk(t.Dir)), Role: tool.Scan})
+	}
+	for _, v := range values {
 		name, info := t.stat(v.Text)
 		tree := name
 		switch isSure := v.Role == tool.Scan; {
@@ -131,9 +135,11 @@ func (t *Twin) findFile(tree string, wanted func(file string) bool) (found strin
 }
 
 // isSkipped reports whether the command is told to pass over a file or directory.
-func (t *Twin) isSkipped(name string) bool {
+func (t *Twin) isSkipped(name string) bool { return t.skips(t.tool, name) }
+
+func (t *Twin) skips(inv *tool.Invocation, name string) bool {
 	// A program that we do not know may mean something else by its flag.
-	return !t.tool.Generic && slices.ContainsFunc(t.tool.Values(tool.Skip), func(v tool.Value) bool { return !v.IsPartial && t.matches(v, name) })
+	return !inv.Generic && slices.ContainsFunc(inv.Values(tool.Skip), func(v tool.Value) bool { return !v.IsPartial && t.matches(v, name) })
 }
 
 // matches reports whether a pattern names a file or directory.
@@ -158,6 +164,11 @@ func (t *Twin) inScope(name string) bool {
 func (t *Twin) isHidden(name string) bool {
 	d := t.Plan.Dir(path.Dir(name))
 	return d != nil && slices.Contains(d.Hidden, path.Base(name))
+}
+
+// IsNeeded reports whether the command would scan anything else on disk than in the twin.
+func (t *Twin) IsNeeded() bool {
+	return t.Plan.Merged() || t.tool.SkipsLinks && t.Plan.CopiesALink()
 }
 
 // CheckDisk is for when the command has run without a twin. It warns if the command has made

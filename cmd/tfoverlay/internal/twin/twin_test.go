@@ -4,15 +4,14 @@ package twin
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
@@ -98,6 +97,11 @@ func TestWhatACommandWrites(t *testing.T) {
 		"a hard link replaced":             {before: "echo old > ../t; ln ../t l", command: "rm l; echo new > l", look: "cat l ../t", want: "new old"},
 		"a link written, and then removed": {before: "echo old > ../t; ln -s ../t l", command: "echo new > l; rm l", look: "cat ../t", want: "new"},
 		"a link to disk moved":             {before: "echo old > ../r", command: "mv ../r ../last; echo new > ../r", look: "cat ../last ../r", want: "old new"},
+		"a directory of reports made anew": {
+			before: "mkdir ../d; echo old > ../d/r; touch -t 200001010000 ../d/r", command: "rm -r ../d; mkdir ../d; echo new > ../d/r", look: "cat ../d/*", want: "new",
+		},
+		"output sent to a file":     {command: "echo main.tf:2 >r; echo main.tf:2 | tee ../r", look: "cat r ../r", want: "override.tf:3 override.tf:3"},
+		"reports named with commas": {command: "echo main.tf:2 | cat > \"${0#*,}\"", argument: "a,b", look: "cat b", want: "override.tf:3"},
 		"a copy that keeps size and time": {
 			before: "echo a > a; echo b > b; touch -r a b", command: "cp -p b a", look: "cat a", want: "b",
 		},
@@ -131,22 +135,16 @@ func TestWhatACommandWrites(t *testing.T) {
 
 func TestRunsThatEndTogetherLoseNothing(t *testing.T) {
 	module(t, "")
-	const runs = 8
-	var trials []*trial
-	for i := range runs {
-		trials = append(trials, start(t, "sh", "-c", fmt.Sprintf("for f in $(seq 20); do echo %d > r$f; done", i)))
-	}
-	var all sync.WaitGroup
-	for _, tr := range trials {
-		all.Go(func() {
-			if err := tr.collect(); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	all.Wait()
-	if got := sh(t, "cat r* | wc -l"); got != fmt.Sprint(20*runs) {
-		t.Errorf("%s reports are left", got)
+	tr := start(t, "sh", "-c", "echo ours > r")
+	unlock := lock(".") // The other run has found no file r, and is about to write one.
+	done := make(chan error, 1)
+	go func() { done <- tr.collect() }()
+	time.Sleep(100 * time.Millisecond) // Without the lock, ours would be written by now.
+	sh(t, "echo theirs > r")
+	unlock()
+	must(t, <-done)
+	if got := sh(t, "cat r*"); got != "theirs ours" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -197,12 +195,15 @@ func TestArguments(t *testing.T) {
 		{"trivy config -o DIR/../r.json cdk.tf.json", "config -o TWIN/../r.json cdk.tf.json.tf", ""},
 		{"trivy config -o /dev/null .", "config -o /dev/null .", ""},
 		{"trivy config -o ../pipe .", "config -o DIR/../pipe .", "unmapped-report"},
+		{"trivy config z_override.tf", "config .", ""},
+		{"trivy fs --secret-config secret.yaml .", "fs --secret-config secret.yaml .", "unmatched-path"},
 		{"trivy fs main.tf", "fs main.tf", "outside-view"},
 		{"checkov -f override.tf main.tf", "-f main.tf override.tf.replaced.tf main.tf.replaced.tf", ""},
 		{"sh -c scan;$WORKSPACE", "-c scan;$WORKSPACE", "outside-view"},
 	} {
 		t.Run(c.command, func(t *testing.T) {
-			module(t, `echo '{"locals": {"c": 1}}' > cdk.tf.json; mkfifo ../pipe`)
+			module(t, `echo '{"locals": {"c": 1}}' > cdk.tf.json; mkfifo ../pipe
+				echo '# Nothing.' > z_override.tf; echo 'rules: [{path: "json$"}]' > secret.yaml`)
 			dir, _ := os.Getwd()
 			t.Setenv("WORKSPACE", dir)
 			tr := planned(t, strings.Split(strings.ReplaceAll(strings.ReplaceAll(c.command, " ", "\x00"), "DIR", dir), "\x00")...).build()

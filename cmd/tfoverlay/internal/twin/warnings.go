@@ -25,11 +25,23 @@ type Warning struct {
 
 // Diagnostics returns those of the view that the command gets.
 func (t *Twin) Diagnostics() hcl.Diagnostics {
-	if t.tool.JSON != tool.KeepJSON || !t.Plan.Options.Native {
-		return t.focus.Diagnostics(t.Plan.View)
+	view, readsJSON := t.Plan.View, t.tool.JSON == tool.KeepJSON && t.Plan.Options.Native
+	if readsJSON {
+		view = t.Plan.JSONView
 	}
-	// That warning is for programs that would read JSON without a schema.
-	return slices.DeleteFunc(t.focus.Diagnostics(t.Plan.JSONView), func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON })
+	return slices.DeleteFunc(t.focus.Diagnostics(view), func(d *hcl.Diagnostic) bool {
+		// That warning is for programs that would read JSON without a schema.
+		return readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON || t.skipsAllOf(path.Dir(d.Subject.Filename))
+	})
+}
+
+// skipsAllOf reports whether the command is told to pass over each configuration file of a directory.
+func (t *Twin) skipsAllOf(dir string) bool {
+	if !t.Plan.Lists(dir) || len(t.tool.Values(tool.Skip)) == 0 {
+		return false
+	}
+	names := t.primaries(dir)
+	return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return !t.isSkipped(t.Plan.Sources(name)[0]) })
 }
 
 // CheckScope warns of each way in which the scan will not be one of the view.
@@ -37,7 +49,9 @@ func (t *Twin) CheckScope() {
 	if t.tool.Remote != "" {
 		t.warn(Warning{Code: hclmerge.CodeOutsideView, Text: fmt.Sprintf("the command fetches %s itself, and reads it unmerged; clone it, and scan the clone", t.tool.Remote)})
 	}
-	for _, gap := range t.Plan.Gaps(t.focus.Own, t.tool.Fetches) {
+	// Scanners read hidden directories too. What is installed in them, the user cannot mend.
+	hidden := slices.DeleteFunc(slices.Clone(t.focus.Foreign), func(d *plan.Dir) bool { return !t.tool.Fetches || t.downloadsOf(d.Name+"/x") != "" })
+	for _, gap := range t.Plan.Gaps(slices.Concat(t.focus.Own, hidden), t.tool.Fetches) {
 		skipped := false
 		for name := gap.Name; name != "." && !skipped; name = path.Dir(name) {
 			skipped = t.isSkipped(name) && !t.focus.Owns(name)
@@ -49,6 +63,46 @@ func (t *Twin) CheckScope() {
 	for _, d := range t.focus.Own {
 		t.checkDialect(d)
 		t.checkRejected(d)
+		t.checkInstalled(d)
+	}
+	t.checkSelections()
+}
+
+// checkInstalled warns if the scanner cannot see which modules are installed for d, and some of
+// them are merged. It then fetches its own copy of each.
+func (t *Twin) checkInstalled(d *plan.Dir) {
+	if !t.tool.Fetches {
+		return
+	}
+	for _, manifest := range d.Manifests {
+		entry, _ := t.Plan.NameOf(t.Plan.OnDisk(manifest))
+		isSeen := entry == manifest && slices.ContainsFunc(t.scanned, func(tree string) bool { return plan.Under(tree, manifest) }) && t.Plan.IsDeep(d.Name)
+		for _, inv := range append([]*tool.Invocation{t.tool}, t.tool.Inner...) {
+			for name := manifest; name != d.Name && name != "."; name = path.Dir(name) {
+				isSeen = isSeen && !t.skips(inv, name)
+			}
+		}
+		if !isSeen && slices.ContainsFunc(t.Plan.Dirs(), func(m *plan.Dir) bool { return m.Merged() && plan.Under(path.Dir(entry), m.Name) }) {
+			t.warn(Warning{hclmerge.CodeOutsideView, manifest, 0, "the scanner does not read this file, so it fetches the modules again and reads them unmerged; " +
+				"scan the directory without skipping .terraform, or pass it --tf-exclude-downloaded-modules"})
+		}
+	}
+}
+
+// checkSelections warns of each pattern that tells a file of the view from one that it is made of.
+func (t *Twin) checkSelections() {
+	for _, v := range t.tool.Values(tool.Select) {
+		for _, d := range t.focus.Own {
+			for i := 0; d.Merged() && i < len(d.Files); i++ {
+				name := path.Join(d.Name, d.Files[i].Name)
+				for _, source := range t.Plan.Sources(name) {
+					if t.matches(v, source) != t.matches(v, name) {
+						t.warn(Warning{hclmerge.CodeUnmatchedPath, source, 0, describe(v) + " treats this file differently in the view, where its text is in a file " +
+							"of another name; make the pattern match every name that ends in .tf, or none"})
+					}
+				}
+			}
+		}
 	}
 }
 

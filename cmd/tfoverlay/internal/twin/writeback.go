@@ -97,13 +97,20 @@ func (w *writer) changedOnDisk(c change) bool {
 	switch {
 	case err != nil:
 		return false
-	case !existed || info.IsDir():
+	case info.IsDir() || !existed && !w.wasBehindALink(c.name):
 		return true
 	case made.source == nil || info.Mode()&fs.ModeSymlink != 0 && !c.inPlace:
 		return info.ModTime().After(w.started)
 	}
 	info, err = os.Stat(w.Plan.OnDisk(c.name))
 	return err == nil && !isSame(made.source, info)
+}
+
+// wasBehindALink reports whether a name is below one of our links to disk. If the twin has that
+// name now, the command has removed the directory and made it anew.
+func (w *writer) wasBehindALink(name string) bool {
+	dir := path.Dir(name)
+	return dir != "." && (w.made[dir].target == w.Plan.OnDisk(dir) || w.wasBehindALink(dir))
 }
 
 // mapperFor returns the function that maps the text of a change.
