@@ -52,19 +52,9 @@ func diffFromCommit(opts *options, dir, ref string) error {
 	if err != nil {
 		return about("--base", err)
 	}
-	names, ignored, err := revision.WorkTree(root)
+	after, ignored, err := revision.WorkTree(root)
 	if err != nil {
 		return about("--base", err)
-	}
-	after := map[string][]byte{}
-	for _, name := range names {
-		file := under(dir)(name)
-		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-			continue // It was deleted.
-		}
-		if after[name], err = os.ReadFile(file); err != nil {
-			return about(file, err)
-		}
 	}
 	var diags hcl.Diagnostics // of the work tree, which comes last
 	var views [2]map[string][]byte
@@ -72,7 +62,7 @@ func diffFromCommit(opts *options, dir, ref string) error {
 		maps.DeleteFunc(files, func(name string, _ []byte) bool { return opts.isWithout(root, name) })
 		views[i], diags = hclmerge.Merge(files, opts.mergeOptions())
 	}
-	names = slices.AppendSeq(slices.Collect(maps.Keys(views[0])), maps.Keys(views[1]))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(views[0])), maps.Keys(views[1]))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		labels, texts := [2]string{"/dev/null", "/dev/null"}, [2]string{}
@@ -91,7 +81,23 @@ func diffFromCommit(opts *options, dir, ref string) error {
 	for _, name := range submodules {
 		note(under(dir)(name) + " is left out, since it is a submodule")
 	}
+	for _, name := range modulesOutside(views[1]) {
+		note(under(dir)(name) + " is left out, since it is outside " + dir + "; to include it, give a directory that holds both")
+	}
 	return opts.report(renamed(diags, under(dir)))
+}
+
+// modulesOutside returns the local modules that some files call outside their tree, in order.
+func modulesOutside(files map[string][]byte) []string {
+	outside := map[string]bool{}
+	for name, text := range files {
+		for _, call := range hclmerge.Calls(name, text) {
+			if module := path.Join(path.Dir(name), call.Source); strings.HasPrefix(module+"/", "../") {
+				outside[module] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(outside))
 }
 
 func diff(opts *options, dir string) error {

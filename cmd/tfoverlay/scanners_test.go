@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -187,6 +188,21 @@ func TestACheckovBaselineHolds(t *testing.T) {
 	second := prefixed(top, append(scan, "--baseline", "env/.checkov.baseline")...)
 	if out := output(t, second); first.ProcessState.Success() || !second.ProcessState.Success() {
 		t.Errorf("%v, and then %v:\n%s", first.ProcessState, second.ProcessState, out)
+	}
+}
+
+func TestCheckovsTextTellsTwoDirectoriesApart(t *testing.T) {
+	need(t, "checkov")
+	t.Parallel()
+	top := t.TempDir()
+	must(t, os.CopyFS(top, fstest.MapFS{
+		"a/main.tf":     {Data: []byte("resource \"aws_ebs_volume\" \"a\" {\n}\n")},
+		"a/override.tf": {Data: []byte("resource \"aws_ebs_volume\" \"a\" {\n  size = 1\n}\n")},
+		"b/main.tf":     {Data: []byte("resource \"aws_ebs_volume\" \"b\" {\n  size = 2\n}\n")},
+	}))
+	out := output(t, prefixed(top, "checkov", "--skip-download", "--check=CKV_AWS_3", "-d", "a", "-d", "b"))
+	if !regexp.MustCompile(`(?s)main.tf:1-2\n.*size = 1  # from override.tf\n.*main.tf:1-3\n.*size = 2\n`).MatchString(out) {
+		t.Errorf("got:\n%s", out)
 	}
 }
 

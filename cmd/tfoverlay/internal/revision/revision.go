@@ -8,8 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,6 +23,10 @@ func git(dir, input string, args ...string) (string, error) {
 	cmd := exec.Command("git", args...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(input), &stderr
+	// Git sets GIT_DIR for a hook. With that alone, it would take dir for the top of the work tree.
+	if os.Getenv("GIT_WORK_TREE") == "" {
+		cmd.Env = slices.DeleteFunc(cmd.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "GIT_DIR=") })
+	}
 	out, err := cmd.Output()
 	if reason, _, _ := strings.Cut(stderr.String(), "\n"); err != nil && reason != "" {
 		err = errors.New("git: " + strings.TrimPrefix(reason, "fatal: "))
@@ -66,16 +73,17 @@ func Files(dir, ref string) (files map[string][]byte, submodules []string, err e
 			requests.WriteString(fields[2] + "\n")
 		}
 	}
-	answers, err := git(dir, requests.String(), "cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks")
-	if err != nil {
-		return nil, nil, err
-	}
-	files, err = readBatch(bufio.NewReader(strings.NewReader(answers)), names)
+	files, err = readObjects(dir, names, requests.String())
 	return files, submodules, err
 }
 
-// readBatch reads what "git cat-file --batch" prints for some names.
-func readBatch(r *bufio.Reader, names []string) (map[string][]byte, error) {
+// readObjects returns the text of some files. Requests has a line for each, which names its object.
+func readObjects(dir string, names []string, requests string) (map[string][]byte, error) {
+	answers, err := git(dir, requests, "cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks")
+	if err != nil {
+		return nil, err
+	}
+	r := bufio.NewReader(strings.NewReader(answers))
 	files := map[string][]byte{}
 	for _, name := range names {
 		var kind string
@@ -86,7 +94,7 @@ func readBatch(r *bufio.Reader, names []string) (map[string][]byte, error) {
 			_, err = io.ReadFull(r, text)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("git cannot read %s in that commit; fetch it", name)
+			return nil, fmt.Errorf("git does not have the text of %s; fetch it", name)
 		}
 		if kind == "blob" { // Otherwise it is a link that leads out of the commit, or to nothing.
 			files[name] = text[:size]
@@ -95,14 +103,37 @@ func readBatch(r *bufio.Reader, names []string) (map[string][]byte, error) {
 	return files, nil
 }
 
-// WorkTree returns the configuration files under dir that a commit could have, and the override
-// files that git ignores. Some of the former may have been deleted.
-func WorkTree(dir string) (names, ignored []string, err error) {
-	list := func(args ...string) (names []string) {
-		out, failure := git(dir, "", append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, args...)...)
-		err = errors.Join(err, failure)
-		return slices.DeleteFunc(strings.Split(out, "\x00"), func(name string) bool { return !isWanted(name) })
+// WorkTree returns the text of each configuration file under dir that a commit could have, and
+// the override files that git ignores.
+func WorkTree(dir string) (files map[string][]byte, ignored []string, err error) {
+	listing, err := git(dir, "", "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, nil, err
 	}
-	names, ignored = list("--cached"), list("--ignored", "--directory")
-	return names, slices.DeleteFunc(ignored, func(name string) bool { return !hclmerge.IsOverride(path.Base(name)) }), err
+	files = map[string][]byte{}
+	var sparse []string // These are not checked out, which is not the same as deleted.
+	var requests strings.Builder
+	for line := range strings.SplitSeq(listing, "\x00") {
+		status, name, _ := strings.Cut(line, " ")
+		file := filepath.Join(dir, name)
+		if !isWanted(name) {
+			continue
+		}
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+			if files[name], err = os.ReadFile(file); err != nil {
+				return nil, nil, err
+			}
+		} else if status == "S" && !strings.Contains(name, "\n") {
+			sparse = append(sparse, name)
+			requests.WriteString(":./" + name + "\n")
+		}
+	}
+	staged, err := readObjects(dir, sparse, requests.String())
+	if err != nil {
+		return nil, nil, err
+	}
+	maps.Copy(files, staged)
+	listing, err = git(dir, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", "*override.t*")
+	ignored = slices.DeleteFunc(strings.Split(listing, "\x00"), func(name string) bool { return !isWanted(name) || !hclmerge.IsOverride(path.Base(name)) })
+	return files, ignored, err
 }

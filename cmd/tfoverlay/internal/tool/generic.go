@@ -1,10 +1,7 @@
 package tool
 
 import (
-	"bytes"
-	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,9 +23,7 @@ var (
 
 var (
 	// orchestrators start other programs, some of which deploy or write.
-	orchestrators = []string{"terragrunt", "pre-commit"}
-	// redirected has the variables that lead into the twin there.
-	redirected     = []string{"PWD", "TF_DATA_DIR", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}
+	orchestrators  = []string{"terragrunt", "pre-commit"}
 	secretScanners = []string{"gitleaks", "trufflehog", "detect-secrets", "ggshield", "secretlint", "semgrep", "kics"}
 )
 
@@ -57,55 +52,8 @@ func readGeneric(argv []string) *Invocation {
 	if output := os.Getenv("TRIVY_OUTPUT"); output != "" {
 		inv.imply(MaybeReport, output)
 	}
-	script := scriptOf(argv)
-	inv.guessNeeds(wordsOf(strings.Join(argv, " ") + " " + script))
-	inv.readScripts(argv, script)
-	for _, word := range wordsOf(strings.Join(argv, " ")) {
-		if strings.Contains(word, "$") {
-			script += " " + word
-		}
-	}
-	script = os.Expand(script, func(variable string) string {
-		if slices.Contains(redirected, variable) {
-			return "."
-		}
-		return os.Getenv(variable)
-	})
-	inv.Fixed = slices.DeleteFunc(append(inv.Fixed, wordsOf(script)...), func(word string) bool { return !filepath.IsAbs(word) })
+	inv.readScript(argv)
 	return inv
-}
-
-var (
-	// climbs matches a path that starts by leaving its directory, as in "cd ../infra" or
-	// "$(dirname "$0")/..".
-	climbs = regexp.MustCompile(`(?:^|[\s"'=)}])/?((?:\./)?\.\.(?:/[^\s"';&|()$]*|\B))`)
-	// writes matches a file that a shell sends output to.
-	writes = regexp.MustCompile(`(?:>|\btee (?:-a )?) *["']?([^\s"';&|()<>$]+)`)
-)
-
-// readScripts adds what a shell may read and write, given the text of the script that argv runs.
-// Each argument with a blank in it may be a script too.
-func (inv *Invocation) readScripts(argv []string, script string) {
-	starts := []string{"."}
-	for _, word := range argv[:min(len(argv), 2)] {
-		if script != "" && isFile(word) {
-			starts = append(starts, filepath.Dir(word))
-		}
-	}
-	for _, arg := range argv[1:] {
-		if strings.Contains(arg, " ") {
-			script += "\n" + arg
-		}
-	}
-	for _, found := range climbs.FindAllStringSubmatch(script, -1) {
-		for _, start := range starts {
-			inv.imply(MaybeScan, filepath.Join(start, found[1]))
-		}
-	}
-	for _, found := range writes.FindAllStringSubmatch(script, -1) {
-		inv.imply(MaybeReport, found[1])
-	}
-	inv.ScansWorkTree = strings.Contains(script, "--show-toplevel")
 }
 
 // guessOption returns the option that args start with. Before is the word before them.
@@ -162,24 +110,6 @@ func (inv *Invocation) guessNeeds(words []string) {
 	if len(uses) > 1 {
 		inv.JSON = ConvertJSON
 	}
-}
-
-// scriptOf returns the start of the script that a command line runs, or "".
-func scriptOf(argv []string) string {
-	const most = 64 << 10
-	for _, word := range argv[:min(len(argv), 2)] {
-		if !isFile(word) {
-			continue
-		}
-		if f, err := os.Open(word); err == nil {
-			text, _ := io.ReadAll(io.LimitReader(f, most))
-			_ = f.Close() // Nothing read is lost if this fails.
-			if bytes.HasPrefix(text, []byte("#!")) || strings.HasSuffix(word, ".sh") {
-				return string(text)
-			}
-		}
-	}
-	return ""
 }
 
 // trivySubcommand returns the index of Trivy's subcommand among some words, or -1.

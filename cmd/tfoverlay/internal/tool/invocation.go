@@ -14,8 +14,6 @@ type Invocation struct {
 	// Wide says that it may read all of the current directory's tree, beside what its
 	// values name.
 	Wide bool
-	// ScansWorkTree says that it may read all of the git work tree, too.
-	ScansWorkTree bool
 	// Shallow says that it does not scan the directories below those that it is given.
 	Shallow bool
 	// OneTarget says that it takes only one path to scan.
@@ -31,6 +29,10 @@ type Invocation struct {
 	Roots []string
 	// Mentioned has what may be paths to scan within its arguments, as in a shell's script.
 	Mentioned []string
+	// Reaches has the paths outside the current directory that a script may scan. ReachesTop
+	// says that it asks git for the top of the work tree.
+	Reaches    []string
+	ReachesTop bool
 	// Fixed has the absolute paths that reach a program where we cannot change them: through
 	// a script, a variable in that, or the settings of a scanner that it starts.
 	Fixed []string

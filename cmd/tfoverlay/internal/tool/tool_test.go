@@ -51,6 +51,7 @@ func summary(inv *Invocation) string {
 	}{
 		{"wide", inv.Wide}, {"shallow", inv.Shallow}, {"secrets", inv.Secrets}, {"fetches", inv.Fetches}, {"json", inv.JSON == KeepJSON},
 		{"refused", inv.Refused != ""}, {"remote", inv.Remote != ""}, {fmt.Sprint("fixed=", inv.Fixed), len(inv.Fixed) > 0},
+		{filepath.ToSlash(fmt.Sprint("reaches=", inv.Reaches)), len(inv.Reaches) > 0},
 	} {
 		if fact.holds {
 			facts = append(facts, fact.name)
@@ -81,6 +82,7 @@ func TestRead(t *testing.T) {
 
 		{command: "checkov --framework terraform config -d a", want: "scan=a"},
 		{command: "checkov -f a/main.tf a/override.tf --output-file-path x,y", want: "scan=a/main.tf scan=a/override.tf report=x report=y secrets"},
+		{command: "checkov --dir a --frame=terraform", want: "scan=a"},
 		{command: "checkov", files: map[string]string{".checkov.yaml": "directory: [a]\nskip-framework: terraform"}, want: "scan=a secrets json"},
 		{command: "checkov -d a --download-external-modules true", want: "scan=a download=a/.external_modules secrets"},
 
@@ -91,6 +93,9 @@ func TestRead(t *testing.T) {
 		{command: "sh -c tflint", want: "wide json"},
 		{command: "sh -c gitleaks;$SRC;$PWD", env: "SRC=" + os.TempDir(), want: "wide secrets fixed=[" + os.TempDir() + "]"},
 		{command: "./scan", files: map[string]string{"scan": "#!/bin/sh\ntrivy config ."}, want: "wide fetches"},
+		{command: "sh s.sh", files: map[string]string{"s.sh": "go vet ./...; ls $PWD/../a; cd ../b && ls; cd ..; ls $X/.."}, want: "wide fixed=[/..] reaches=[../a ../b]"},
+		{command: "ci/s.sh", files: map[string]string{"ci/s.sh": `cd "$(dirname "$0")/.." && ls`}, want: "wide fixed=[/..] reaches=[.]"},
+		{command: "timeout 9 checkov -d a", env: "CKV_FRAMEWORK=terraform_json", want: "wide json"},
 	} {
 		t.Run(c.command, func(t *testing.T) {
 			inDirectory(t, c.files, c.env)

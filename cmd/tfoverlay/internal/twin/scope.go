@@ -49,11 +49,7 @@ func (t *Twin) addScope() (err error) {
 		t.trees = []string{t.Dir}
 		add(t.Dir, true)
 	}
-	values := t.tool.Values(tool.Scan, tool.MaybeScan, tool.MaybeFile)
-	if t.tool.ScansWorkTree {
-		values = append(values, tool.Value{Text: plan.WorkTree(t.Plan.OnDisk(t.Dir)), Role: tool.Scan})
-	}
-	for _, v := range values {
+	for _, v := range slices.Concat(t.tool.Values(tool.Scan, tool.MaybeScan, tool.MaybeFile), t.reached()) {
 		name, info := t.stat(v.Text)
 		tree := name
 		switch isSure := v.Role == tool.Scan; {
@@ -84,6 +80,22 @@ func (t *Twin) addScope() (err error) {
 		}
 	}
 	return err
+}
+
+// reached returns the paths outside the current directory that a script may scan. One that is
+// above the git work tree is more likely a wrong guess, and may be huge.
+func (t *Twin) reached() (values []tool.Value) {
+	top := plan.WorkTree(t.Plan.OnDisk(t.Dir))
+	if t.tool.ReachesTop {
+		values = append(values, tool.Value{Text: top, Role: tool.MaybeScan})
+	}
+	for _, p := range t.tool.Reaches {
+		resolved, _ := plan.RealPath(p)
+		if below, isAbove := plan.Within(resolved, top); !isAbove || below == "." {
+			values = append(values, tool.Value{Text: p, Role: tool.MaybeScan})
+		}
+	}
+	return values
 }
 
 func appendNew(list []string, name string) []string {
