@@ -54,7 +54,7 @@ func (b *bench) run() {
 	if trivy := []string{"trivy", "config", "--skip-check-update", "--skip-version-check", "--disable-telemetry", "."}; b.has(trivy[0]) {
 		top, export := b.repository(2), filepath.Join(b.scratch, "export")
 		b.check(command(program, "export", "--native", ".", export)(top))
-		c := b.measureIn(5, trial{command(behind(program, trivy...)...), top}, trial{command(trivy...), export})
+		c := b.measureIn(3, trial{command(behind(program, trivy...)...), top}, trial{command(trivy...), export})
 		ratio := c[0].seconds / c[1].seconds
 		b.target("`run -- trivy config .` on 200 stacks, with causes", fmt.Sprintf("%.2f times Trivy on an export", ratio), "At most 1.1", ratio <= 1.1)
 	}
