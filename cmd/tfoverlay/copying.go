@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"path"
@@ -46,14 +47,16 @@ func (o *options) sourceToScan(root string) plan.Source {
 // diskRoot returns the root of the disk that a real path is on.
 func diskRoot(p string) string { return filepath.VolumeName(p) + string(filepath.Separator) }
 
-// collectLess has garbage collected less often while memory is plentiful, until restore is called.
-// Planning and copying make much garbage, and keep little.
-func collectLess() (restore func()) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return func() {}
-	}
-	percent, limit := debug.SetGCPercent(400), debug.SetMemoryLimit(1<<30)
-	return func() {
+// collectLess has garbage collected less often while memory is plentiful. Planning and copying
+// make much garbage, and keep little.
+func collectLess() { tuneCollector(400, 1<<30) }
+
+// collectMore keeps little garbage, since mapping may hold a large report. That is mostly text,
+// which costs the collector nothing.
+func collectMore() { tuneCollector(25, math.MaxInt64) }
+
+func tuneCollector(percent int, limit int64) {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(percent)
 		debug.SetMemoryLimit(limit)
 	}

@@ -58,7 +58,7 @@ type execution struct {
 
 func (e *execution) run(command []string) error {
 	signals := process.Signals()
-	defer collectLess()()
+	collectLess()
 	cwd, err := plan.RealPath(".")
 	if err != nil {
 		return about("the current directory", err)

@@ -39,7 +39,7 @@ func exportTo(opts *options, dir, out string) error {
 	if err != nil {
 		return err
 	}
-	defer collectLess()()
+	collectLess()
 	e, diags, err := opts.planExport(signals, root)
 	if err == nil {
 		err = export.Atomically(target, func(stage string) error { return copyPlan(signals, e.Plan, stage) })

@@ -58,6 +58,7 @@ func mapReport(opts *options, dir, out string) error {
 	if reachesTerminal(os.Stdin) {
 		return &exit{statusUsage, errors.New("map reads a report from standard input, as in: tfoverlay map . ../view < view.sarif")}
 	}
+	collectMore()
 	var text strings.Builder
 	if _, err := io.Copy(&text, os.Stdin); err != nil {
 		return about("standard input", err)

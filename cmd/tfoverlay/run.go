@@ -66,11 +66,11 @@ func (r *runner) run(argv []string) error {
 	if err != nil {
 		return about("the current directory", err)
 	}
-	restore := collectLess()
+	collectLess()
 	slow := time.AfterFunc(2*time.Second, func() {
 		note("copying what the command reads, and the modules that this calls. To leave out a large tree, pass --exclude.")
 	})
-	ready := func() { slow.Stop(); restore() }
+	ready := func() { slow.Stop(); collectMore() }
 	defer ready()
 	var t *twin.Twin
 	var diags hcl.Diagnostics

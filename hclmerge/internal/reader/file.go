@@ -3,10 +3,13 @@ package reader
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"runtime"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
@@ -59,24 +62,38 @@ func CheckSyntax(f *source.File) *diag.Diagnostic {
 }
 
 // partSize is about how many bytes of a large file hcl is given at once. It parses them
-// faster so, since it keeps all the tokens of its input in one growing slice.
+// faster so, since it keeps all the tokens of its input in one growing slice, and since
+// the parts can be parsed in parallel.
 const partSize = 2048
 
 // parsesInParts reports whether hcl accepts a native file that is cut into parts, each of
 // whole blocks and at least size bytes. If so, it accepts the whole file too. An argument at
 // the top level gives false, since another part might repeat it.
 func parsesInParts(f *source.File, size int) bool {
-	start := 0
-	parsesUpTo := func(end int) bool {
-		_, diags := hclsyntax.ParseConfig(f.Text[start:end], f.Name, hcl.InitialPos)
-		start = end
-		return !diags.HasErrors()
-	}
-	ok := true
+	var parsers errgroup.Group
+	parsers.SetLimit(runtime.GOMAXPROCS(0))
+	start, onlyBlocks := 0, true
 	err := skim.Items(f.All(), func(it *skim.Item) {
-		ok = ok && it.Block && (it.End-start < size || parsesUpTo(it.End))
+		if onlyBlocks = onlyBlocks && it.Block; onlyBlocks && it.End-start >= size {
+			part := f.Text[start:it.End]
+			parsers.Go(func() error { return parse(part) })
+			start = it.End
+		}
 	})
-	return ok && err == nil && parsesUpTo(len(f.Text))
+	ok := onlyBlocks && err == nil && parse(f.Text[start:]) == nil
+	return parsers.Wait() == nil && ok
+}
+
+var errRefused = errors.New("hcl refuses the text")
+
+// parse returns errRefused unless hcl accepts some native text. It may have a goroutine of
+// its own, so it must not panic.
+func parse(text []byte) error {
+	var diags hcl.Diagnostics
+	if diag.RecoverPanic("", "", func() { _, diags = hclsyntax.ParseConfig(text, "", hcl.InitialPos) }) != nil || diags.HasErrors() {
+		return errRefused
+	}
+	return nil
 }
 
 func checkLimits(f *source.File) *skim.Error {

@@ -14,20 +14,21 @@ import (
 
 func mapTFLint(m *Mapper, root *node) {
 	from := place{From: tool.FromStart}
-	for _, issue := range append(root.get("issues").elements(), root.get("errors").elements()...) {
+	mapIssue := func(issue *node) {
 		issue.get("message").setText(m.mapText(issue.get("message").text()))
 		for i, r := range append([]*node{issue.get("range")}, issue.get("callers").elements()...) {
 			if origin, ok := m.movePositions(r.get("filename"), r.get("start"), r.get("end"), from); ok && i == 0 {
 				m.noteFinding(origin)
 			}
 		}
-		issue.pack()
 	}
+	root.get("issues").editEach(mapIssue)
+	root.get("errors").editEach(mapIssue)
 }
 
 // mapValidate maps the output of "terraform validate -json".
 func mapValidate(m *Mapper, root *node) {
-	for _, d := range root.get("diagnostics").elements() {
+	root.get("diagnostics").editEach(func(d *node) {
 		d.get("detail").setText(m.mapText(d.get("detail").text()))
 		r := d.get("range")
 		file := place{Path: r.get("filename").text(), From: tool.FromScan}
@@ -36,8 +37,7 @@ func mapValidate(m *Mapper, root *node) {
 			d.get("snippet", "start_line").setNumber(number)
 			m.noteFinding(origin)
 		}
-		d.pack()
-	}
+	})
 }
 
 func mapCheckov(m *Mapper, root *node) {
@@ -93,12 +93,11 @@ func (m *Mapper) mapCheckovCSV(text string) string {
 
 func mapGitLabSAST(m *Mapper, root *node) {
 	from := place{From: tool.BaseOf(root.get("scan", "scanner", "id").text(), tool.GitLabSAST)}
-	for _, v := range root.get("vulnerabilities").elements() {
+	root.get("vulnerabilities").editEach(func(v *node) {
 		at := v.get("location")
 		origin, _ := m.moveLines(at.get("file"), at.get("start_line"), at.get("end_line"), from)
 		m.noteFinding(origin)
-		v.pack()
-	}
+	})
 }
 
 // mapCodeQuality maps GitLab's report of code quality, which is also Code Climate's.

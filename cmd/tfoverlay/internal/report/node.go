@@ -44,18 +44,60 @@ func (n *node) open(kind byte) []member {
 		return nil
 	}
 	if n.closing == "" {
-		end := 1
-		gjson.Parse(n.raw).ForEach(func(key, value gjson.Result) bool {
-			lead := n.raw[end:value.Index]
-			if len(n.members) > 0 {
-				_, lead, _ = strings.Cut(lead, ",")
-			}
-			n.members, end = append(n.members, member{key.Str, lead, &node{raw: value.Raw}}), value.Index+len(value.Raw)
-			return true
-		})
-		n.closing = n.raw[end:]
+		n.closing = eachMember(n.raw, func(m member) { n.members = append(n.members, m) })
 	}
 	return n.members
+}
+
+// eachMember calls visit with each member of an object or an array, and returns the text after
+// the last.
+func eachMember(raw string, visit func(member)) (closing string) {
+	end := 1
+	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
+		lead := raw[end:value.Index]
+		if end > 1 {
+			_, lead, _ = strings.Cut(lead, ",")
+		}
+		end = value.Index + len(value.Raw)
+		visit(member{key.Str, lead, &node{raw: value.Raw}})
+		return true
+	})
+	return raw[end:]
+}
+
+// replaceEach puts in the place of each element of an array those that replace returns for it.
+// It holds one at a time, so it is for lists of findings, which may be very long.
+func (n *node) replaceEach(replace func(element *node) []*node) {
+	if !n.pack().isArray() {
+		return
+	}
+	var text strings.Builder
+	text.Grow(len(n.raw) + len(n.raw)/16)
+	text.WriteString("[")
+	closing := eachMember(n.raw, func(m member) {
+		for _, element := range replace(m.node) {
+			if text.Len() > 1 {
+				text.WriteString(",")
+			}
+			text.WriteString(m.lead)
+			element.write(func(part string) { text.WriteString(part) })
+		}
+	})
+	text.WriteString(closing)
+	n.raw = text.String()
+}
+
+// editEach is replaceEach for elements that all stay.
+func (n *node) editEach(edit func(element *node)) {
+	n.replaceEach(func(element *node) []*node {
+		edit(element)
+		return []*node{element}
+	})
+}
+
+// isEmpty reports whether n is missing, or is no array with elements.
+func (n *node) isEmpty() bool {
+	return !n.isArray() || len(n.members) == 0 && (n.closing != "" || strings.TrimSpace(n.raw[1:]) == "]")
 }
 
 // write calls out with the text of n, in parts. No part ends within a string.
@@ -130,10 +172,13 @@ func (n *node) elements() []*node {
 }
 
 // each calls visit with each object in n, n included, that has a property. Visit may change
-// only what is within its object.
-func (n *node) each(key string, visit func(object *node)) { n.eachWithin(key, visit, 0) }
+// only what is within its object, and must keep no node. The properties named in except are
+// passed over.
+func (n *node) each(key string, visit func(object *node), except ...string) {
+	n.eachWithin(key, visit, except, 0)
+}
 
-func (n *node) eachWithin(key string, visit func(object *node), depth int) {
+func (n *node) eachWithin(key string, visit func(object *node), except []string, depth int) {
 	const deepest = 16 // No report has more levels, and each costs a pass over the text.
 	if n.kind() != '{' && n.kind() != '[' || depth > deepest || !strings.Contains(n.raw, `"`+key+`"`) {
 		return
@@ -141,10 +186,13 @@ func (n *node) eachWithin(key string, visit func(object *node), depth int) {
 	if n.get(key) != nil {
 		visit(n)
 	}
+	if n.closing == "" && n.isArray() {
+		n.editEach(func(element *node) { element.eachWithin(key, visit, except, depth+1) })
+		return
+	}
 	for _, m := range n.open(n.kind()) {
-		wasOpen := m.closing != ""
-		if m.eachWithin(key, visit, depth+1); !wasOpen && m.kind() == '{' && m.get(key) != nil {
-			m.pack()
+		if !slices.Contains(except, m.key) {
+			m.eachWithin(key, visit, except, depth+1)
 		}
 	}
 }

@@ -78,6 +78,11 @@ var reports = []struct{ why, in, want, warning string }{
 		want: " ../env/u/override.tf:3\n\tFile: /../u/main.tf:3\n\tFile: /v/../u/override.tf:3\n\tFile: /.terraform/modules/m/override.tf:1\n",
 	},
 	{
+		why:  "a related location, whose line on disk must not be mapped again",
+		in:   `{"runs":[{"results":[{"relatedLocations":[{"physicalLocation":{"artifactLocation":{"uri":"main.tf"},"region":{"startLine":4}}}]}]}]}`,
+		want: `{"runs":[{"results":[{"relatedLocations":[{"physicalLocation":{"artifactLocation":{"uri":"main.tf"},"region":{"startLine":3}}}]}]}]}`,
+	},
+	{
 		why:  "GitHub's annotations",
 		in:   "::error file=u/main.tf,line=3::a\n::error file=main.tf,line=2,endLine=3::b\n",
 		want: "::error file=u/override.tf,line=3::a\n::error file=#x y_override.tf,line=4,endLine=5::b\n",

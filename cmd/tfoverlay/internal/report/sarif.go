@@ -43,12 +43,7 @@ func mapSARIF(m *Mapper, root *node) {
 				r.mapWithin(part.node)
 			}
 		}
-		var results []*node
-		for _, result := range run.get("results").elements() {
-			repeats := r.mapResult(result)
-			results = append(append(results, result.pack()), repeats...)
-		}
-		run.get("results").setElements(results)
+		run.get("results").replaceEach(func(result *node) []*node { return append([]*node{result}, r.mapResult(result)...) })
 		// These come last, since results refer to them by their names in the view.
 		for _, artifact := range run.get("artifacts").elements() {
 			if file, ok := r.fileOf(artifact.get("location")); ok {
@@ -86,16 +81,11 @@ func (r *sarifRun) mapResult(result *node) (repeats []*node) {
 // mapWithin maps all the locations in a result, or in another part of the run.
 func (r *sarifRun) mapWithin(part *node) {
 	var related []*node
-	mapped := map[*node]bool{}
 	part.each("physicalLocation", func(location *node) {
-		physical := location.get("physicalLocation")
-		related, mapped[physical] = append(related, r.mapLocation(location, physical)...), true
+		related = append(related, r.mapLocation(location, location.get("physicalLocation"))...)
 	})
-	part.each("region", func(object *node) {
-		if !mapped[object] { // It is in a property bag, say.
-			r.mapLocation(nil, object)
-		}
-	})
+	// Others are in a property bag, say.
+	part.each("region", func(object *node) { r.mapLocation(nil, object) }, "physicalLocation")
 	part.each("attachments", func(object *node) { r.split(object.get("attachments"), "regions") })
 	part.each("artifactChanges", func(fix *node) { r.split(fix.get("artifactChanges"), "replacements", "deletedRegion") })
 	for _, location := range related {

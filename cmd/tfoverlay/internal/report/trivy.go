@@ -34,15 +34,14 @@ func mapTrivy(m *Mapper, root *node) {
 		result.get("Target").setText(own.Path)
 		byKey[keyOf(result, own.Path)] = cmp.Or(byKey[keyOf(result, own.Path)], result)
 		for _, list := range trivyLists {
-			result.get(list).setElements(slices.DeleteFunc(result.get(list).elements(), func(finding *node) bool {
+			result.get(list).replaceEach(func(finding *node) []*node {
 				target := moveTrivyFinding(m, finding, file)
-				finding.pack()
-				leaves := target != "" && (target != own.Path || byKey[keyOf(result, target)] != result)
-				if leaves {
-					moves = append(moves, move{finding, result, list, target})
+				if target == "" || target == own.Path && byKey[keyOf(result, target)] == result {
+					return []*node{finding}
 				}
-				return leaves
-			}))
+				moves = append(moves, move{finding.pack(), result, list, target})
+				return nil
+			})
 		}
 	}
 	left := map[*node]bool{}
@@ -61,7 +60,7 @@ func mapTrivy(m *Mapper, root *node) {
 		left[mv.from] = true
 	}
 	root.get("Results").setElements(slices.DeleteFunc(results, func(result *node) bool {
-		hasFindings := func(list string) bool { return result.get(list).at(0) != nil }
+		hasFindings := func(list string) bool { return !result.get(list).isEmpty() }
 		return left[result] && !slices.ContainsFunc(trivyLists, hasFindings) && result.get("MisconfSummary", "Successes").number() == 0
 	}))
 }
