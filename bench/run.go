@@ -81,8 +81,12 @@ var outputs = []struct{ name, start, part, end string }{
 	{"lines that start with `<nil>`", "", "<nil> at part00000.tf:%d\n", ""},
 	{"lines of `[`", "", "[\n[\n[\n[\n[\n[\n[\n[%d,\n", ""},
 	{
-		"JSON", `{"SchemaVersion": 2, "ArtifactName": ".", "Results": [{"Target": "part00000.tf", "Misconfigurations": [`,
+		"Trivy's JSON", `{"SchemaVersion": 2, "ArtifactName": ".", "Results": [{"Target": "part00000.tf", "Misconfigurations": [`,
 		`{"Status": "FAIL", "CauseMetadata": {"StartLine": %d, "EndLine": %[1]d}},` + "\n", "{}]}]}\n",
+	},
+	{
+		"SARIF", `{"runs": [{"results": [`, `{"ruleId": "R", "message": {"text": "This has a finding."}, "locations": [{"physicalLocation": ` +
+			`{"artifactLocation": {"uri": "part00000.tf"}, "region": {"startLine": %d}}}]},` + "\n", "{}]}]}\n",
 	},
 }
 
