@@ -72,7 +72,7 @@ func (n *node) replaceEach(replace func(element *node) []*node) {
 		return
 	}
 	var text strings.Builder
-	text.Grow(len(n.raw) + len(n.raw)/16)
+	text.Grow(len(n.raw) + len(n.raw)/2) // Causes add text, and to grow later would copy it all.
 	text.WriteString("[")
 	closing := eachMember(n.raw, func(m member) {
 		for _, element := range replace(m.node) {
