@@ -19,13 +19,13 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: terraform providers schema -json | pack VERSION")
 	}
-	if err := pack(os.Args[1]); err != nil {
+	if err := pack(os.Stdout, os.Stdin, os.Args[1]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func pack(version string) error {
-	text, err := io.ReadAll(os.Stdin)
+func pack(w io.Writer, r io.Reader, version string) error {
+	text, err := io.ReadAll(r)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func pack(version string) error {
 	if err != nil {
 		return err
 	}
-	out, err := gzip.NewWriterLevel(os.Stdout, gzip.BestCompression)
+	out, err := gzip.NewWriterLevel(w, gzip.BestCompression)
 	if err != nil {
 		return err
 	}
