@@ -87,7 +87,8 @@ func TestModulesWithoutOverridesLoseNoFinding(t *testing.T) {
 	modules["merged/override.tf"] = &fstest.MapFile{Data: []byte("# Nothing.\n")}
 	for _, command := range [][]string{
 		{"trivy", "config", "--format=json", "."},
-		{"tflint", "--recursive", "--format=json"},
+		// That rule reports any one use of a provider, and another from run to run.
+		{"tflint", "--recursive", "--format=json", "--disable-rule=terraform_required_providers"},
 		{
 			"checkov", "--skip-download", "--framework=terraform,terraform_json", "--output=json", "--directory=.",
 			"--skip-path=takes-blocks|whole-language|shapes-built-in|of-arrays", // On disk, it crashes on their JSON.
