@@ -134,7 +134,8 @@ func newSARIFLog(diags hcl.Diagnostics) sarifLog {
 		}
 		at.Artifact.URI = uri.String()
 		at.Region.StartLine, at.Region.StartColumn, at.Region.EndLine, at.Region.EndColumn = max(r.Start.Line, 1), r.Start.Column, r.End.Line, r.End.Column
-		if run.Results = append(run.Results, result); !slices.Contains(driver.Rules, sarifRule{result.Rule}) {
+		run.Results = append(run.Results, result)
+		if !slices.Contains(driver.Rules, sarifRule{result.Rule}) {
 			driver.Rules = append(driver.Rules, sarifRule{result.Rule})
 		}
 	}

@@ -74,7 +74,8 @@ func parsesInParts(f *source.File, size int) bool {
 	parsers.SetLimit(runtime.GOMAXPROCS(0))
 	start, onlyBlocks := 0, true
 	err := skim.Items(f.All(), func(it *skim.Item) {
-		if onlyBlocks = onlyBlocks && it.Block; onlyBlocks && it.End-start >= size {
+		onlyBlocks = onlyBlocks && it.Block
+		if onlyBlocks && it.End-start >= size {
 			part := f.Text[start:it.End]
 			parsers.Go(func() error { return parse(part) })
 			start = it.End

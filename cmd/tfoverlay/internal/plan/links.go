@@ -46,7 +46,8 @@ func (p *Plan) examine(d *Dir, e fs.DirEntry) (isFile bool) {
 		loss.Reason, loss.Outside = fmt.Sprintf("this link leads out of the root, to %s, and only that one file is copied", resolved), true
 		isFile = true
 	}
-	if d.uncopied = append(d.uncopied, loss); !isFile {
+	d.uncopied = append(d.uncopied, loss)
+	if !isFile {
 		d.omitted = append(d.omitted, e.Name())
 	}
 	return isFile

@@ -62,7 +62,8 @@ func (in *input) takeLine() string {
 		if i := strings.IndexAny(in.pending[searched:], "\r\n"); i >= 0 {
 			return in.take(searched + i + 1)
 		}
-		if searched = len(in.pending); !in.wait(searched, false) {
+		searched = len(in.pending)
+		if !in.wait(searched, false) {
 			return in.take(searched)
 		}
 	}

@@ -209,7 +209,8 @@ func (m *Mapper) mapJUnit(tokens iter.Seq[*xmlToken], spell func(*xmlToken) stri
 			write(spell(t))
 			continue
 		}
-		if open = append(open, t); t.tag != "/testcase" {
+		open = append(open, t)
+		if t.tag != "/testcase" {
 			continue
 		}
 		isFailure := func(t *xmlToken) bool { return t.tag == "failure" || t.tag == "error" }

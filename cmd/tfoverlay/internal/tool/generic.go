@@ -95,7 +95,8 @@ func (inv *Invocation) guessNeeds(words []string) {
 		inv.Secrets = inv.Secrets || slices.Contains(secretScanners, nameOf(word))
 		if p := profileOf(word); p != nil && p != &terraform { // Many a directory has that name.
 			inner := Read(words[i:])
-			if inv.Inner = append(inv.Inner, inner); inner.onlyJSON {
+			inv.Inner = append(inv.Inner, inner)
+			if inner.onlyJSON {
 				inner.JSON = KeepJSON
 			}
 			inv.Secrets, inv.Fetches, inv.SkipsLinks = inv.Secrets || inner.Secrets, inv.Fetches || inner.Fetches, inv.SkipsLinks || p.needs.SkipsLinks

@@ -187,7 +187,8 @@ func (t *Twin) sortOut(changes []change) (others []change, modules map[string][]
 	for _, c := range changes {
 		top, isWithheld := "", false
 		for dir := c.name; dir != "." && len(withheld)+len(modules) > 0; dir = path.Dir(dir) {
-			if isWithheld = isWithheld || withheld[dir] != ""; modules[dir] != nil {
+			isWithheld = isWithheld || withheld[dir] != ""
+			if modules[dir] != nil {
 				top = dir
 			}
 		}
