@@ -13,7 +13,7 @@ type Kind struct {
 	Summary  string
 }
 
-// Every code is permanent. It has a constant in hclmerge/codes.go, and a row in
+// Every code has a constant in hclmerge/codes.go, and a row in
 // docs/diagnostics.md.
 var (
 	unreadable     = Kind{"unreadable", hcl.DiagError, "Unreadable file"}
