@@ -18,13 +18,18 @@ import (
 // overridden in the example alone.
 func newPlan(t *testing.T) *plan.Plan {
 	t.Helper()
+	return planOf(t, fstest.MapFS{
+		"main.tf":             {Data: []byte("output \"o\" {\n  value = var.v\n}\nvariable \"v\" {}\n")},
+		"example/main.tf":     {Data: []byte("module \"m\" {\n  v      = 1\n  source = \"../\"\n}\n")},
+		"example/override.tf": {Data: []byte("\nmodule \"m\" {\n  v = 2\n}\n")},
+	})
+}
+
+func planOf(t *testing.T, files fstest.MapFS) *plan.Plan {
+	t.Helper()
 	root, err := plan.RealPath(filepath.Join(t.TempDir(), "repo"))
 	if err == nil {
-		err = os.CopyFS(root, fstest.MapFS{
-			"main.tf":             {Data: []byte("output \"o\" {\n  value = var.v\n}\nvariable \"v\" {}\n")},
-			"example/main.tf":     {Data: []byte("module \"m\" {\n  v      = 1\n  source = \"../\"\n}\n")},
-			"example/override.tf": {Data: []byte("\nmodule \"m\" {\n  v = 2\n}\n")},
-		})
+		err = os.CopyFS(root, files)
 	}
 	e := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root)})
 	if err == nil {
@@ -96,6 +101,19 @@ func TestAPathIntoAnExport(t *testing.T) {
 	}
 	const prose = "an overview/summary of the view"
 	if got := OfExport(p, out, p.Root, nil).Scrub(prose); got != prose {
+		t.Errorf("got %q", got)
+	}
+}
+
+// Two stacks have a finding at main.tf:2, and the report does not say which it means.
+func TestAPlaceThatMayBeInTwoFilesHasTheCausesOfBoth(t *testing.T) {
+	const main = "output \"o\" {\n  value = var.v\n}\nvariable \"v\" {}\n"
+	p := planOf(t, fstest.MapFS{
+		"a/main.tf": {Data: []byte(main)}, "a/a_override.tf": {Data: []byte("variable \"v\" { default = 1 }\n")},
+		"b/main.tf": {Data: []byte(main)}, "b/b_override.tf": {Data: []byte("variable \"v\" { default = 2 }\n")},
+	})
+	l := &Locator{Plan: p, Copy: "/t/private/copy", Dir: ".", Scanned: []string{"a", "b"}, From: tool.FromScan, Trees: []string{"a", "b"}}
+	if got := locate(l, Place{Path: "main.tf"}); got != "main.tf:2 < a_override.tf:1 < b_override.tf:1" {
 		t.Errorf("got %q", got)
 	}
 }

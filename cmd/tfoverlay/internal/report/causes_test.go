@@ -19,7 +19,7 @@ func TestCausesInSARIF(t *testing.T) {
 		},
 		RepeatCauses: {
 			"#": "2", "0.guid": "g", "1.guid": "", "1.locations.0.physicalLocation": cause, "1.relatedLocations.1.physicalLocation.region.startLine": "3",
-			`#(partialFingerprints.own=="1")#.guid`: `["g"]`,
+			`#(partialFingerprints.own=="1")#|#`: "1", "#.partialFingerprints.own|#": "2",
 		},
 	} {
 		m, _ := newMapper(t)

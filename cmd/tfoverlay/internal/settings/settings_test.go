@@ -60,8 +60,9 @@ func TestAFlagWinsAndListsAddUp(t *testing.T) {
 	s := New()
 	must(t, s.Dialect.Set("terraform"))
 	must(t, s.Without.Set("a_*"))
-	_, err := read(t, &s, "dialect = \"opentofu\"\nwithout = [\"b_*\"]")
-	if err != nil || s.Dialect.Value != "terraform" || !slices.Equal(s.Without, Globs{"a_*", "b_*"}) {
+	s.Schemas = "flag.json"
+	_, err := read(t, &s, "dialect = \"opentofu\"\nwithout = [\"b_*\"]\nschemas = \"file.json\"")
+	if err != nil || s.Dialect.Value != "terraform" || s.Schemas != "flag.json" || !slices.Equal(s.Without, Globs{"a_*", "b_*"}) {
 		t.Errorf("got %+v, %v", s, err)
 	}
 }

@@ -110,6 +110,9 @@ func TestWhatACommandWrites(t *testing.T) {
 		"a conflict": {
 			before: "echo old > r", command: "echo ours > r", meanwhile: "echo theirs > r", look: "cat r r.tfoverlay-1", want: "theirs ours", warns: "not-written",
 		},
+		"a conflict that keeps the size": {
+			before: "echo old > r; touch -t 200001010000 r", command: "echo ours > r", meanwhile: "echo new > r", look: "cat r r.tfoverlay-1", want: "new ours", warns: "not-written",
+		},
 		"a named file edited": {
 			before: "printf 'main.tf:2\\nTODO\\nmain.tf:2 again\\n' > n", command: "sed 's/TODO/main.tf:2 new/' n > x; mv x n", argument: "n",
 			look: "cat n", want: "main.tf:2 override.tf:3 new main.tf:2 again",
