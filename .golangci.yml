@@ -102,37 +102,37 @@ linters:
           files: ["**/cmd/tfoverlay/internal/tool/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [&hclmerge github.com/tfoverlay/tfoverlay/hclmerge$, &overlayfs github.com/tfoverlay/tfoverlay/overlayfs$]
+          allow: [&disk github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk$, &hclmerge github.com/tfoverlay/tfoverlay/hclmerge$, &overlayfs github.com/tfoverlay/tfoverlay/overlayfs$]
         process:
           files: ["**/cmd/tfoverlay/internal/process/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, &tool github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool$]
+          allow: [*disk, *hclmerge, *overlayfs, &tool github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool$]
         plan:
           files: ["**/cmd/tfoverlay/internal/plan/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *tool, &process github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process$]
+          allow: [*disk, *hclmerge, *overlayfs, *tool, &process github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process$]
         export:
           files: ["**/cmd/tfoverlay/internal/export/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *tool, *process, &plan github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan$]
+          allow: [*disk, *hclmerge, *overlayfs, *tool, *process, &plan github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan$]
         locate:
           files: ["**/cmd/tfoverlay/internal/locate/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *tool, *process, *plan, &export github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export$]
+          allow: [*disk, *hclmerge, *overlayfs, *tool, *process, *plan, &export github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export$]
         report:
           files: ["**/cmd/tfoverlay/internal/report/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}, {pkg: os$, desc: "a format asks its Resolver"}, {pkg: io/fs$, desc: "a format asks its Resolver"}]
-          allow: [*hclmerge, *overlayfs, *tool, *process, *plan, *export, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$]
+          allow: [*disk, *hclmerge, *overlayfs, *tool, *process, *plan, *export, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$]
         twin:
           files: ["**/cmd/tfoverlay/internal/twin/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *tool, *process, *plan, *export, *locate, &report github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report$]
+          allow: [*disk, *hclmerge, *overlayfs, *tool, *process, *plan, *export, *locate, &report github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report$]
     revive:
       rules:
         - name: exported

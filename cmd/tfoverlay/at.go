@@ -15,6 +15,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
@@ -57,11 +58,11 @@ func (p *place) Set(text string) error {
 // find returns the path of the place's file. Scanners spell it from the directory root, even if
 // it starts with a slash, or else from the current directory.
 func (p *place) find(root string) (string, error) {
-	paths := []string{plan.Join(root, p.file), p.file}
+	paths := []string{disk.Join(root, p.file), p.file}
 	// Trivy puts an installed module's source before its path.
 	for rest := p.file; strings.Contains(rest, "/.terraform/modules/"); {
 		_, rest, _ = strings.Cut(rest, "/")
-		paths = append(paths, plan.Join(root, rest))
+		paths = append(paths, disk.Join(root, rest))
 	}
 	i := slices.IndexFunc(paths, func(file string) bool {
 		info, err := os.Stat(file)
@@ -90,7 +91,7 @@ func (e *explainer) causes(root string) (subject, error) {
 	if err != nil {
 		return subject{}, err
 	}
-	m := plan.NewMirror(e.sourceToScan(diskRoot(root)))
+	m := plan.NewMirror(e.sourceToScan(disk.Root(root)))
 	top, _ := m.NameOf(root)
 	here, _ := m.NameOf(".")
 	name, _ := m.EntryOf(file)

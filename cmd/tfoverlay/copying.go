@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
@@ -32,8 +33,8 @@ func (o *options) source(root string) plan.Source {
 // sourceToScan is like source, but leaves out what no scan wants: node_modules, what the user
 // excludes, our own temporary trees, and the system's.
 func (o *options) sourceToScan(root string) plan.Source {
-	tempDir, _ := plan.RealPath(os.TempDir())
-	temps, _ := plan.Within(root, tempDir)
+	tempDir, _ := disk.RealPath(os.TempDir())
+	temps, _ := disk.Within(root, tempDir)
 	s := o.source(root)
 	s.Skips = func(name string) bool {
 		base := path.Base(name)
@@ -43,9 +44,6 @@ func (o *options) sourceToScan(root string) plan.Source {
 	}
 	return s
 }
-
-// diskRoot returns the root of the disk that a real path is on.
-func diskRoot(p string) string { return filepath.VolumeName(p) + string(filepath.Separator) }
 
 // collectLess has garbage collected less often while memory is plentiful. Planning and copying
 // make much garbage, and keep little.
@@ -77,11 +75,11 @@ func withTemp(use func(temp string) error) (err error) {
 		return about("cannot make a temporary directory in "+os.TempDir(), err)
 	}
 	defer func() {
-		if failure := export.Remove(temp); failure != nil {
+		if failure := disk.Remove(temp); failure != nil {
 			err = fmt.Errorf("a temporary copy is left behind, and may hold credentials: %w", failure)
 		}
 	}()
-	resolved, err := plan.RealPath(temp)
+	resolved, err := disk.RealPath(temp)
 	if err != nil {
 		return err
 	}

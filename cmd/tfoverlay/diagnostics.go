@@ -12,13 +12,13 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/mitchellh/go-wordwrap"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 // under returns a function that turns a path in the view of dir into one on disk.
 func under(dir string) func(name string) string {
-	return func(name string) string { return plan.Join(dir, filepath.FromSlash(name)) }
+	return func(name string) string { return disk.Join(dir, filepath.FromSlash(name)) }
 }
 
 // renamed changes the file names in diags to those that the user is shown.
@@ -60,7 +60,7 @@ func (o *options) warnOfUnmapped(reason string) { o.warn(hclmerge.CodeUnmappedRe
 // isIgnored reports whether --ignore names a code in a file, whose path may be "".
 func (o *options) isIgnored(code hclmerge.Code, file string) bool {
 	if dir, name := filepath.Split(file); file != "" && o.Ignore[code] != nil {
-		dir, _ = plan.RealPath(dir + ".")
+		dir, _ = disk.RealPath(dir + ".")
 		file = filepath.Join(dir, name)
 	}
 	return o.Ignore.Match(code, file, o.starts...)

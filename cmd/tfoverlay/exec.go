@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
@@ -59,16 +60,16 @@ type execution struct {
 func (e *execution) run(command []string) error {
 	signals := process.Signals()
 	collectLess()
-	cwd, err := plan.RealPath(".")
+	cwd, err := disk.RealPath(".")
 	if err != nil {
 		return about("the current directory", err)
 	}
-	given := cmp.Or(e.root, plan.WorkTree(cwd), cwd)
+	given := cmp.Or(e.root, disk.WorkTree(cwd), cwd)
 	root, err := e.realDirectory(given)
 	if err != nil {
 		return err
 	}
-	here, inside := plan.Within(root, cwd)
+	here, inside := disk.Within(root, cwd)
 	if !inside {
 		return &exit{statusUsage, fmt.Errorf("--root %s does not hold the current directory, which {} stands for", given)}
 	}
@@ -82,7 +83,7 @@ func (e *execution) run(command []string) error {
 	needed := []string{here}
 	for _, arg := range command {
 		if _, rest, ok := strings.Cut(filepath.ToSlash(arg), placeholder+"/"); ok {
-			if name, inside := p.NameOf(plan.Join(cwd, rest)); inside {
+			if name, inside := p.NameOf(disk.Join(cwd, rest)); inside {
 				needed = append(needed, name)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
@@ -60,11 +61,11 @@ func destination(out, dir, root string) (string, error) {
 	if out == "" {
 		return "", errors.New("OUT is an empty string: " + remedy)
 	}
-	target, err := plan.RealPath(out)
+	target, err := disk.RealPath(out)
 	if err != nil {
 		return "", about(out, err)
 	}
-	if _, inside := plan.Within(root, target); inside {
+	if _, inside := disk.Within(root, target); inside {
 		return "", fmt.Errorf("%s is inside %s: export to a directory outside it", out, dir)
 	}
 	switch info, err := os.Stat(target); {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
@@ -63,7 +64,7 @@ func mapReport(opts *options, dir, out string) error {
 	if _, err := io.Copy(&text, os.Stdin); err != nil {
 		return about("standard input", err)
 	}
-	cwd, _ := plan.RealPath(".") // If there is none, no path starts there.
+	cwd, _ := disk.RealPath(".") // If there is none, no path starts there.
 	locator := locate.OfExport(e.Plan, copied, cwd, opts.warnOfUnmapped)
 	mapper := opts.newMapper(locator)
 	if _, err := os.Stdout.WriteString(mapper.File(text.String(), true)); err != nil {

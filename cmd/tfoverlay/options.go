@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
@@ -52,7 +53,7 @@ func (o *options) load() error {
 			return &exit{statusUsage, err}
 		}
 	}
-	if cwd, err := plan.RealPath("."); err == nil {
+	if cwd, err := disk.RealPath("."); err == nil {
 		o.starts = []string{cwd}
 	}
 	if o.Schemas == "" {
@@ -73,7 +74,7 @@ func (o *options) diskAt(root string) fs.FS {
 	if len(o.Without) == 0 {
 		return plan.DirFS(root)
 	}
-	root, _ = plan.RealPath(root)
+	root, _ = disk.RealPath(root)
 	return plan.Omit(plan.DirFS(root), func(name string, e fs.DirEntry) bool { return !e.IsDir() && o.isWithout(root, name) })
 }
 
@@ -110,7 +111,7 @@ func (o *options) realDirectory(dir string) (string, error) {
 	case !info.IsDir():
 		return "", fmt.Errorf("%s is a file, not a directory: name the directory that holds it", dir)
 	}
-	root, err := plan.RealPath(dir)
+	root, err := disk.RealPath(dir)
 	if err != nil {
 		return "", about(dir, err)
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
@@ -62,7 +62,7 @@ func (r *runner) run(argv []string) error {
 	if err := findProgram(argv[0]); err != nil {
 		return err
 	}
-	cwd, err := plan.RealPath(".")
+	cwd, err := disk.RealPath(".")
 	if err != nil {
 		return about("the current directory", err)
 	}
@@ -100,7 +100,7 @@ func (r *runner) run(argv []string) error {
 
 // plan returns the twin for a command that starts in the real directory cwd.
 func (r *runner) plan(cwd string) (*twin.Twin, error) {
-	source := r.sourceToScan(diskRoot(cwd))
+	source := r.sourceToScan(disk.Root(cwd))
 	source.Options.Dialect = cmp.Or(r.tool.Dialect, source.Options.Dialect)
 	t, err := twin.New(source, cwd, r.tool, func(w twin.Warning) {
 		if w.Name != "" {

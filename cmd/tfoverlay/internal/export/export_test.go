@@ -10,12 +10,13 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 )
 
 func planOf(t *testing.T, strict bool) plan.Export {
 	t.Helper()
-	root, err := plan.RealPath(t.TempDir())
+	root, err := disk.RealPath(t.TempDir())
 	if err == nil {
 		err = os.CopyFS(root, fstest.MapFS{"a.tf": {}, "d/b.txt": {}, "e/c.txt": {}, "override.tf": {}, "z.txt": {}})
 	}

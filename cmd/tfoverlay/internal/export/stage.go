@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
 const stagePrefix = ".tfoverlay-"
@@ -23,7 +25,7 @@ func Vacate(dir string) (empty bool, err error) {
 		return false, err
 	}
 	for _, e := range entries {
-		err = errors.Join(err, Remove(filepath.Join(dir, e.Name())))
+		err = errors.Join(err, disk.Remove(filepath.Join(dir, e.Name())))
 	}
 	return true, err
 }
@@ -39,10 +41,10 @@ func Atomically(out string, fill func(stage string) error) (err error) {
 	// The name depends on out alone, so a run that was killed leaves nothing that
 	// the next does not clear away.
 	temp := filepath.Join(near, fmt.Sprintf("%s%.8x", stagePrefix, sha256.Sum256([]byte(out))))
-	if err := errors.Join(Remove(temp), os.Mkdir(temp, 0o700)); err != nil {
+	if err := errors.Join(disk.Remove(temp), os.Mkdir(temp, 0o700)); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, Remove(temp)) }()
+	defer func() { err = errors.Join(err, disk.Remove(temp)) }()
 	stage := filepath.Join(temp, "stage")
 	if err := fill(stage); err != nil {
 		return err
@@ -58,7 +60,7 @@ func Atomically(out string, fill func(stage string) error) (err error) {
 	for i, e := range entries {
 		if err = os.Rename(filepath.Join(stage, e.Name()), filepath.Join(out, e.Name())); err != nil {
 			for _, moved := range entries[:i] {
-				err = errors.Join(err, Remove(filepath.Join(out, moved.Name())))
+				err = errors.Join(err, disk.Remove(filepath.Join(out, moved.Name())))
 			}
 			break
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
@@ -27,7 +28,7 @@ func newPlan(t *testing.T) *plan.Plan {
 
 func planOf(t *testing.T, files fstest.MapFS) *plan.Plan {
 	t.Helper()
-	root, err := plan.RealPath(filepath.Join(t.TempDir(), "repo"))
+	root, err := disk.RealPath(filepath.Join(t.TempDir(), "repo"))
 	if err == nil {
 		err = os.CopyFS(root, files)
 	}

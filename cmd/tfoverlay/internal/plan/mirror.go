@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -75,7 +76,7 @@ func (m *Mirror) followInstalled(d *Dir) []string {
 		if !filepath.IsAbs(dir) {
 			dir = filepath.Join(m.OnDisk(d.Name), dir)
 		}
-		return Within(m.Root, dir)
+		return disk.Within(m.Root, dir)
 	}
 	dataDirs := []string{".terraform"}
 	if m.DataDir != "" {

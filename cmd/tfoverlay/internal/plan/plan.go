@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -203,8 +204,8 @@ func (p *Plan) Rel(dir, name string) string {
 
 // NameOf returns the name of what a path on disk leads to, which need not exist yet.
 func (p *Plan) NameOf(onDisk string) (name string, inside bool) {
-	resolved, err := RealPath(onDisk)
-	if name, inside = Within(p.Root, resolved); !inside || err != nil {
+	resolved, err := disk.RealPath(onDisk)
+	if name, inside = disk.Within(p.Root, resolved); !inside || err != nil {
 		return name, false
 	}
 	return trueCase(p.Disk, name), true

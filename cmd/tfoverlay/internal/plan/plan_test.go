@@ -11,6 +11,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -21,7 +22,7 @@ func sourceOf(t *testing.T, files map[string]string) Source {
 	for name, text := range files {
 		tree[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	root, err := RealPath(t.TempDir())
+	root, err := disk.RealPath(t.TempDir())
 	if err == nil {
 		err = os.CopyFS(root, tree)
 	}
@@ -169,7 +170,7 @@ func (c caseless) Open(name string) (fs.File, error) {
 
 func TestADirectoryHasOneNameWhereCaseIsIgnored(t *testing.T) {
 	files := fstest.MapFS{"Modules/vpc/main.tf": {}}
-	root, _ := RealPath(t.TempDir())
+	root, _ := disk.RealPath(t.TempDir())
 	for _, c := range []struct {
 		disk       fs.FS
 		name, want string

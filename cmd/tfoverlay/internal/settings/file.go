@@ -13,17 +13,17 @@ import (
 	"github.com/hashicorp/hcl/v2/gohcl"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
 // Find returns the path to the nearest .tfoverlay.hcl, from the current directory up to the top
 // of the git work tree. It returns "" if there is none.
 func Find() string {
-	dir, err := plan.RealPath(".")
+	dir, err := disk.RealPath(".")
 	if err != nil {
 		return ""
 	}
-	top := cmp.Or(plan.WorkTree(dir), dir)
+	top := cmp.Or(disk.WorkTree(dir), dir)
 	for file := ".tfoverlay.hcl"; ; dir, file = filepath.Dir(dir), filepath.Join("..", file) {
 		if _, err := os.Lstat(file); err == nil {
 			return file
@@ -87,7 +87,7 @@ func (s *Settings) Read(file string) error {
 		return err
 	}
 	parent, _ := filepath.Split(file)
-	dir, err := plan.RealPath(cmp.Or(parent, "."))
+	dir, err := disk.RealPath(cmp.Or(parent, "."))
 	if err != nil {
 		return err
 	}

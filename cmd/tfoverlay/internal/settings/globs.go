@@ -9,7 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
 // Globs is a flag that takes a pattern each time.
@@ -28,7 +28,7 @@ func (g *Globs) Set(pattern string) error {
 	}
 	// It is matched against real paths, and $PWD may have a link in it.
 	if dir, rest := doublestar.SplitPattern(strings.TrimSuffix(pattern, "/")); filepath.IsAbs(pattern) {
-		if resolved, err := plan.RealPath(dir); err == nil {
+		if resolved, err := disk.RealPath(dir); err == nil {
 			pattern = path.Join(literal(resolved), rest)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -22,7 +22,7 @@ func must(t *testing.T, err error) {
 // read writes a settings file to a directory whose name is a glob, and reads it into s.
 func read(t *testing.T, s *Settings, text string) (dir string, err error) {
 	t.Helper()
-	dir, err = plan.RealPath(filepath.Join(t.TempDir(), "a[1]{b,c}"))
+	dir, err = disk.RealPath(filepath.Join(t.TempDir(), "a[1]{b,c}"))
 	must(t, err)
 	must(t, os.Mkdir(dir, 0o700))
 	must(t, os.WriteFile(filepath.Join(dir, ".tfoverlay.hcl"), []byte(text), 0o600))
@@ -100,7 +100,7 @@ func TestFindStopsAtTheTopOfTheWorkTree(t *testing.T) {
 }
 
 func TestAnAbsoluteGlobMayGoThroughALink(t *testing.T) {
-	dir, err := plan.RealPath(t.TempDir())
+	dir, err := disk.RealPath(t.TempDir())
 	must(t, err)
 	link := filepath.Join(t.TempDir(), "link")
 	if err := os.Symlink(dir, link); err != nil {

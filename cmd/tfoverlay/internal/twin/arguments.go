@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
@@ -98,8 +99,8 @@ func (t *Twin) leadsToDisk(p string) bool {
 	if filepath.IsAbs(p) {
 		return true
 	}
-	resolved, err := plan.RealPath(plan.Join(t.path(t.Dir), p))
-	_, inside := plan.Within(t.root(), resolved)
+	resolved, err := disk.RealPath(disk.Join(t.path(t.Dir), p))
+	_, inside := disk.Within(t.root(), resolved)
 	return err == nil && !inside
 }
 
@@ -177,7 +178,7 @@ func (t *Twin) checkUnchanged() {
 	if !t.tool.Wide {
 		return
 	}
-	top := plan.WorkTree(t.Plan.OnDisk(t.Dir))
+	top := disk.WorkTree(t.Plan.OnDisk(t.Dir))
 	for _, p := range t.tool.Fixed {
 		if name, _ := t.stat(p); name != "" && (t.Plan.OnDisk(name) == top || t.leadsToMerged(name)) {
 			t.warn(Warning{Code: hclmerge.CodeOutsideView, Text: fmt.Sprintf(

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
@@ -135,7 +136,7 @@ func (t *Twin) isAsLinked(name string) bool {
 // the command has moved. Otherwise it returns "".
 func (t *Twin) movedFrom(c change) string {
 	target, _ := os.Readlink(c.file)
-	if old, inside := plan.Within(t.Plan.Root, target); inside && t.made[old].target == target && !t.isAsLinked(old) {
+	if old, inside := disk.Within(t.Plan.Root, target); inside && t.made[old].target == target && !t.isAsLinked(old) {
 		return old
 	}
 	return ""

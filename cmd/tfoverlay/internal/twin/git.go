@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
 // reserveGit gives each repository in the twin an index of its own, which never goes back to
 // disk. So git can read the repository there, and cannot stage the view. The rest of a
 // repository is linked, but for HEAD, which git does not accept as a link.
 func (t *Twin) reserveGit() {
-	tops := []string{plan.WorkTree(t.Plan.OnDisk(t.Dir))}
+	tops := []string{disk.WorkTree(t.Plan.OnDisk(t.Dir))}
 	for _, d := range t.Plan.Dirs() {
 		tops = append(tops, t.Plan.OnDisk(d.Name))
 	}
@@ -89,5 +89,5 @@ func fromDirectory(dir, p string) string {
 	if filepath.IsAbs(p) {
 		return p
 	}
-	return plan.Join(dir, p)
+	return disk.Join(dir, p)
 }

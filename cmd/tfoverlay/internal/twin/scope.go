@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
@@ -85,13 +86,13 @@ func (t *Twin) addScope() (err error) {
 // reached returns the paths outside the current directory that a script may scan. One that is
 // above the git work tree is more likely a wrong guess, and may be huge.
 func (t *Twin) reached() (values []tool.Value) {
-	top := plan.WorkTree(t.Plan.OnDisk(t.Dir))
+	top := disk.WorkTree(t.Plan.OnDisk(t.Dir))
 	if t.tool.ReachesTop {
 		values = append(values, tool.Value{Text: top, Role: tool.MaybeScan})
 	}
 	for _, p := range t.tool.Reaches {
-		resolved, _ := plan.RealPath(p)
-		if below, isAbove := plan.Within(resolved, top); !isAbove || below == "." {
+		resolved, _ := disk.RealPath(p)
+		if below, isAbove := disk.Within(resolved, top); !isAbove || below == "." {
 			values = append(values, tool.Value{Text: p, Role: tool.MaybeScan})
 		}
 	}

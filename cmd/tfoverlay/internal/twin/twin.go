@@ -23,6 +23,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
@@ -102,7 +103,7 @@ func (t *Twin) Build(ctx context.Context, temp string) error {
 func (t *Twin) completePlan(canLink bool) error {
 	wanted := t.names(tool.Input)
 	if !canLink { // Then what is not copied cannot be reached at all.
-		top, _ := t.Plan.NameOf(cmp.Or(plan.WorkTree(t.Plan.OnDisk(t.Dir)), t.Plan.OnDisk(t.Dir)))
+		top, _ := t.Plan.NameOf(cmp.Or(disk.WorkTree(t.Plan.OnDisk(t.Dir)), t.Plan.OnDisk(t.Dir)))
 		wanted = append(wanted, top)
 	}
 	for _, name := range wanted {

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
@@ -30,7 +31,7 @@ func must(t *testing.T, err error) {
 // it runs a script.
 func module(t *testing.T, script string) {
 	t.Helper()
-	dir, err := plan.RealPath(t.TempDir())
+	dir, err := disk.RealPath(t.TempDir())
 	must(t, err)
 	must(t, os.Mkdir(dir+"/m", 0o777))
 	t.Chdir(dir + "/m")
@@ -58,7 +59,7 @@ func planned(t *testing.T, argv ...string) *trial {
 	t.Helper()
 	tr := &trial{t: t}
 	var err error
-	cwd, _ := plan.RealPath(".")
+	cwd, _ := disk.RealPath(".")
 	source := plan.Source{Root: "/", Disk: plan.DirFS("/"), Options: hclmerge.Options{Native: true}}
 	tr.Twin, err = New(source, cwd, tool.Read(argv), func(w Warning) { tr.codes = append(tr.codes, string(w.Code)) })
 	must(t, err)
@@ -67,7 +68,7 @@ func planned(t *testing.T, argv ...string) *trial {
 
 func (tr *trial) build() *trial {
 	tr.t.Helper()
-	temp, err := plan.RealPath(tr.t.TempDir())
+	temp, err := disk.RealPath(tr.t.TempDir())
 	must(tr.t, errors.Join(err, tr.Build(tr.t.Context(), temp)))
 	tr.CheckScope()
 	tr.cmd, err = tr.Command()

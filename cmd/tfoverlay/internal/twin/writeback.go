@@ -14,8 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -43,7 +42,7 @@ func (w *writer) bringBack(c change) error {
 	if old := w.movedFrom(c); old != "" && !hclmerge.IsConfig(path.Base(old)) {
 		return w.install(c, w.Plan.OnDisk(old), target)
 	}
-	if resolved, err := plan.RealPath(target); c.inPlace && err == nil {
+	if resolved, err := disk.RealPath(target); c.inPlace && err == nil {
 		target = resolved
 	}
 	old, _ := os.Stat(target)
@@ -126,7 +125,7 @@ func (w *writer) create(c change, to string, remap func(string) string) error {
 		return os.Mkdir(to, mode.Perm()|0o700)
 	case mode&fs.ModeSymlink != 0:
 		target, err := os.Readlink(c.file)
-		if inner, inside := plan.Within(w.root(), target); inside {
+		if inner, inside := disk.Within(w.root(), target); inside {
 			target = w.Plan.OnDisk(inner)
 		}
 		return errors.Join(err, os.Symlink(target, to))
@@ -204,7 +203,7 @@ func (w *writer) mapOnDisk(name string) error {
 func (w *writer) bringBackWhole(top string, changes []change) error {
 	target := w.Plan.OnDisk(top)
 	stage := stageFor(target)
-	defer func() { _ = export.Remove(stage) }() // Mostly it has been renamed.
+	defer func() { _ = disk.Remove(stage) }() // Mostly it has been renamed.
 	scrub := w.Locator().Scrub
 	info, err := os.Lstat(w.path(top))
 	if err == nil {
