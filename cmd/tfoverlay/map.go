@@ -105,7 +105,7 @@ func (o *options) newMapper(l *locate.Locator) *report.Mapper {
 // by address and place, and never by value.
 func noteCauses(ctx context.Context, mapper *report.Mapper, shown func(name string) string) {
 	const most = 20
-	spell := func(at locate.Place) string {
+	spell := func(at locate.Origin) string {
 		return printable((&place{shown(at.Filename), at.Start.Line, max(at.Start.Line, at.End.Line)}).String())
 	}
 	var b strings.Builder
@@ -124,7 +124,7 @@ func noteCauses(ctx context.Context, mapper *report.Mapper, shown func(name stri
 		}
 		fmt.Fprintf(&b, "tfoverlay: the finding at %s depends on %s:\n", spell(finding), count(len(causes), "override"))
 		for _, c := range causes {
-			fmt.Fprintf(&b, "  %s  %s\n", spell(c.Place), printable(c.Address))
+			fmt.Fprintf(&b, "  %s  %s\n", spell(c.Origin), printable(c.Address))
 		}
 	}
 	fmt.Fprint(os.Stderr, b.String())

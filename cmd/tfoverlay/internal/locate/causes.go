@@ -15,21 +15,21 @@ import (
 // of the place is.
 type Cause struct {
 	Address string
-	Place
+	Origin
 }
 
 // Causes returns the causes of a located place, but for those within its own lines.
-func (l *Locator) Causes(origin Place) (causes []Cause) {
+func (l *Locator) Causes(origin Origin) (causes []Cause) {
 	if origin.Start.Line == 0 {
 		return nil
 	}
-	for _, at := range append([]Place{origin}, origin.others...) {
+	for _, at := range append([]Origin{origin}, origin.others...) {
 		for _, tree := range l.Trees {
 			for _, change := range l.Plan.View.Causes(tree, at.Range) {
 				for _, r := range change.Used {
 					isKnown := slices.ContainsFunc(causes, func(c Cause) bool { return c.Range == r })
 					if hclmerge.IsOverride(path.Base(r.Filename)) && !holds(at.Range, r) && !isKnown {
-						causes = append(causes, Cause{change.Address, Place{Path: l.spell(r.Filename, at), Range: r}})
+						causes = append(causes, Cause{change.Address, Origin{Path: l.spell(r.Filename, at), Range: r}})
 					}
 				}
 			}
@@ -44,13 +44,13 @@ func holds(outer, inner hcl.Range) bool {
 }
 
 // spell returns the path that the tool would have given a file, judging by a located place.
-func (l *Locator) spell(name string, like Place) string {
+func (l *Locator) spell(name string, like Origin) string {
 	switch {
 	case path.Dir(name) == path.Dir(like.Filename):
 		return WithBase(like.Path, path.Base(name))
 	case like.start == "":
 		return WithBase(like.Path, "") + filepath.ToSlash(l.Plan.Rel(path.Dir(like.Filename), name))
-	case like.From == tool.FromStartOrAbove && l.From != tool.Unknown:
+	case like.from == tool.FromStartOrAbove && l.From != tool.Unknown:
 		return withoutParents(filepath.ToSlash(l.Plan.Rel(l.Dir, name)))
 	}
 	return filepath.ToSlash(l.Plan.Rel(like.start, name))

@@ -19,7 +19,7 @@ type match struct {
 }
 
 // find returns the files that a tool may mean by the path of a place.
-func (l *Locator) find(at Place) []match {
+func (l *Locator) find(at Reported) []match {
 	p := filepath.ToSlash(at.Path)
 	if _, file := path.Split(p); !hclmerge.IsConfig(file) {
 		return nil
@@ -52,7 +52,7 @@ func (l *Locator) find(at Place) []match {
 
 // starts returns the directories that the path of a place may start at, in tiers. A later
 // tier counts only if the path leads to no file from an earlier one.
-func (l *Locator) starts(at Place) (tiers [][]string) {
+func (l *Locator) starts(at Reported) (tiers [][]string) {
 	if at.start != "" {
 		return [][]string{{at.start}}
 	}
@@ -132,7 +132,7 @@ func (l *Locator) file(name string) (string, bool) {
 
 // quoted returns those of several matches that have the snippet of a place at its first
 // line. If none has, it returns them all.
-func (l *Locator) quoted(matches []match, at Place) []match {
+func (l *Locator) quoted(matches []match, at Reported) []match {
 	if len(matches) < 2 || at.Snippet == "" {
 		return matches
 	}

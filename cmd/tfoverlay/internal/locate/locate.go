@@ -41,12 +41,11 @@ type Locator struct {
 	scrubberOnce, tailsOnce     sync.Once
 }
 
-// A Place is a path as a tool has written it, with a range in that file. A range with no
-// position stands for the whole file.
-type Place struct {
-	Path string
-	// Range has no Filename until the place is located. Then that is its name in the plan.
-	hcl.Range
+// A Reported place is a path as a tool has written it, with positions in that file of the copy.
+// With no position, it stands for the whole file.
+type Reported struct {
+	Path       string
+	Start, End hcl.Pos
 	// Base is the directory that the report says the path starts at, as the report spells it.
 	Base string
 	// From is where the paths start in this kind of report, if that is known.
@@ -54,10 +53,18 @@ type Place struct {
 	// Snippet is the text that the report quotes, if any. It may tell two files apart.
 	Snippet string
 
-	// Once it is located, start is the directory that Path turned out to start at, and others
-	// has the other files that it may be in. The path and lines are the same for them all.
-	start  string
-	others []Place
+	start string // the directory that Path is known to start at, if any
+}
+
+// An Origin is the place on disk that a reported one came from.
+type Origin struct {
+	Path      string // as the tool would have spelled it
+	hcl.Range        // its Filename is a name in the plan
+
+	from  tool.Base
+	start string // the directory that Path turned out to start at
+	// others has the other files that it may be in. The path and lines are the same for them all.
+	others []Origin
 }
 
 // Warn says why places in a report stay those of the view.
@@ -68,39 +75,35 @@ func (l *Locator) Warn(reason string) {
 }
 
 // Knows reports whether a place is in a configuration file of the copy.
-func (l *Locator) Knows(at Place) bool { return l.find(at) != nil }
+func (l *Locator) Knows(at Reported) bool { return l.find(at) != nil }
 
-// Locate returns the origin of a place, with its path spelled in the same way. If there is
-// none, or it could be one of several, it returns the place and false.
-func (l *Locator) Locate(at Place) (Place, bool) {
+// Locate returns the origin of a place. If there is none, or it could be one of several, it
+// returns false, and the reported path and positions with no Filename.
+func (l *Locator) Locate(at Reported) (Origin, bool) {
 	matches := l.find(at)
 	if matches == nil && at.Start.Line > 0 && slices.ContainsFunc(l.endingIn(at.Path), l.isMerged) {
 		l.Warn("a report's paths are from a directory that no argument names, so it has the view's lines; give the directory to scan as an argument of its own")
 	}
-	var origins []Place
+	unmoved := Origin{Path: at.Path, Range: hcl.Range{Start: at.Start, End: at.End}}
+	var origins []Origin
 	for _, m := range matches {
-		if r, ok := l.origin(m.name, at.Range); ok {
-			origin := at
-			origin.Path, origin.Range, origin.start = WithBase(at.Path, path.Base(r.Filename)), r, m.start
-			origins = append(origins, origin)
+		if r, ok := l.origin(m.name, unmoved.Range); ok {
+			origins = append(origins, Origin{Path: WithBase(at.Path, path.Base(r.Filename)), Range: r, from: at.From, start: m.start})
 		}
 	}
-	differs := func(p Place) bool {
-		return p.Path != origins[0].Path || p.Start != origins[0].Start || p.End != origins[0].End
+	differs := func(o Origin) bool {
+		return o.Path != origins[0].Path || o.Start != origins[0].Start || o.End != origins[0].End
 	}
 	switch {
 	case len(origins) == 0:
-		return at, false
+		return unmoved, false
 	case slices.ContainsFunc(origins, differs):
 		l.Warn(fmt.Sprintf("%s could be in more than one of the directories scanned, so the report has the view's lines for it; scan one directory at a time, and give it as an argument of its own", at.Path))
-		return at, false
+		return unmoved, false
 	}
-	for _, other := range origins[1:] {
-		if other.Filename != origins[0].Filename {
-			origins[0].others = append(origins[0].others, other)
-		}
-	}
-	return origins[0], true
+	first := origins[0]
+	first.others = slices.DeleteFunc(origins, func(o Origin) bool { return o.Filename == first.Filename })
+	return first, true
 }
 
 func (l *Locator) isMerged(name string) bool { return l.Plan.File(name).View != nil }
@@ -124,15 +127,16 @@ func (l *Locator) origin(name string, r hcl.Range) (hcl.Range, bool) {
 	return origin, err == nil
 }
 
-// Text returns all the text of the file that a place is in. That is a file on disk if the
-// place has been located, and otherwise one of the copy. It returns nil if it cannot tell.
-func (l *Locator) Text(at Place) []byte {
-	if at.Filename == "" {
-		if matches := l.find(at); matches != nil {
-			return l.Plan.File(matches[0].name).Text
-		}
-		return nil
+// ViewText returns all the text of the file of the copy that a place is in, or nil.
+func (l *Locator) ViewText(at Reported) []byte {
+	if matches := l.find(at); matches != nil {
+		return l.Plan.File(matches[0].name).Text
 	}
+	return nil
+}
+
+// DiskText returns all the text of the file on disk that an origin is in, or nil.
+func (l *Locator) DiskText(at Origin) []byte {
 	text, ok := l.diskTexts.Load(at.Filename)
 	if !ok {
 		text, _ = fs.ReadFile(l.Plan.Disk, at.Filename)
@@ -142,7 +146,7 @@ func (l *Locator) Text(at Place) []byte {
 }
 
 // StartingLike returns a reported place, now that its path is known to start where that of origin does.
-func (p Place) StartingLike(origin Place) Place {
+func (p Reported) StartingLike(origin Origin) Reported {
 	p.start = origin.start
 	return p
 }

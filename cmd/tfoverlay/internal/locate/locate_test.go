@@ -8,8 +8,6 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
@@ -44,9 +42,9 @@ func planOf(t *testing.T, files fstest.MapFS) *plan.Plan {
 }
 
 // locate spells the origin of line 2 of a place, its causes, and whether there was a warning.
-func locate(l *Locator, at Place) (answer string) {
+func locate(l *Locator, at Reported) (answer string) {
 	l.Unmapped = func(string) { answer += "warning " }
-	at.Range = hcl.Range{Start: hcl.Pos{Line: 2}, End: hcl.Pos{Line: 2}}
+	at.Start.Line, at.End.Line = 2, 2
 	origin, _ := l.Locate(at)
 	answer += fmt.Sprintf("%s:%d", l.Scrub(origin.Path), origin.Start.Line)
 	for _, c := range l.Causes(origin) {
@@ -60,20 +58,20 @@ func TestAPathStartsWhereTheToolStartsIt(t *testing.T) {
 	for _, c := range []struct {
 		dir, scanned string
 		from         tool.Base
-		at           Place
+		at           Reported
 		want         string
 	}{
-		{".", "example", tool.FromScan, Place{Path: "/main.tf"}, "/override.tf:3"},
-		{".", "example", tool.FromScan, Place{Path: "../main.tf"}, "../main.tf:2 < override.tf:3"},
-		{".", "example", tool.FromStart, Place{Path: "main.tf"}, "main.tf:2 < example/override.tf:3"},
-		{".", "example", tool.FromScan, Place{Path: "main.tf", From: tool.FromStartOrAbove}, "main.tf:2 < example/override.tf:3"},
-		{".", ". example", tool.FromScan, Place{Path: "main.tf"}, "warning main.tf:2"},
-		{".", ". example", tool.FromScan, Place{Path: "main.tf", Base: "/t/private/copy/example"}, "override.tf:3"},
-		{"example", "example", tool.FromScan, Place{Path: "main.tf", From: tool.FromStartOrAbove}, "warning main.tf:2"},
-		{"example", "example", tool.FromScan, Place{Path: "main.tf", From: tool.FromStartOrAbove, Snippet: "  value = var.v\n"}, "main.tf:2 < override.tf:3"},
-		{".", "example", tool.Unknown, Place{Path: "main.tf"}, "warning main.tf:2"},
-		{"other", "", tool.Unknown, Place{Path: "main.tf"}, "warning main.tf:2"},
-		{".", "", tool.Unknown, Place{Path: "elsewhere/main.tf"}, "elsewhere/main.tf:2"},
+		{".", "example", tool.FromScan, Reported{Path: "/main.tf"}, "/override.tf:3"},
+		{".", "example", tool.FromScan, Reported{Path: "../main.tf"}, "../main.tf:2 < override.tf:3"},
+		{".", "example", tool.FromStart, Reported{Path: "main.tf"}, "main.tf:2 < example/override.tf:3"},
+		{".", "example", tool.FromScan, Reported{Path: "main.tf", From: tool.FromStartOrAbove}, "main.tf:2 < example/override.tf:3"},
+		{".", ". example", tool.FromScan, Reported{Path: "main.tf"}, "warning main.tf:2"},
+		{".", ". example", tool.FromScan, Reported{Path: "main.tf", Base: "/t/private/copy/example"}, "override.tf:3"},
+		{"example", "example", tool.FromScan, Reported{Path: "main.tf", From: tool.FromStartOrAbove}, "warning main.tf:2"},
+		{"example", "example", tool.FromScan, Reported{Path: "main.tf", From: tool.FromStartOrAbove, Snippet: "  value = var.v\n"}, "main.tf:2 < override.tf:3"},
+		{".", "example", tool.Unknown, Reported{Path: "main.tf"}, "warning main.tf:2"},
+		{"other", "", tool.Unknown, Reported{Path: "main.tf"}, "warning main.tf:2"},
+		{".", "", tool.Unknown, Reported{Path: "elsewhere/main.tf"}, "elsewhere/main.tf:2"},
 	} {
 		l := &Locator{Plan: p, Copy: "/t/private/copy", Dir: c.dir, Scanned: strings.Fields(c.scanned), From: c.from, Trees: []string{"example"}}
 		if got := locate(l, c.at); got != c.want {
@@ -86,15 +84,15 @@ func TestAPathIntoAnExport(t *testing.T) {
 	p := newPlan(t)
 	out := filepath.Join(filepath.Dir(p.Root), "view")
 	for _, c := range []struct {
-		at   Place
+		at   Reported
 		want string
 	}{
-		{Place{Path: "example/main.tf"}, "example/override.tf:3"},
-		{Place{Path: "main.tf", Base: "../view/example"}, "override.tf:3"},
-		{Place{Path: "../view/example/main.tf"}, "example/override.tf:3"},
-		{Place{Path: "view/main.tf"}, "main.tf:2 < example/override.tf:3"},
-		{Place{Path: filepath.ToSlash(out) + "/example/main.tf"}, filepath.ToSlash(p.Root) + "/example/override.tf:3"},
-		{Place{Path: "/container/example/main.tf"}, "/container/example/override.tf:3"},
+		{Reported{Path: "example/main.tf"}, "example/override.tf:3"},
+		{Reported{Path: "main.tf", Base: "../view/example"}, "override.tf:3"},
+		{Reported{Path: "../view/example/main.tf"}, "example/override.tf:3"},
+		{Reported{Path: "view/main.tf"}, "main.tf:2 < example/override.tf:3"},
+		{Reported{Path: filepath.ToSlash(out) + "/example/main.tf"}, filepath.ToSlash(p.Root) + "/example/override.tf:3"},
+		{Reported{Path: "/container/example/main.tf"}, "/container/example/override.tf:3"},
 	} {
 		if got := locate(OfExport(p, out, p.Root, nil), c.at); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
@@ -114,7 +112,7 @@ func TestAPlaceThatMayBeInTwoFilesHasTheCausesOfBoth(t *testing.T) {
 		"b/main.tf": {Data: []byte(main)}, "b/b_override.tf": {Data: []byte("variable \"v\" { default = 2 }\n")},
 	})
 	l := &Locator{Plan: p, Copy: "/t/private/copy", Dir: ".", Scanned: []string{"a", "b"}, From: tool.FromScan, Trees: []string{"a", "b"}}
-	if got := locate(l, Place{Path: "main.tf"}); got != "main.tf:2 < a_override.tf:1 < b_override.tf:1" {
+	if got := locate(l, Reported{Path: "main.tf"}); got != "main.tf:2 < a_override.tf:1 < b_override.tf:1" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -27,7 +27,7 @@ type sarifLocation struct {
 	} `json:"message"`
 }
 
-func (r *sarifRun) location(id int, at place, like sarifFile, text string) *node {
+func (r *sarifRun) location(id int, at locate.Origin, like sarifFile, text string) *node {
 	l := sarifLocation{ID: id}
 	l.Physical.Artifact.URI, l.Physical.Artifact.BaseID = r.escapeLike(like, at.Path), like.baseID
 	l.Physical.Region.Start, l.Physical.Region.End = at.Start.Line, max(at.Start.Line, at.End.Line)
@@ -37,7 +37,7 @@ func (r *sarifRun) location(id int, at place, like sarifFile, text string) *node
 
 // addCauses gives a result the causes of its origin, as related locations. It returns the
 // copies of the result that [RepeatCauses] asks for.
-func (r *sarifRun) addCauses(result *node, file sarifFile, origin place) (repeats []*node) {
+func (r *sarifRun) addCauses(result *node, file sarifFile, origin locate.Origin) (repeats []*node) {
 	causes := r.Causes(origin)
 	if len(causes) == 0 {
 		return nil
@@ -49,8 +49,8 @@ func (r *sarifRun) addCauses(result *node, file sarifFile, origin place) (repeat
 	}
 	var links []string
 	for i, c := range causes {
-		result.push("relatedLocations", r.location(id+i, c.Place, file, c.Address))
-		links = append(links, link(c.Address+" in "+shortName(c.Place), id+i))
+		result.push("relatedLocations", r.location(id+i, c.Origin, file, c.Address))
+		links = append(links, link(c.Address+" in "+shortName(c.Origin), id+i))
 	}
 	addToMessage(result, "Set by an override: "+strings.Join(links, ", "))
 	return repeats
@@ -58,10 +58,10 @@ func (r *sarifRun) addCauses(result *node, file sarifFile, origin place) (repeat
 
 // repeat returns a copy of a result that stands at one of its causes, and links to its
 // origin. Id is one that no location of the result has.
-func (r *sarifRun) repeat(result *node, file sarifFile, origin place, cause locate.Cause, id int) *node {
+func (r *sarifRun) repeat(result *node, file sarifFile, origin locate.Origin, cause locate.Cause, id int) *node {
 	again := result.clone()
 	again.remove("guid", "correlationGuid", "fixes")
-	again.get("locations").setElements([]*node{r.location(0, cause.Place, file, cause.Address)})
+	again.get("locations").setElements([]*node{r.location(0, cause.Origin, file, cause.Address)})
 	again.push("relatedLocations", r.location(id, origin, file, "the finding"))
 	addToMessage(again, "This override sets "+linkText.Replace(cause.Address)+", which affects the finding at "+link(shortName(origin), id))
 	// A service takes results with the same fingerprint for one.
@@ -80,7 +80,9 @@ func (r *sarifRun) repeat(result *node, file sarifFile, origin place, cause loca
 	return again.pack()
 }
 
-func shortName(at place) string { return fmt.Sprintf("%s:%d", path.Base(at.Filename), at.Start.Line) }
+func shortName(at locate.Origin) string {
+	return fmt.Sprintf("%s:%d", path.Base(at.Filename), at.Start.Line)
+}
 
 // linkText escapes what would start or end a link in a message.
 var linkText = strings.NewReplacer(`\`, `\\`, `[`, `\[`, `]`, `\]`)

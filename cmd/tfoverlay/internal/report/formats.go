@@ -13,7 +13,7 @@ import (
 // This file has the formats whose findings are mapped where they stand.
 
 func mapTFLint(m *Mapper, root *node) {
-	from := place{From: tool.FromStart}
+	from := locate.Reported{From: tool.FromStart}
 	mapIssue := func(issue *node) {
 		issue.get("message").setText(m.mapText(issue.get("message").text()))
 		for i, r := range append([]*node{issue.get("range")}, issue.get("callers").elements()...) {
@@ -31,7 +31,7 @@ func mapValidate(m *Mapper, root *node) {
 	root.get("diagnostics").editEach(func(d *node) {
 		d.get("detail").setText(m.mapText(d.get("detail").text()))
 		r := d.get("range")
-		file := place{Path: r.get("filename").text(), From: tool.FromScan}
+		file := locate.Reported{Path: r.get("filename").text(), From: tool.FromScan}
 		if origin, ok := m.movePositions(r.get("filename"), r.get("start"), r.get("end"), file); ok {
 			number, _ := m.moveExcerptLine(file, d.get("snippet", "start_line").number(), origin)
 			d.get("snippet", "start_line").setNumber(number)
@@ -42,11 +42,11 @@ func mapValidate(m *Mapper, root *node) {
 
 func mapCheckov(m *Mapper, root *node) {
 	root.each("file_line_range", func(record *node) {
-		file, absolute := place{Path: record.get("file_path").text(), From: tool.FromScan}, record.get("file_abs_path").text()
+		file, absolute := locate.Reported{Path: record.get("file_path").text(), From: tool.FromScan}, record.get("file_abs_path").text()
 		old := path.Base(filepath.ToSlash(file.Path))
 		// The absolute path shows which of the directories scanned the others start at. But
 		// for a finding in a plan, it is that of the plan.
-		if locate.WithBase(absolute, old) == absolute && m.Knows(place{Path: absolute}) {
+		if locate.WithBase(absolute, old) == absolute && m.Knows(locate.Reported{Path: absolute}) {
 			if base, ok := strings.CutSuffix(filepath.ToSlash(absolute), filepath.ToSlash(file.Path)); ok {
 				file.Base = base
 			}
@@ -92,7 +92,7 @@ func (m *Mapper) mapCheckovCSV(text string) string {
 }
 
 func mapGitLabSAST(m *Mapper, root *node) {
-	from := place{From: tool.BaseOf(root.get("scan", "scanner", "id").text(), tool.GitLabSAST)}
+	from := locate.Reported{From: tool.BaseOf(root.get("scan", "scanner", "id").text(), tool.GitLabSAST)}
 	root.get("vulnerabilities").editEach(func(v *node) {
 		at := v.get("location")
 		origin, _ := m.moveLines(at.get("file"), at.get("start_line"), at.get("end_line"), from)
@@ -104,11 +104,11 @@ func mapGitLabSAST(m *Mapper, root *node) {
 func mapCodeQuality(m *Mapper, root *node) {
 	root.each("location", func(issue *node) {
 		issue.each("path", func(at *node) {
-			var origin place
+			var origin locate.Origin
 			if span := at.get("lines"); span != nil {
-				origin, _ = m.moveLines(at.get("path"), span.get("begin"), span.get("end"), place{})
+				origin, _ = m.moveLines(at.get("path"), span.get("begin"), span.get("end"), locate.Reported{})
 			} else if span := at.get("positions"); span != nil {
-				origin, _ = m.movePositions(at.get("path"), span.get("begin"), span.get("end"), place{})
+				origin, _ = m.movePositions(at.get("path"), span.get("begin"), span.get("end"), locate.Reported{})
 			}
 			m.noteFinding(origin)
 		})

@@ -6,6 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/tidwall/gjson"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 )
 
 // jsonFormats has the kinds of report in JSON. A document is of the first kind whose paths,
@@ -70,7 +72,7 @@ func (m *Mapper) mapJSON(out io.StringWriter, text string) (known bool) {
 
 // moveLines maps a path and two line numbers, each of which may be missing. From says
 // where the path starts.
-func (m *Mapper) moveLines(file, start, end *node, from place) (place, bool) {
+func (m *Mapper) moveLines(file, start, end *node, from locate.Reported) (locate.Origin, bool) {
 	from.Path = file.text()
 	origin, ok := m.Locate(atLines(from, start.number(), end.number()))
 	if ok {
@@ -83,7 +85,7 @@ func (m *Mapper) moveLines(file, start, end *node, from place) (place, bool) {
 
 // movePositions maps a path, and two objects that each have a line, a column and perhaps
 // an offset. From says where the path starts.
-func (m *Mapper) movePositions(file, start, end *node, from place) (place, bool) {
+func (m *Mapper) movePositions(file, start, end *node, from locate.Reported) (locate.Origin, bool) {
 	from.Path = file.text()
 	from.Start.Line, from.Start.Column = start.get("line").number(), start.get("column").number()
 	from.End.Line, from.End.Column = end.get("line").number(), end.get("column").number()

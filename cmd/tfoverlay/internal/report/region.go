@@ -8,27 +8,29 @@ import (
 	"sort"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 )
 
 // moveRegion maps a region of SARIF, which may be missing. It returns the name of the file
 // that the region is then in, without its directory.
 func (r *sarifRun) moveRegion(region *node, file sarifFile) string {
-	origin, moved := file.place, false
+	origin, moved := locate.Origin{Path: file.Path}, false
 	// A region may give its place in up to three ways. The lines come last, so they decide
 	// the file.
-	for _, move := range []func(*node, place) (place, bool){r.moveChars, r.moveBytes, r.moveLinesOf} {
-		if to, ok := move(region, file.place); ok {
+	for _, move := range []func(*node, locate.Reported) (locate.Origin, bool){r.moveChars, r.moveBytes, r.moveLinesOf} {
+		if to, ok := move(region, file.Reported); ok {
 			origin, moved = to, true
 		}
 	}
 	if !moved && region.get("startLine") == nil {
-		origin, _ = r.Locate(file.place)
+		origin, _ = r.Locate(file.Reported)
 	}
 	return path.Base(filepath.ToSlash(origin.Path))
 }
 
 // linesOf returns the place that a region in a file gives by its lines and columns.
-func (r *sarifRun) linesOf(region *node, at place) place {
+func (r *sarifRun) linesOf(region *node, at locate.Reported) locate.Reported {
 	number := func(key string) int { return region.get(key).number() }
 	at.Start = hcl.Pos{Line: number("startLine"), Column: number("startColumn")}
 	at.End = hcl.Pos{Line: cmp.Or(number("endLine"), at.Start.Line), Column: number("endColumn")}
@@ -41,13 +43,13 @@ func (r *sarifRun) linesOf(region *node, at place) place {
 	return at
 }
 
-func (r *sarifRun) moveLinesOf(region *node, at place) (place, bool) {
+func (r *sarifRun) moveLinesOf(region *node, at locate.Reported) (locate.Origin, bool) {
 	if at = r.linesOf(region, at); at.Start.Line <= 0 {
-		return at, false
+		return locate.Origin{}, false
 	}
 	to, ok := r.Locate(at)
 	if !ok {
-		return at, false
+		return locate.Origin{}, false
 	}
 	region.get("startLine").setNumber(to.Start.Line)
 	if region.get("endLine") != nil || to.End.Line != to.Start.Line {
@@ -60,13 +62,13 @@ func (r *sarifRun) moveLinesOf(region *node, at place) (place, bool) {
 		region.get("endColumn").setNumber(to.End.Column)
 	}
 	// The text on disk cannot take the snippet's place, since the tool may have masked a secret.
-	if at.Snippet != "" && !bytes.Equal(r.textOf(at).lines(at.Range), r.textOf(to).lines(to.Range)) {
+	if at.Snippet != "" && !bytes.Equal(r.index(r.ViewText(at)).lines(at.Start, at.End), r.index(r.DiskText(to)).lines(to.Start, to.End)) {
 		region.remove("snippet")
 	}
 	return to, true
 }
 
-func (r *sarifRun) moveBytes(region *node, at place) (place, bool) {
+func (r *sarifRun) moveBytes(region *node, at locate.Reported) (locate.Origin, bool) {
 	offset, length := region.get("byteOffset"), region.get("byteLength")
 	to, ok := r.moveOffsets(at, offset, offset.number(), offset.number()+length.number())
 	if ok {
@@ -76,24 +78,24 @@ func (r *sarifRun) moveBytes(region *node, at place) (place, bool) {
 	return to, ok
 }
 
-func (r *sarifRun) moveChars(region *node, at place) (place, bool) {
+func (r *sarifRun) moveChars(region *node, at locate.Reported) (locate.Origin, bool) {
 	offset, length := region.get("charOffset"), region.get("charLength")
 	if offset == nil {
-		return at, false
+		return locate.Origin{}, false
 	}
-	view := r.textOf(at)
+	view := r.index(r.ViewText(at))
 	to, ok := r.moveOffsets(at, offset, view.byteOf(offset.number()), view.byteOf(offset.number()+length.number()))
 	if ok {
-		disk := r.textOf(to)
+		disk := r.index(r.DiskText(to))
 		offset.setNumber(disk.charOf(to.Start.Byte))
 		length.setNumber(disk.charOf(to.End.Byte) - disk.charOf(to.Start.Byte))
 	}
 	return to, ok
 }
 
-func (r *sarifRun) moveOffsets(at place, offset *node, start, end int) (place, bool) {
+func (r *sarifRun) moveOffsets(at locate.Reported, offset *node, start, end int) (locate.Origin, bool) {
 	if !offset.isNumber() || start < 0 || end <= 0 {
-		return at, false
+		return locate.Origin{}, false
 	}
 	at.Start, at.End = hcl.Pos{Byte: start}, hcl.Pos{Byte: end}
 	return r.Locate(at)
@@ -109,8 +111,7 @@ type indexedText struct {
 // A textKey is the first byte of a text that the resolver keeps.
 type textKey *byte
 
-func (r *sarifRun) textOf(at place) *indexedText {
-	text := r.Text(at)
+func (r *sarifRun) index(text []byte) *indexedText {
 	if len(text) == 0 {
 		return &indexedText{}
 	}
@@ -124,13 +125,13 @@ func (r *sarifRun) textOf(at place) *indexedText {
 	return r.texts[&text[0]]
 }
 
-// lines returns the whole lines of a range, or nil if there are none such.
-func (t *indexedText) lines(r hcl.Range) []byte {
-	last := min(r.End.Line, len(t.starts)-1)
-	if r.Start.Line < 1 || last < r.Start.Line {
+// lines returns the whole lines between two positions, or nil if there are none such.
+func (t *indexedText) lines(start, end hcl.Pos) []byte {
+	last := min(end.Line, len(t.starts)-1)
+	if start.Line < 1 || last < start.Line {
 		return nil
 	}
-	return bytes.TrimRight(t.text[t.starts[r.Start.Line-1]:t.starts[last]], "\r\n")
+	return bytes.TrimRight(t.text[t.starts[start.Line-1]:t.starts[last]], "\r\n")
 }
 
 func (t *indexedText) indexChars() []int {

@@ -14,10 +14,11 @@ import (
 
 // A Resolver answers for the copy that a report is about, as [locate.Locator] does.
 type Resolver interface {
-	Knows(at locate.Place) bool
-	Locate(at locate.Place) (origin locate.Place, ok bool)
-	Causes(origin locate.Place) []locate.Cause
-	Text(at locate.Place) []byte
+	Knows(at locate.Reported) bool
+	Locate(at locate.Reported) (origin locate.Origin, ok bool)
+	Causes(origin locate.Origin) []locate.Cause
+	ViewText(at locate.Reported) []byte
+	DiskText(origin locate.Origin) []byte
 	Scrub(text string) string
 	Warn(reason string)
 }
@@ -38,21 +39,19 @@ type Mapper struct {
 	Mode CauseMode
 
 	mu       sync.Mutex
-	findings []place
+	findings []locate.Origin
 	isNoted  map[hcl.Range]bool
 }
 
-type place = locate.Place
-
 // Findings returns the origins of the findings so far, each once. It leaves out those in
 // SARIF, which tells their causes itself.
-func (m *Mapper) Findings() []locate.Place {
+func (m *Mapper) Findings() []locate.Origin {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.findings
 }
 
-func (m *Mapper) noteFinding(origin place) {
+func (m *Mapper) noteFinding(origin locate.Origin) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	key := hcl.Range{Filename: origin.Filename, Start: hcl.Pos{Line: origin.Start.Line}, End: hcl.Pos{Line: max(origin.Start.Line, origin.End.Line)}}
@@ -62,26 +61,25 @@ func (m *Mapper) noteFinding(origin place) {
 	if m.isNoted == nil {
 		m.isNoted = map[hcl.Range]bool{}
 	}
-	// These are parts of a report, which would keep all of it in memory.
-	origin.Path, origin.Base, origin.Snippet = strings.Clone(origin.Path), "", ""
+	origin.Path = strings.Clone(origin.Path) // It is part of a report, which would keep all of that in memory.
 	m.isNoted[key], m.findings = true, append(m.findings, origin)
 }
 
 // atLines returns a place in the same file as another.
-func atLines(file place, start, end int) place {
-	file.Range = hcl.Range{Start: hcl.Pos{Line: start}, End: hcl.Pos{Line: max(start, end)}}
+func atLines(file locate.Reported, start, end int) locate.Reported {
+	file.Start, file.End = hcl.Pos{Line: start}, hcl.Pos{Line: max(start, end)}
 	return file
 }
 
 // rename returns a path that stands for a whole file, as it is on disk.
 func (m *Mapper) rename(p string) string {
-	origin, _ := m.Locate(place{Path: p})
+	origin, _ := m.Locate(locate.Reported{Path: p})
 	return origin.Path
 }
 
 // moveExcerptLine returns the number on disk of a line that an excerpt quotes from a file.
 // If the line is not from the same file as the finding, it also returns a remark that says so.
-func (m *Mapper) moveExcerptLine(file place, line int, finding place) (number int, remark string) {
+func (m *Mapper) moveExcerptLine(file locate.Reported, line int, finding locate.Origin) (number int, remark string) {
 	origin, ok := m.Locate(atLines(file, line, line))
 	if ok && line > 0 && origin.Filename != finding.Filename {
 		remark = "from " + printable(origin.Filename[strings.LastIndex(origin.Filename, "/")+1:])

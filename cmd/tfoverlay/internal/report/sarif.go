@@ -66,7 +66,7 @@ func (r *sarifRun) mapResult(result *node) (repeats []*node) {
 	uri := first.get("artifactLocation", "uri")
 	before := uri.text()
 	file, known := r.fileOf(first.get("artifactLocation"))
-	origin, located := r.Locate(r.linesOf(first.get("region"), file.place))
+	origin, located := r.Locate(r.linesOf(first.get("region"), file.Reported))
 	r.mapWithin(result)
 	// Trivy starts a message with the path.
 	if rest, ok := strings.CutPrefix(message.text(), "Artifact: "+unescape(before)+"\n"); ok {
@@ -99,7 +99,7 @@ func (r *sarifRun) mapLocation(location, physical *node) (related []*node) {
 	artifact := physical.get("artifactLocation")
 	file, ok := r.fileOf(artifact)
 	if !ok {
-		r.Locate(r.linesOf(physical.get("region"), file.place)) // It may have a warning to give.
+		r.Locate(r.linesOf(physical.get("region"), file.Reported)) // It may have a warning to give.
 		return nil
 	}
 	name := r.moveRegion(physical.get("region"), file)
@@ -161,7 +161,7 @@ func (r *sarifRun) split(array *node, list string, regionKeys ...string) {
 
 // A sarifFile is what an artifact location names.
 type sarifFile struct {
-	place
+	locate.Reported
 	uri, baseID string
 }
 
@@ -173,7 +173,7 @@ func (r *sarifRun) fileOf(artifact *node) (file sarifFile, known bool) {
 	file.Base, file.From = unescape(r.baseOf(artifact)), tool.BaseOf(r.tool, tool.SARIF)
 	// Tools differ in whether they escape a path.
 	for _, file.Path = range []string{unescape(file.uri), file.uri} {
-		if r.Knows(file.place) {
+		if r.Knows(file.Reported) {
 			return file, true
 		}
 	}

@@ -67,7 +67,10 @@ type textMapper struct {
 }
 
 // A move is a place in a report, with its origin.
-type move struct{ at, origin place }
+type move struct {
+	at     locate.Reported
+	origin locate.Origin
+}
 
 // mapText maps a text that is part of a finding, such as its message.
 func (m *Mapper) mapText(text string) string {
@@ -83,7 +86,7 @@ func (m *Mapper) namesAFile(text string) bool {
 			return false
 		}
 		end := done + groups[2*extension+1]
-		if t.Knows(place{Path: text[t.pathStart(text[:end], done):end]}) {
+		if t.Knows(locate.Reported{Path: text[t.pathStart(text[:end], done):end]}) {
 			return true
 		}
 		done = end
@@ -175,8 +178,8 @@ func (t *textMapper) renumber(line string, groups []int) string {
 func (t *textMapper) mention(line string, from int, groups []int, rest string) (string, *move) {
 	end := groups[2*extension+1]
 	start := t.pathStart(line[:end], from)
-	at := place{Path: line[start:end], Snippet: t.header}
-	fields := t.fields(&at.Range, groups)
+	at := locate.Reported{Path: line[start:end], Snippet: t.header}
+	fields := t.fields(&at.Start, &at.End, groups)
 	for group, field := range fields {
 		if field != nil {
 			*field, _ = strconv.Atoi(line[groups[2*group]:groups[2*group+1]])
@@ -202,7 +205,7 @@ func (t *textMapper) mention(line string, from int, groups []int, rest string) (
 		r.Filename = ""
 		return out + line[end:groups[2*startLine]] + strings.TrimPrefix(r.String(), ":"), &move{at, origin}
 	}
-	for group, field := range t.fields(&origin.Range, groups) {
+	for group, field := range t.fields(&origin.Start, &origin.End, groups) {
 		if field != nil {
 			out, end = out+line[end:groups[2*group]]+strconv.Itoa(*field), groups[2*group+1]
 		}
@@ -210,16 +213,16 @@ func (t *textMapper) mention(line string, from int, groups []int, rest string) (
 	return out, &move{at, origin}
 }
 
-// fields returns, for each group of a mention that has a number, the part of r
+// fields returns, for each group of a mention that has a number, the part of two positions
 // that this is.
-func (t *textMapper) fields(r *hcl.Range, groups []int) (fields [endColumn + 1]*int) {
-	fields[startLine], fields[endLine], fields[afterColon] = &r.Start.Line, &r.End.Line, &r.Start.Column
-	fields[startColumn], fields[endOfRange], fields[endColumn] = &r.Start.Column, &r.End.Column, &r.End.Column
+func (t *textMapper) fields(start, end *hcl.Pos, groups []int) (fields [endColumn + 1]*int) {
+	fields[startLine], fields[endLine], fields[afterColon] = &start.Line, &end.Line, &start.Column
+	fields[startColumn], fields[endOfRange], fields[endColumn] = &start.Column, &end.Column, &end.Column
 	if t.junit {
-		fields[afterColon] = &r.End.Line
+		fields[afterColon] = &end.Line
 	}
 	if groups[2*endColumn] >= 0 {
-		fields[endOfRange] = &r.End.Line
+		fields[endOfRange] = &end.Line
 	}
 	for group := range fields {
 		if groups[2*group] < 0 {
@@ -239,7 +242,7 @@ func (t *textMapper) pathStart(text string, from int) int {
 		startsWord := i == 0 || strings.IndexByte(" \t\r\"'`([=:,|>", text[i-1]) >= 0
 		if afterColour || startsWord {
 			start = i
-			if t.Knows(place{Path: text[i:]}) {
+			if t.Knows(locate.Reported{Path: text[i:]}) {
 				break
 			}
 		}

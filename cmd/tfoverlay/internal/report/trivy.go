@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
@@ -29,7 +30,7 @@ func mapTrivy(m *Mapper, root *node) {
 		if tool.IsMadeUp(result.get("Type").text()) {
 			continue
 		}
-		file := place{Path: result.get("Target").text(), Base: root.get("ArtifactName").text(), From: tool.FromScan}
+		file := locate.Reported{Path: result.get("Target").text(), Base: root.get("ArtifactName").text(), From: tool.FromScan}
 		own, _ := m.Locate(file)
 		result.get("Target").setText(own.Path)
 		byKey[keyOf(result, own.Path)] = cmp.Or(byKey[keyOf(result, own.Path)], result)
@@ -77,7 +78,7 @@ func emptyTrivyResult(like *node, target string) *node {
 
 // moveTrivyFinding maps the lines of a finding in a file. It returns the path of its origin,
 // or "" if it has none.
-func moveTrivyFinding(m *Mapper, finding *node, file place) string {
+func moveTrivyFinding(m *Mapper, finding *node, file locate.Reported) string {
 	cause := cmp.Or(finding.get("CauseMetadata"), finding)
 	for _, o := range cause.get("Occurrences").elements() {
 		m.moveLines(o.get("Filename"), o.get("Location", "StartLine"), o.get("Location", "EndLine"), file)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
@@ -156,16 +157,17 @@ func (m *Mapper) mapCheckstyle(tokens iter.Seq[*xmlToken], spell func(*xmlToken)
 		}
 		errorsIn[path] = append(errorsIn[path], texts...)
 	}
-	var file, origin place // of the elements that are open
+	var file locate.Reported // of the element that is open
+	var origin locate.Origin // of its last error
 	for t := range tokens {
 		switch {
 		case t.tag == "file":
-			file, origin = place{Path: t.attr("name"), From: tool.FromStart}, place{}
+			file, origin = locate.Reported{Path: t.attr("name"), From: tool.FromStart}, locate.Origin{}
 		case t.tag == "/file":
 			if origin.Path == "" { // It has no errors.
 				add(m.rename(file.Path))
 			}
-			file = place{}
+			file = locate.Reported{}
 		case t.tag == "error" && file.Path != "":
 			origin = m.moveCheckstyleError(t, file)
 			add(origin.Path, "\n    ", spell(t))
@@ -184,7 +186,7 @@ func (m *Mapper) mapCheckstyle(tokens iter.Seq[*xmlToken], spell func(*xmlToken)
 	}
 }
 
-func (m *Mapper) moveCheckstyleError(t *xmlToken, at place) place {
+func (m *Mapper) moveCheckstyleError(t *xmlToken, at locate.Reported) locate.Origin {
 	at.Start.Line, _ = strconv.Atoi(t.attr("line"))
 	at.Start.Column, _ = strconv.Atoi(t.attr("column"))
 	origin, ok := m.Locate(at)
