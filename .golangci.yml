@@ -31,7 +31,7 @@ linters:
           files: ["**/hclmerge/internal/diag/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*source, &skim github.com/tfoverlay/tfoverlay/hclmerge/internal/skim$]
+          allow: [&codes github.com/tfoverlay/tfoverlay/internal/codes$, *source, &skim github.com/tfoverlay/tfoverlay/hclmerge/internal/skim$]
         modfile:
           files: ["**/hclmerge/internal/modfile/*.go", "!$test"]
           list-mode: lax

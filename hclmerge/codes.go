@@ -1,56 +1,38 @@
+// Code generated from internal/codes by go generate. DO NOT EDIT.
+
 package hclmerge
 
-import "github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
-
-// A Code names a kind of diagnostic, such as "missing-base". Codes are stable
-// from release to release, and wording is not. docs/diagnostics.md gives the
-// cause and the remedy of each.
-type Code string
-
-// The codes of errors.
+// The codes, each with the summary of its diagnostics. Some are given only by the tfoverlay command.
 const (
-	CodeUnreadable     Code = "unreadable"      // a file or directory cannot be read
-	CodeEncoding       Code = "encoding"        // a file is not in an encoding that the engines take
-	CodeSyntax         Code = "syntax"          // a file does not parse
-	CodeLimit          Code = "limit"           // an input is too large or too deeply nested
-	CodeUnknownBlock   Code = "unknown-block"   // a top-level item is of unknown type or shape
-	CodeDialectNeeded  Code = "dialect-needed"  // the engines would merge a directory differently
-	CodeMissingBase    Code = "missing-base"    // no primary declares what an override targets
-	CodeIncompleteBase Code = "incomplete-base" // a required argument is only in an override
-	CodeNotOverridable Code = "not-overridable" // the engine refuses an item in an override
-	CodeDuplicate      Code = "duplicate"       // an item that may not repeat is set twice
-	CodeInvalidValue   Code = "invalid-value"   // the engine refuses a value
-	CodeInvalidDefault Code = "invalid-default" // a default does not fit its variable
-	CodeNoHome         Code = "no-home"         // the home file is too broken to take an override
-	CodeInternal       Code = "internal"        // a fault in tfoverlay
+	CodeBlockInJSON        Code = "block-in-json"       // Nested block merged into JSON
+	CodeDialectNeeded      Code = "dialect-needed"      // No dialect chosen
+	CodeDialectUnset       Code = "dialect-unset"       // Dialect is in doubt
+	CodeDuplicate          Code = "duplicate"           // Set twice
+	CodeEncoding           Code = "encoding"            // Unsupported encoding
+	CodeGuessedKind        Code = "guessed-kind"        // Guessed between argument and block
+	CodeIncompleteBase     Code = "incomplete-base"     // Required argument only in an override
+	CodeInexact            Code = "inexact"             // View is not exact
+	CodeInternal           Code = "internal"            // Fault in tfoverlay
+	CodeInvalidDefault     Code = "invalid-default"     // Default does not fit the variable
+	CodeInvalidValue       Code = "invalid-value"       // Invalid value
+	CodeLimit              Code = "limit"               // Past a limit
+	CodeMissingBase        Code = "missing-base"        // Override has no base
+	CodeMixedKinds         Code = "mixed-kinds"         // Both an argument and a block
+	CodeNearMiss           Code = "near-miss"           // Not an override file
+	CodeNoEffect           Code = "no-effect"           // Override has no effect
+	CodeNoHome             Code = "no-home"             // Override left out of the view
+	CodeNotOverridable     Code = "not-overridable"     // Not allowed in an override
+	CodeNotWritten         Code = "not-written"         // Not written to disk
+	CodeOutsideView        Code = "outside-view"        // Outside the view
+	CodeOverBudget         Code = "over-budget"         // Too costly to evaluate
+	CodeRepetitionConflict Code = "repetition-conflict" // Two ways to repeat one block
+	CodeStaleModule        Code = "stale-module"        // Installed module is out of date
+	CodeSyntax             Code = "syntax"              // Invalid syntax
+	CodeUnknownArgument    Code = "unknown-argument"    // Not in the provider's schema
+	CodeUnknownBlock       Code = "unknown-block"       // Unknown top-level item
+	CodeUnmappedReport     Code = "unmapped-report"     // Report keeps the lines of the view
+	CodeUnmatchedPath      Code = "unmatched-path"      // Path differs in the view
+	CodeUnreadable         Code = "unreadable"          // Unreadable file
+	CodeWaiverDropped      Code = "waiver-dropped"      // Waiver dropped
+	CodeWaiverWidened      Code = "waiver-widened"      // Waiver covers an override
 )
-
-// The codes of warnings.
-const (
-	CodeNoEffect           Code = "no-effect"           // the engine ignores an override
-	CodeRepetitionConflict Code = "repetition-conflict" // an override displaces the base's count or for_each
-	CodeInexact            Code = "inexact"             // no merged text means just what the files do
-	CodeUnknownArgument    Code = "unknown-argument"    // the provider's schema lacks a name
-	CodeGuessedKind        Code = "guessed-kind"        // a JSON property could be an argument or a block
-	CodeMixedKinds         Code = "mixed-kinds"         // a name is an argument in one file and a block in another
-	CodeBlockInJSON        Code = "block-in-json"       // a nested block went into a JSON primary
-	CodeOverBudget         Code = "over-budget"         // a value costs too much to evaluate
-	CodeNearMiss           Code = "near-miss"           // a primary looks like a misnamed override file
-	CodeStaleModule        Code = "stale-module"        // an installed module does not fit its call
-	CodeWaiverDropped      Code = "waiver-dropped"      // a waiver is not in the view
-	CodeWaiverWidened      Code = "waiver-widened"      // a waiver covers more in the view than on disk
-)
-
-// The codes of warnings that only the tfoverlay command gives.
-const (
-	CodeOutsideView    Code = "outside-view"    // part of a scan bypasses the view
-	CodeDialectUnset   Code = "dialect-unset"   // no dialect says whether .tf or .tofu files count
-	CodeUnmatchedPath  Code = "unmatched-path"  // a path to skip names a file that the view hides or renames
-	CodeUnmappedReport Code = "unmapped-report" // the places in a report stay those of the view
-	CodeNotWritten     Code = "not-written"     // a file that a program wrote does not reach the disk
-)
-
-// LeavesUnmerged reports whether a diagnostic of this code means that some
-// override is not merged into its base, so that a scan of the view may miss what
-// is deployed.
-func (c Code) LeavesUnmerged() bool { return diag.LeavesUnmerged(string(c)) }

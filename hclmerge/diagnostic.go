@@ -1,6 +1,7 @@
 package hclmerge
 
 import (
+	"cmp"
 	"path"
 
 	"github.com/hashicorp/hcl/v2"
@@ -9,7 +10,18 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
+
+// A Code names a kind of diagnostic, such as "missing-base". Codes are stable
+// from release to release, and wording is not. docs/diagnostics.md gives the
+// cause and the remedy of each.
+type Code string
+
+// LeavesUnmerged reports whether a diagnostic of this code means that some
+// override is not merged into its base, so that a scan of the view may miss what
+// is deployed.
+func (c Code) LeavesUnmerged() bool { return codes.All[string(c)].LeavesUnmerged() }
 
 // CodeOf returns the code of a diagnostic from this package or from overlayfs,
 // and "" for any other.
@@ -18,7 +30,7 @@ func CodeOf(d *hcl.Diagnostic) Code {
 		return ""
 	}
 	code, _ := hcl.DiagnosticExtra[Code](d)
-	return code
+	return cmp.Or(code, Code(codes.Of(d).Code))
 }
 
 // WithoutAccepted returns diags without the warnings that a comment accepts. The comment
@@ -53,10 +65,9 @@ func toHCL(list diag.List) hcl.Diagnostics {
 	var diags hcl.Diagnostics
 	texts := map[string][]byte{}
 	for _, d := range list.SortAndDedupe() {
-		subject := d.Subject
-		diags = append(diags, &hcl.Diagnostic{Severity: d.Severity, Summary: d.Summary, Detail: d.Detail, Subject: &subject, Extra: Code(d.Code)})
+		diags = append(diags, d.At(d.Subject, d.Detail))
 		if d.Text != nil {
-			texts[subject.Filename] = d.Text
+			texts[d.Subject.Filename] = d.Text
 		}
 	}
 	return WithoutAccepted(diags, func(filename string) []byte { return texts[filename] })

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/go-multierror"
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
 
 var errInvalidRoot = errors.New(`a path in an fs.FS is "." or like "a/b", with no "./", ".." or slash at either end`)
@@ -46,13 +46,9 @@ func unlisted(dir string, err error) *hcl.Diagnostic {
 }
 
 func unreadable(name, summary, detail string) *hcl.Diagnostic {
-	return &hcl.Diagnostic{
-		Severity: hcl.DiagError,
-		Summary:  summary,
-		Detail:   detail,
-		Subject:  &hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos},
-		Extra:    hclmerge.CodeUnreadable,
-	}
+	d := codes.Unreadable.In(name, detail)
+	d.Summary = summary
+	return d
 }
 
 func errorsOf(diags hcl.Diagnostics) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
 
 // This file checks the modules that "terraform init" has installed. Scanners read
@@ -61,9 +62,7 @@ func readManifest(base fs.FS, name string) ([]hclmerge.Installed, *hcl.Diagnosti
 	}
 	records, err := hclmerge.ParseInstalled(text)
 	if err != nil {
-		d := unreadable(name, "Invalid syntax", fmt.Sprintf("This is %v. %s", err, remedy))
-		d.Extra = hclmerge.CodeSyntax
-		return nil, d
+		return nil, codes.Syntax.In(name, fmt.Sprintf("This is %v. %s", err, remedy))
 	}
 	return records, nil
 }
@@ -89,14 +88,8 @@ func (w *walk) reportStale(name, what string, at hcl.Range) {
 	if origin, err := w.origin(at); err == nil {
 		at = origin
 	}
-	w.diags = append(w.diags, &hcl.Diagnostic{
-		Severity: hcl.DiagWarning,
-		Summary:  "Installed module is out of date",
-		Detail: fmt.Sprintf("The module %.100q was installed %s. Trivy follows modules.json, and would scan the old one. "+
-			"Run init again, with the override files in place.", name, what),
-		Subject: &at,
-		Extra:   hclmerge.CodeStaleModule,
-	})
+	w.diags = append(w.diags, codes.StaleModule.At(at, fmt.Sprintf("The module %.100q was installed %s. Trivy follows modules.json, and would scan the old one. "+
+		"Run init again, with the override files in place.", name, what)))
 }
 
 // mismatch says how an installed module does not fit a call, and where, or returns "".

@@ -1,4 +1,4 @@
-// Package diag has every diagnostic of the merge: the table of codes, and one
+// Package diag has every diagnostic of the merge: one
 // function for each message. A message names the cause, and then the remedy.
 package diag
 
@@ -12,11 +12,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
 
 // A Diagnostic is an error or a warning about a place on disk.
 type Diagnostic struct {
-	Kind
+	codes.Kind
 	Subject hcl.Range
 	Detail  string
 	// Text is that of the subject's file, whose comments may accept a warning. It is nil
@@ -30,11 +31,11 @@ type Item interface {
 	At() source.Span
 }
 
-func (k Kind) at(subject source.Span, detail string) *Diagnostic {
+func newAt(k codes.Kind, subject source.Span, detail string) *Diagnostic {
 	return &Diagnostic{k, subject.Range(), detail, subject.TextOnDisk()}
 }
 
-func (k Kind) inFile(name, detail string) *Diagnostic {
+func newInFile(k codes.Kind, name, detail string) *Diagnostic {
 	return &Diagnostic{k, hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail, nil}
 }
 

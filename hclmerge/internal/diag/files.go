@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
 
 // This file has the messages about a file that cannot be used.
@@ -36,7 +37,7 @@ func (d *Diagnostic) Then(outcome Outcome) *Diagnostic {
 func RecoverPanic(file string, then Outcome, do func()) (d *Diagnostic) {
 	defer func() {
 		if r := recover(); r != nil {
-			d = internal.inFile(file, sentence(fmt.Sprint("merging this file failed: ", r))+" Please report it."+string(then))
+			d = newInFile(codes.Internal, file, sentence(fmt.Sprint("merging this file failed: ", r))+" Please report it."+string(then))
 		}
 	}()
 	do()
@@ -46,7 +47,7 @@ func RecoverPanic(file string, then Outcome, do func()) (d *Diagnostic) {
 // DialectNeeded is for a .tofu file in a directory that also has .tf files, and
 // has override files of either kind.
 func DialectNeeded(file string) *Diagnostic {
-	return dialectNeeded.inFile(file, "This directory has override files, and both .tf and .tofu files, so Terraform and OpenTofu read it differently. "+
+	return newInFile(codes.DialectNeeded, file, "This directory has override files, and both .tf and .tofu files, so Terraform and OpenTofu read it differently. "+
 		"It is shown as Terraform reads it. Choose one with --dialect, or WithDialect in Go.")
 }
 
@@ -55,29 +56,29 @@ func Unreadable(file string, err error, then Outcome) *Diagnostic {
 	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
 		err = pathErr.Err
 	}
-	return unreadable.inFile(file, sentence("this file cannot be read: "+err.Error())+string(then))
+	return newInFile(codes.Unreadable, file, sentence("this file cannot be read: "+err.Error())+string(then))
 }
 
 // ByteOrderMark is for a JSON file that starts with one.
 func ByteOrderMark(file string, then Outcome) *Diagnostic {
-	return encoding.inFile(file, "This file starts with a byte order mark, which the engines refuse in JSON. Save it as UTF-8 with no BOM."+string(then))
+	return newInFile(codes.Encoding, file, "This file starts with a byte order mark, which the engines refuse in JSON. Save it as UTF-8 with no BOM."+string(then))
 }
 
 // TooLarge is for a file that is past its limit, as [skim.Size] found.
 func TooLarge(file string, err *skim.Error, then Outcome) *Diagnostic {
-	return limit.inFile(file, sentence(err.Reason)+string(then))
+	return newInFile(codes.Limit, file, sentence(err.Reason)+string(then))
 }
 
 // ViewTooLarge is for a file whose merged text would be past the limit.
 func ViewTooLarge(file string, then Outcome) *Diagnostic {
-	return limit.inFile(file, fmt.Sprintf(
+	return newInFile(codes.Limit, file, fmt.Sprintf(
 		"The merged text would be out of all proportion to its sources, and past the limit of %d MiB for that in a directory.%s", skim.MaxGrowth>>20, then))
 }
 
 // Unskimmable is for text that the skimmer cannot follow, or finds past a limit.
 func Unskimmable(err *skim.Error, then Outcome) *Diagnostic {
 	if err.Limit {
-		return limit.at(err.At, sentence(err.Reason)+string(then))
+		return newAt(codes.Limit, err.At, sentence(err.Reason)+string(then))
 	}
 	return badSyntax(err.At, err.Reason, then)
 }
@@ -95,7 +96,7 @@ func Unparsable(diags hcl.Diagnostics, text source.Span, then Outcome) *Diagnost
 			at.End = max(at.Start, min(text.Start+d.Subject.End.Byte, text.End))
 		}
 		if !text.File.JSON() && string(at.Bytes()) == "\r" {
-			return encoding.at(at, "The engines do not take a CR alone for a line end. Save the file with LF or CRLF."+string(then))
+			return newAt(codes.Encoding, at, "The engines do not take a CR alone for a line end. Save the file with LF or CRLF."+string(then))
 		}
 		return badSyntax(at, d.Summary+": "+d.Detail, then)
 	}
@@ -106,33 +107,33 @@ func Unparsable(diags hcl.Diagnostics, text source.Span, then Outcome) *Diagnost
 // even then, since the engines take any bytes in a comment.
 func badSyntax(at source.Span, reason string, then Outcome) *Diagnostic {
 	if !utf8.Valid(at.File.Text) {
-		return encoding.at(at, "This file is not UTF-8, as the engines need, and does not parse. Save it as UTF-8. "+sentence(reason)+string(then))
+		return newAt(codes.Encoding, at, "This file is not UTF-8, as the engines need, and does not parse. Save it as UTF-8. "+sentence(reason)+string(then))
 	}
-	return syntax.at(at, sentence(reason)+string(then))
+	return newAt(codes.Syntax, at, sentence(reason)+string(then))
 }
 
 // EndlessComment is for an override file whose lines end in CR alone.
 func EndlessComment(comment source.Span) *Diagnostic {
-	return noEffect.at(comment, "The engines do not take a CR alone for a line end, so this comment runs on to the end of the file. "+
+	return newAt(codes.NoEffect, comment, "The engines do not take a CR alone for a line end, so this comment runs on to the end of the file. "+
 		"Save the file with LF or CRLF.")
 }
 
 // NotTopLevel is for an item that no module can have at its top level.
 func NotTopLevel(item Item, then Outcome) *Diagnostic {
-	return unknownBlock.at(item.At(), fmt.Sprintf("%s is not a block that a module can have at its top level.%s", item, then))
+	return newAt(codes.UnknownBlock, item.At(), fmt.Sprintf("%s is not a block that a module can have at its top level.%s", item, then))
 }
 
 // NotInDialect is for a top-level block that only the other engine has.
 func NotInDialect(at source.Span, engine, name string, then Outcome) *Diagnostic {
-	return unknownBlock.at(at, fmt.Sprintf("%s has no %s block.%s", engine, name, then))
+	return newAt(codes.UnknownBlock, at, fmt.Sprintf("%s has no %s block.%s", engine, name, then))
 }
 
 // WrongLabels is for a top-level block with too many labels, or too few.
 func WrongLabels(at source.Span, name string, want, got int, then Outcome) *Diagnostic {
-	return unknownBlock.at(at, fmt.Sprintf("The number of labels on a %s block must be %d, and this has %d.%s", name, want, got, then))
+	return newAt(codes.UnknownBlock, at, fmt.Sprintf("The number of labels on a %s block must be %d, and this has %d.%s", name, want, got, then))
 }
 
 // WrongShape is for top-level JSON that cannot be read as blocks.
 func WrongShape(err *skim.Error, then Outcome) *Diagnostic {
-	return unknownBlock.at(err.At, sentence(err.Reason)+string(then))
+	return newAt(codes.UnknownBlock, err.At, sentence(err.Reason)+string(then))
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
 
 // This file has the messages about what an override may do to its base. Engine
@@ -18,79 +19,79 @@ func MissingBase(target Item, unmerged string) *Diagnostic {
 	if unmerged != "" {
 		detail += fmt.Sprintf(" Its base may be in %s, which could not be merged.", path.Base(unmerged))
 	}
-	return missingBase.at(target.At(), detail)
+	return newAt(codes.MissingBase, target.At(), detail)
 }
 
 // NoHome is for an override that the home file is too broken to take.
 func NoHome(target Item, home string) *Diagnostic {
-	return noHome.at(target.At(), fmt.Sprintf("This belongs at the end of %s, which cannot take it. Fix that file first.", path.Base(home)))
+	return newAt(codes.NoHome, target.At(), fmt.Sprintf("This belongs at the end of %s, which cannot take it. Fix that file first.", path.Base(home)))
 }
 
 // IncompleteBase is for a required argument that only an override has.
 func IncompleteBase(argument, base Item) *Diagnostic {
-	return incompleteBase.at(argument.At(), fmt.Sprintf(
+	return newAt(codes.IncompleteBase, argument.At(), fmt.Sprintf(
 		"The engine checks %s (%s) before it applies overrides, and refuses it for want of %s. Set it in the base too.",
 		base, place(base), argument))
 }
 
 // Ignored is for an item that the engine passes over. When is the condition.
 func Ignored(item Item, engine, when string) *Diagnostic {
-	return noEffect.at(item.At(), fmt.Sprintf("%s ignores %s in an override%s. Make the change in a primary file.", engine, item, when))
+	return newAt(codes.NoEffect, item.At(), fmt.Sprintf("%s ignores %s in an override%s. Make the change in a primary file.", engine, item, when))
 }
 
 // Refused is for an item that no override file may have.
 func Refused(item Item, engine string) *Diagnostic {
-	return notOverridable.at(item.At(), fmt.Sprintf("%s refuses %s in an override file. Move it to a primary file.", engine, item))
+	return newAt(codes.NotOverridable, item.At(), fmt.Sprintf("%s refuses %s in an override file. Move it to a primary file.", engine, item))
 }
 
 // Repeated is for the second of two items, where only one is allowed.
 func Repeated(item, first Item) *Diagnostic {
-	return duplicate.at(item.At(), fmt.Sprintf("%s is already set at %s, and the engine allows it only once there. Remove one.", item, place(first)))
+	return newAt(codes.Duplicate, item.At(), fmt.Sprintf("%s is already set at %s, and the engine allows it only once there. Remove one.", item, place(first)))
 }
 
 // IgnoredButIncomplete is for an ignored block that lacks a required argument.
 func IgnoredButIncomplete(at source.Span, block, argument string) *Diagnostic {
-	return invalidValue.at(at, fmt.Sprintf("A %s block needs %q, even where it is ignored.", block, argument))
+	return newAt(codes.InvalidValue, at, fmt.Sprintf("A %s block needs %q, even where it is ignored.", block, argument))
 }
 
 // ActionWithoutConfig is for an override of an action that lacks that block.
 func ActionWithoutConfig(override Item) *Diagnostic {
-	return notOverridable.at(override.At(), "Terraform crashes on an override of an action that has no config block. Add one, even if it is empty.")
+	return newAt(codes.NotOverridable, override.At(), "Terraform crashes on an override of an action that has no config block. Add one, even if it is empty.")
 }
 
 // CloudWins is for a backend in a file that also has a cloud block.
 func CloudWins(backend, cloud Item) *Diagnostic {
-	return noEffect.at(backend.At(), "The cloud block in this file ("+place(cloud)+") wins over a backend. Remove one of them.")
+	return newAt(codes.NoEffect, backend.At(), "The cloud block in this file ("+place(cloud)+") wins over a backend. Remove one of them.")
 }
 
 // RepetitionIgnored is for an override's count, for_each or enabled that loses.
 func RepetitionIgnored(loser, winner Item, engine string) *Diagnostic {
-	return noEffect.at(loser.At(), fmt.Sprintf("%s ignores %s here, because %s (%s) wins over it from any file. Use only one of them.",
+	return newAt(codes.NoEffect, loser.At(), fmt.Sprintf("%s ignores %s here, because %s (%s) wins over it from any file. Use only one of them.",
 		engine, loser, winner, place(winner)))
 }
 
 // RepetitionWins is for an override's count or for_each that beats the base's
 // other way to repeat.
 func RepetitionWins(winner, loser Item) *Diagnostic {
-	return repetitionConflict.at(winner.At(), fmt.Sprintf(
+	return newAt(codes.RepetitionConflict, winner.At(), fmt.Sprintf(
 		"%s wins over the base's %s (%s), which is left out of the view. Use only one of them.", winner, loser, place(loser)))
 }
 
 // RepetitionTwice is for two ways to repeat in one block.
 func RepetitionTwice(second, first Item) *Diagnostic {
-	return invalidValue.at(second.At(), fmt.Sprintf("One block cannot have both %s and %s. Remove one.", first, second))
+	return newAt(codes.InvalidValue, second.At(), fmt.Sprintf("One block cannot have both %s and %s. Remove one.", first, second))
 }
 
 // RepetitionInCheck is for a count or for_each on a data block within a check.
 func RepetitionInCheck(item Item) *Diagnostic {
-	return inexact.at(item.At(), fmt.Sprintf(
+	return newAt(codes.Inexact, item.At(), fmt.Sprintf(
 		"The engine takes %s on a data block within a check only from an override, and would refuse the merged text. "+
 			"Move the data block to the top level.", item))
 }
 
 // ConnectionOnDestroy is for a pair that the engine takes only across files.
 func ConnectionOnDestroy(provisioner, connection Item) *Diagnostic {
-	return inexact.at(provisioner.At(), fmt.Sprintf(
+	return newAt(codes.Inexact, provisioner.At(), fmt.Sprintf(
 		"This provisioner runs on destroy, and the connection (%s) refers to more than self. The engine allows that across files, "+
 			"but would refuse the merged text. Have the connection refer only to self.", place(connection)))
 }
@@ -98,7 +99,7 @@ func ConnectionOnDestroy(provisioner, connection Item) *Diagnostic {
 // NearMiss is for a repeated declaration in a primary whose name is nearly that
 // of an override file.
 func NearMiss(item, other Item) *Diagnostic {
-	return nearMiss.at(item.At(), fmt.Sprintf(
+	return newAt(codes.NearMiss, item.At(), fmt.Sprintf(
 		"%s is also declared at %s, which the engine refuses, because this is not an override file. "+
 			"To make it one, name it override.tf or end its name in _override.tf, in lower case.", item, place(other)))
 }

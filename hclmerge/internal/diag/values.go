@@ -4,18 +4,19 @@ import (
 	"fmt"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
 
 // This file has the messages about values, most of them those of a variable.
 
 // InvalidValue is for a value that the engine refuses.
 func InvalidValue(value source.Span, reason string) *Diagnostic {
-	return invalidValue.at(value, sentence(reason))
+	return newAt(codes.InvalidValue, value, sentence(reason))
 }
 
 // OverBudget is for a value that costs too much to work out.
 func OverBudget(value source.Span, reason string) *Diagnostic {
-	return overBudget.at(value, sentence(reason)+
+	return newAt(codes.OverBudget, value, sentence(reason)+
 		" It is merged as it is written, unchecked, and so may differ from what the engine uses. Write it as a smaller or plainer literal.")
 }
 
@@ -32,36 +33,36 @@ const (
 
 // DefaultMisfit is for a default that does not convert to the variable's type.
 func DefaultMisfit(value source.Span, step Misfit, reason string) *Diagnostic {
-	return invalidDefault.at(value, sentence(string(step)+": "+reason)+" Change the type or the default.")
+	return newAt(codes.InvalidDefault, value, sentence(string(step)+": "+reason)+" Change the type or the default.")
 }
 
 // NullDefault is for the value that leaves a variable null, and not nullable.
 func NullDefault(value source.Span) *Diagnostic {
-	return invalidDefault.at(value, "With this, the variable has a null default and nullable = false. Change one of them.")
+	return newAt(codes.InvalidDefault, value, "With this, the variable has a null default and nullable = false. Change one of them.")
 }
 
 // OptionalsIgnored is for an override's type that has optional(T, d) values.
 func OptionalsIgnored(typ Item, engine string) *Diagnostic {
-	return noEffect.at(typ.At(), engine+" fills in a caller's optional attributes from the base's type, and never from an override's. "+
+	return newAt(codes.NoEffect, typ.At(), engine+" fills in a caller's optional attributes from the base's type, and never from an override's. "+
 		"The d of optional(T, d) here applies only to a default in this block. Put it in the base's type.")
 }
 
 // OptionalsLost is for an override's type that cannot carry those of the base.
 func OptionalsLost(typ Item) *Diagnostic {
-	return inexact.at(typ.At(), "The engine still applies the base's optional(T, d) values to what callers pass, "+
+	return newAt(codes.Inexact, typ.At(), "The engine still applies the base's optional(T, d) values to what callers pass, "+
 		"and this type has no place to write them all. Change the type in the base instead.")
 }
 
 // NoExactDefault is for a default that no literal gives under the last type.
 func NoExactDefault(def Item, typeName string) *Diagnostic {
-	return inexact.at(def.At(), fmt.Sprintf(
+	return newAt(codes.Inexact, def.At(), fmt.Sprintf(
 		"The engine has converted this default to %s by an earlier type, and no literal gives just that under the last one. "+
 			"The view has the same contents, but loses which are lists, maps, sets or typed nulls. Override the default along with the type.", typeName))
 }
 
 // BesideConst is for a flag that the engine takes with const only across files.
 func BesideConst(flag, constant Item) *Diagnostic {
-	return inexact.at(flag.At(), fmt.Sprintf(
+	return newAt(codes.Inexact, flag.At(), fmt.Sprintf(
 		"The engine takes %s together with const (%s) only from different files, and would refuse the merged text. Remove one of them.",
 		flag, place(constant)))
 }
@@ -72,12 +73,12 @@ func VersionWithoutRegistry(source, version Item) *Diagnostic {
 	if !source.At().File.Override {
 		at = version
 	}
-	return invalidValue.at(at.At(), fmt.Sprintf(
+	return newAt(codes.InvalidValue, at.At(), fmt.Sprintf(
 		"The source (%s) is in no registry, so the engine refuses the version (%s). Set version = null in the override.", place(source), place(version)))
 }
 
 // NotInJSON is for an expression that the engine takes only in native syntax.
 func NotInJSON(argument Item) *Diagnostic {
-	return inexact.at(argument.At(), fmt.Sprintf(
+	return newAt(codes.Inexact, argument.At(), fmt.Sprintf(
 		"The engine takes an expression for %s only in native syntax, and would refuse the merged JSON. Pass --native, or WithNative in Go.", argument))
 }

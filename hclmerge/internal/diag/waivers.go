@@ -1,6 +1,9 @@
 package diag
 
-import "github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+import (
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
+)
 
 // This file has the messages about waivers. Each remedy ends its warning and causes no
 // other, so none suggests a place where the same waiver would be reported again.
@@ -33,40 +36,40 @@ func acceptOnBlock(waiver source.Span) string {
 // WaiverDropped is for a waiver on an override block as a whole. Movable says that it
 // would cover less if it stood on an argument, as Trivy's does and Checkov's does not.
 func WaiverDropped(waiver source.Span, movable bool) *Diagnostic {
-	return waiverDropped.at(waiver, "This waiver is left out of the view, where it would also hide findings in the base. "+narrow(movable))
+	return newAt(codes.WaiverDropped, waiver, "This waiver is left out of the view, where it would also hide findings in the base. "+narrow(movable))
 }
 
 // FileWaiverDropped is for a waiver on an override file as a whole.
 func FileWaiverDropped(waiver source.Span) *Diagnostic {
-	return waiverDropped.at(waiver, "This waiver is left out of the view, which does not have this file. "+useLineWaiver)
+	return newAt(codes.WaiverDropped, waiver, "This waiver is left out of the view, which does not have this file. "+useLineWaiver)
 }
 
 // WaiverLostInJSON is for a waiver on an item that is merged into JSON.
 func WaiverLostInJSON(waiver source.Span) *Diagnostic {
-	return waiverDropped.at(waiver, "This waiver is left out of the view, since its item goes into JSON, which has no comments. "+
+	return newAt(codes.WaiverDropped, waiver, "This waiver is left out of the view, since its item goes into JSON, which has no comments. "+
 		"To keep it, pass --native, or WithNative in Go.")
 }
 
 // WaiverWidened is for a waiver on a base that an override changes. Movable is as for
 // [WaiverDropped].
 func WaiverWidened(waiver source.Span, movable bool) *Diagnostic {
-	return waiverWidened.at(waiver, coversTheOverride+narrow(movable)+acceptOnBlock(waiver))
+	return newAt(codes.WaiverWidened, waiver, coversTheOverride+narrow(movable)+acceptOnBlock(waiver))
 }
 
 // FileWaiverWidened is for a waiver on the whole of a primary that an override changes.
 func FileWaiverWidened(waiver source.Span) *Diagnostic {
-	return waiverWidened.at(waiver, coversTheOverride+useLineWaiver+acceptWidened)
+	return newAt(codes.WaiverWidened, waiver, coversTheOverride+useLineWaiver+acceptWidened)
 }
 
 // WaiverAboveWidened is for a waiver at the end of the line above a base that an
 // override changes.
 func WaiverAboveWidened(waiver source.Span) *Diagnostic {
-	return waiverWidened.at(waiver, "This waiver also covers the block that starts on the next line, and now the text that an override brings into it. "+
+	return newAt(codes.WaiverWidened, waiver, "This waiver also covers the block that starts on the next line, and now the text that an override brings into it. "+
 		"Put a blank line after it."+acceptWidened)
 }
 
 // WaiverInString is for a marker in a string of a block that an override changes.
 func WaiverInString(marker source.Span) *Diagnostic {
-	return waiverWidened.at(marker, "Checkov takes this text for a waiver, though it is in a string, and it now covers both the base and its overrides. "+
+	return newAt(codes.WaiverWidened, marker, "Checkov takes this text for a waiver, though it is in a string, and it now covers both the base and its overrides. "+
 		`Write its colon as ${":"}, which gives the same string.`+acceptOnBlock(marker))
 }

@@ -4,10 +4,12 @@ package settings
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
 
 // Settings are those that a team shares.
@@ -48,17 +50,6 @@ func (c *Choice) Set(value string) error {
 	return nil
 }
 
-// Codes has the code of every diagnostic.
-var Codes = []hclmerge.Code{
-	hclmerge.CodeUnreadable, hclmerge.CodeEncoding, hclmerge.CodeSyntax, hclmerge.CodeLimit, hclmerge.CodeUnknownBlock,
-	hclmerge.CodeDialectNeeded, hclmerge.CodeMissingBase, hclmerge.CodeIncompleteBase, hclmerge.CodeNotOverridable,
-	hclmerge.CodeDuplicate, hclmerge.CodeInvalidValue, hclmerge.CodeInvalidDefault, hclmerge.CodeNoHome, hclmerge.CodeInternal,
-	hclmerge.CodeNoEffect, hclmerge.CodeRepetitionConflict, hclmerge.CodeInexact, hclmerge.CodeUnknownArgument,
-	hclmerge.CodeGuessedKind, hclmerge.CodeMixedKinds, hclmerge.CodeBlockInJSON, hclmerge.CodeOverBudget, hclmerge.CodeNearMiss,
-	hclmerge.CodeStaleModule, hclmerge.CodeWaiverDropped, hclmerge.CodeWaiverWidened,
-	hclmerge.CodeOutsideView, hclmerge.CodeDialectUnset, hclmerge.CodeUnmatchedPath, hclmerge.CodeUnmappedReport, hclmerge.CodeNotWritten,
-}
-
 // Ignores is a flag that takes CODE or CODE:GLOB each time. It has the files in which each code
 // is ignored.
 type Ignores map[hclmerge.Code]Globs
@@ -76,8 +67,8 @@ func (i Ignores) Set(value string) error {
 	names := strings.Split(list, ",")
 	for n, name := range names {
 		code, pattern := hclmerge.Code(name), everywhere
-		if !slices.Contains(Codes, code) {
-			return fmt.Errorf("there is no code %q; the codes are %s", name, strings.ReplaceAll(strings.Trim(fmt.Sprint(Codes), "[]"), " ", ", "))
+		if _, ok := codes.All[name]; !ok {
+			return fmt.Errorf("there is no code %q; the codes are %s", name, strings.Join(slices.Sorted(maps.Keys(codes.All)), ", "))
 		}
 		if hasGlob && n == len(names)-1 {
 			pattern = glob

@@ -112,13 +112,13 @@ func TestAnAbsoluteGlobMayGoThroughALink(t *testing.T) {
 	}
 }
 
-func TestIgnoreTakesEveryCodeInTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../../../../docs/diagnostics.md")
-	var listed []hclmerge.Code
-	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)`").FindAllStringSubmatch(string(manual), -1) {
-		listed = append(listed, hclmerge.Code(row[1]))
-	}
-	if err != nil || !slices.Equal(listed, Codes) {
-		t.Errorf("the manual has %q, %v", listed, err)
+// A stored settings file may name any code that a release has had.
+func TestIgnoreTakesEveryReleasedCode(t *testing.T) {
+	const released = `unreadable encoding syntax limit unknown-block dialect-needed missing-base incomplete-base not-overridable duplicate
+		invalid-value invalid-default no-home internal no-effect repetition-conflict inexact unknown-argument guessed-kind mixed-kinds
+		block-in-json over-budget near-miss stale-module waiver-dropped waiver-widened outside-view dialect-unset unmatched-path
+		unmapped-report not-written`
+	for code := range strings.FieldsSeq(released) {
+		must(t, Ignores{}.Set(code))
 	}
 }

@@ -1,0 +1,103 @@
+// Package codes has the one table of diagnostic codes, for the library and the command.
+//
+// To add a code, add a row here and one to docs/diagnostics.md. Then run go generate ./..., which
+// writes its constant in package hclmerge.
+package codes
+
+import (
+	"github.com/hashicorp/hcl/v2"
+)
+
+//go:generate go test -update
+
+// The codes. A settings file may name any of them, so none is ever removed.
+var (
+	Unreadable     = define("unreadable", unmerged, "Unreadable file")
+	Encoding       = define("encoding", unmerged, "Unsupported encoding")
+	Syntax         = define("syntax", unmerged, "Invalid syntax")
+	Limit          = define("limit", unmerged, "Past a limit")
+	UnknownBlock   = define("unknown-block", unmerged, "Unknown top-level item")
+	DialectNeeded  = define("dialect-needed", unmerged, "No dialect chosen")
+	MissingBase    = define("missing-base", refused, "Override has no base")
+	IncompleteBase = define("incomplete-base", refused, "Required argument only in an override")
+	NotOverridable = define("not-overridable", refused, "Not allowed in an override")
+	Duplicate      = define("duplicate", refused, "Set twice")
+	InvalidValue   = define("invalid-value", refused, "Invalid value")
+	InvalidDefault = define("invalid-default", refused, "Default does not fit the variable")
+	Internal       = define("internal", unmerged, "Fault in tfoverlay")
+	NoHome         = define("no-home", unmerged, "Override left out of the view")
+
+	NoEffect           = define("no-effect", advice, "Override has no effect")
+	RepetitionConflict = define("repetition-conflict", advice, "Two ways to repeat one block")
+	Inexact            = define("inexact", advice, "View is not exact")
+	UnknownArgument    = define("unknown-argument", advice, "Not in the provider's schema")
+	GuessedKind        = define("guessed-kind", advice, "Guessed between argument and block")
+	MixedKinds         = define("mixed-kinds", advice, "Both an argument and a block")
+	BlockInJSON        = define("block-in-json", advice, "Nested block merged into JSON")
+	OverBudget         = define("over-budget", advice, "Too costly to evaluate")
+	NearMiss           = define("near-miss", advice, "Not an override file")
+	WaiverDropped      = define("waiver-dropped", advice, "Waiver dropped")
+	WaiverWidened      = define("waiver-widened", advice, "Waiver covers an override")
+	StaleModule        = define("stale-module", advice, "Installed module is out of date")
+	OutsideView        = define("outside-view", advice, "Outside the view")
+	DialectUnset       = define("dialect-unset", advice, "Dialect is in doubt")
+	UnmatchedPath      = define("unmatched-path", advice, "Path differs in the view")
+	UnmappedReport     = define("unmapped-report", advice, "Report keeps the lines of the view")
+	NotWritten         = define("not-written", advice, "Not written to disk")
+)
+
+// A class says how grave the diagnostics of a code are.
+type class int
+
+const (
+	advice   class = iota // a warning
+	refused               // an error: the engine refuses the module
+	unmerged              // an error: some override is not merged into its base
+)
+
+// A Kind is what all the diagnostics of one code share. It is the Extra of each.
+type Kind struct {
+	Code     string
+	Severity hcl.DiagnosticSeverity
+	Summary  string
+
+	class class
+}
+
+// All has the kinds by their codes.
+var All = map[string]Kind{}
+
+func define(code string, c class, summary string) Kind {
+	k := Kind{Code: code, Severity: hcl.DiagError, Summary: summary, class: c}
+	if c == advice {
+		k.Severity = hcl.DiagWarning
+	}
+	All[code] = k
+	return k
+}
+
+// LeavesUnmerged reports whether k is an error that keeps an override from its base.
+func (k Kind) LeavesUnmerged() bool { return k.class == unmerged }
+
+// New returns a diagnostic that is about no file. Its detail names the cause, and then the remedy.
+func (k Kind) New(detail string) *hcl.Diagnostic {
+	return &hcl.Diagnostic{Severity: k.Severity, Summary: k.Summary, Detail: detail, Extra: k}
+}
+
+// At returns a diagnostic about a range.
+func (k Kind) At(subject hcl.Range, detail string) *hcl.Diagnostic {
+	d := k.New(detail)
+	d.Subject = &subject
+	return d
+}
+
+// In returns a diagnostic about all of a file or a directory.
+func (k Kind) In(name, detail string) *hcl.Diagnostic {
+	return k.At(hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail)
+}
+
+// Of returns the kind of a diagnostic, or the zero value if it is not one of ours.
+func Of(d *hcl.Diagnostic) Kind {
+	k, _ := d.Extra.(Kind)
+	return k
+}
