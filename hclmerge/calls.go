@@ -2,8 +2,6 @@ package hclmerge
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -40,24 +38,4 @@ func Calls(filename string, text []byte) (calls []Call) {
 		})
 	}
 	return calls
-}
-
-// An Installed module is one that "terraform init" has recorded for a call.
-//
-// Key is the names of the calls that lead to it, joined by dots, and is empty for
-// the root module. Source and Version say what was installed. Dir is where it is,
-// as the file spells it: absolute, or relative to the root module.
-type Installed struct{ Key, Source, Version, Dir string }
-
-// ParseInstalled returns the modules that the text of a modules.json lists, in its
-// order. An empty file lists none, and is no error, since the engines accept it.
-func ParseInstalled(text []byte) ([]Installed, error) {
-	if len(text) == 0 {
-		return nil, nil
-	}
-	var file struct{ Modules []Installed }
-	if err := json.Unmarshal(text, &file); err != nil {
-		return nil, fmt.Errorf("not a list of installed modules: %w", err)
-	}
-	return file.Modules, nil
 }

@@ -1,7 +1,6 @@
 package hclmerge
 
 import (
-	"cmp"
 	"path"
 
 	"github.com/hashicorp/hcl/v2"
@@ -30,7 +29,7 @@ func CodeOf(d *hcl.Diagnostic) Code {
 		return ""
 	}
 	code, _ := hcl.DiagnosticExtra[Code](d)
-	return cmp.Or(code, Code(codes.Of(d).Code))
+	return code
 }
 
 // WithoutAccepted returns diags without the warnings that a comment accepts. The comment
@@ -65,7 +64,7 @@ func toHCL(list diag.List) hcl.Diagnostics {
 	var diags hcl.Diagnostics
 	texts := map[string][]byte{}
 	for _, d := range list.SortAndDedupe() {
-		diags = append(diags, d.At(d.Subject, d.Detail))
+		diags = append(diags, &hcl.Diagnostic{Severity: d.Severity, Summary: d.Summary, Detail: d.Detail, Subject: d.Subject.Ptr(), Extra: Code(d.Code)})
 		if d.Text != nil {
 			texts[d.Subject.Filename] = d.Text
 		}

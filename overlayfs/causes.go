@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // Causes returns the changes that can affect what stands at a range on disk, such
@@ -68,13 +69,11 @@ func (o *overlay) causes(root, top string, mayRead func(dir string) bool, at hcl
 	}
 	t := o.tracer(tracerKey{dirKey{o.anchor(root), root}, top})
 	t.once.Do(func() {
-		t.names = newDirNames(o.base)
-		t.Tracer = hclmerge.NewTracer(root, o.links(root, mayRead, t.names), func(dir string) *hclmerge.Module {
-			return o.directory(dir, nil).module
-		})
+		tree := o.moduleTree(mayRead)
+		t.names, t.Tracer = tree.names, o.newTracer(root, tree.follow(root, func(string, *listing) {}))
 	})
-	dir, ok := t.names.of(path.Dir(at.Filename))
-	if !ok {
+	dir := t.names.of(path.Dir(at.Filename))
+	if dir == "" {
 		return nil
 	}
 	at.Filename = path.Join(dir, path.Base(at.Filename))
@@ -91,4 +90,15 @@ func (o *overlay) tracer(key tracerKey) *tracer {
 		o.tracers[key] = &tracer{}
 	}
 	return o.tracers[key]
+}
+
+func (o *overlay) newTracer(root string, calls []modules.Call) *hclmerge.Tracer {
+	var links []hclmerge.Link
+	seen := map[hclmerge.Link]bool{}
+	for _, c := range calls {
+		if link := (hclmerge.Link{From: c.From, Name: c.Name, To: c.To}); c.To != "" && !seen[link] {
+			seen[link], links = true, append(links, link)
+		}
+	}
+	return hclmerge.NewTracer(root, links, func(dir string) *hclmerge.Module { return o.directory(dir, nil).module })
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/hashicorp/go-multierror"
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/internal/codes"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
 var errInvalidRoot = errors.New(`a path in an fs.FS is "." or like "a/b", with no "./", ".." or slash at either end`)
@@ -46,7 +47,7 @@ func unlisted(dir string, err error) *hcl.Diagnostic {
 }
 
 func unreadable(name, summary, detail string) *hcl.Diagnostic {
-	d := codes.Unreadable.In(name, detail)
+	d := diagnostic.In(hclmerge.CodeUnreadable, name, detail)
 	d.Summary = summary
 	return d
 }

@@ -2,8 +2,6 @@ package overlayfs
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -34,46 +32,34 @@ func (o *overlay) explain(root string) (changes []hclmerge.Change) {
 	return changes
 }
 
-// A walk gathers the diagnostics of a tree.
-type walk struct {
-	*overlay
-	mayRead   func(dir string) bool // reports whether a directory is in the file system
-	diags     hcl.Diagnostics
-	installed []string // the directories that a modules.json lists
-}
-
-func (o *overlay) diagnostics(root string, mayRead func(dir string) bool) hcl.Diagnostics {
-	w := walk{overlay: o, mayRead: mayRead}
-	seen := map[string]bool{}
-	var rootModules []string
-	o.eachDirectory(root, func(name string, listed *listing) {
-		seen[name], w.diags = true, append(w.diags, o.diagnosticsOf(name, listed)...)
-		if slices.ContainsFunc(listed.entries, func(e fs.DirEntry) bool { return e.Name() == dataDir }) {
-			rootModules = append(rootModules, name)
-		}
+func (o *overlay) diagnostics(root string, mayRead func(dir string) bool) (diags hcl.Diagnostics) {
+	tree, seen := o.moduleTree(mayRead), map[string]bool{}
+	calls := tree.follow(root, func(name string, listed *listing) {
+		seen[name], diags = true, append(diags, o.diagnosticsOf(name, listed)...)
 	})
-	inTree := len(w.diags)
-	for _, name := range rootModules {
-		w.checkInstalled(name)
-	}
-	w.diags = append(w.diags[:inTree], hclmerge.WithoutAccepted(w.diags[inTree:], o.textOnDisk)...)
-	for _, name := range w.installed {
-		if seen[name] {
+	inTree := len(diags)
+	var ofCalls hcl.Diagnostics
+	for _, c := range calls {
+		if d := checkInstalled(c); d != nil {
+			ofCalls = append(ofCalls, d)
+		}
+		if c.Installed.Key == "" {
 			continue
 		}
-		seen[name] = true
-		if listed := o.list(name); !errors.Is(listed.err, fs.ErrNotExist) {
-			w.diags = append(w.diags, slices.DeleteFunc(o.diagnosticsOf(name, listed), func(d *hcl.Diagnostic) bool {
+		if name := tree.Name(c.Installed.DirFrom(c.Root)); name != "" && !seen[name] {
+			seen[name] = true
+			diags = append(diags, slices.DeleteFunc(o.diagnosticsOf(name, o.list(name)), func(d *hcl.Diagnostic) bool {
 				return !hclmerge.CodeOf(d).LeavesUnmerged()
 			})...)
 		}
 	}
-	if len(w.diags) == inTree {
-		return w.diags
+	diags = slices.Concat(diags, tree.faults, hclmerge.WithoutAccepted(ofCalls, o.textOnDisk))
+	if len(diags) == inTree {
+		return diags
 	}
-	slices.SortStableFunc(w.diags, byPlace)
+	slices.SortStableFunc(diags, byPlace)
 	// Two root modules may share one that is out of date in both.
-	return slices.CompactFunc(w.diags, func(a, b *hcl.Diagnostic) bool { return a.Error() == b.Error() })
+	return slices.CompactFunc(diags, func(a, b *hcl.Diagnostic) bool { return a.Error() == b.Error() })
 }
 
 func byPlace(a, b *hcl.Diagnostic) int {

@@ -55,7 +55,7 @@ const (
 	unmerged              // an error: some override is not merged into its base
 )
 
-// A Kind is what all the diagnostics of one code share. It is the Extra of each.
+// A Kind is what all the diagnostics of one code share.
 type Kind struct {
 	Code     string
 	Severity hcl.DiagnosticSeverity
@@ -78,26 +78,3 @@ func define(code string, c class, summary string) Kind {
 
 // LeavesUnmerged reports whether k is an error that keeps an override from its base.
 func (k Kind) LeavesUnmerged() bool { return k.class == unmerged }
-
-// New returns a diagnostic that is about no file. Its detail names the cause, and then the remedy.
-func (k Kind) New(detail string) *hcl.Diagnostic {
-	return &hcl.Diagnostic{Severity: k.Severity, Summary: k.Summary, Detail: detail, Extra: k}
-}
-
-// At returns a diagnostic about a range.
-func (k Kind) At(subject hcl.Range, detail string) *hcl.Diagnostic {
-	d := k.New(detail)
-	d.Subject = &subject
-	return d
-}
-
-// In returns a diagnostic about all of a file or a directory.
-func (k Kind) In(name, detail string) *hcl.Diagnostic {
-	return k.At(hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail)
-}
-
-// Of returns the kind of a diagnostic, or the zero value if it is not one of ours.
-func Of(d *hcl.Diagnostic) Kind {
-	k, _ := d.Extra.(Kind)
-	return k
-}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // Manifest is the file in which the engines list the modules that they install.
@@ -78,24 +79,21 @@ func (m *Mirror) followInstalled(d *Dir) []string {
 		}
 		return disk.Within(m.Root, dir)
 	}
-	dataDirs := []string{".terraform"}
+	dataDirs := []string{modules.DataDir}
 	if m.DataDir != "" {
 		dataDirs = append(dataDirs, m.DataDir)
 	}
 	for _, dataDir := range dataDirs {
-		modules, inside := nameOf(filepath.Join(dataDir, "modules"))
-		file := m.OnDisk(path.Join(modules, Manifest))
-		if info, err := os.Stat(file); !inside || err != nil || !info.Mode().IsRegular() {
+		manifest, inside := nameOf(filepath.Join(dataDir, modules.Manifest))
+		installed, _ := modules.ReadManifest(m.Disk, manifest) // If it is unreadable or broken, the view has a diagnostic.
+		if !inside || installed == nil {
 			continue
 		}
-		// If the manifest is unreadable or broken, the view has a diagnostic.
-		text, _ := os.ReadFile(file)
-		installed, _ := hclmerge.ParseInstalled(text)
-		d.installed = append(d.installed, modules)
-		d.Manifests = append(d.Manifests, path.Join(modules, Manifest))
+		d.installed = append(d.installed, path.Dir(manifest))
+		d.Manifests = append(d.Manifests, manifest)
 		for _, module := range installed {
 			name, inside := nameOf(module.Dir)
-			if _, err := os.Stat(m.OnDisk(name)); inside && module.Key != "" && module.Dir != "" && err == nil {
+			if _, err := os.Stat(m.OnDisk(name)); inside && module.Dir != "" && err == nil {
 				d.installed, d.keys = append(d.installed, name), append(d.keys, module.Key)
 			}
 		}

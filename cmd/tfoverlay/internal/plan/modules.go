@@ -3,13 +3,12 @@ package plan
 import (
 	"fmt"
 	"path"
-	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // A call is a module block in the view.
@@ -31,13 +30,18 @@ func callsIn(d *Dir, f *File) (calls []call) {
 	return calls
 }
 
-var localSource = regexp.MustCompile(`^\.\.?([/\\]|$)`)
+func (c call) isLocal() bool {
+	_, isLocal := modules.Local("", c.source)
+	return isLocal
+}
 
-func (c call) isLocal() bool    { return localSource.MatchString(c.source) }
-func (c call) isAbsolute() bool { return filepath.IsAbs(c.source) }
+func (c call) isAbsolute() bool { return modules.IsAbsolute(c.source) }
 
 // target returns the name of the local module that a call in d leads to.
-func (c call) target(d *Dir) string { return path.Join(d.Name, strings.ReplaceAll(c.source, `\`, "/")) }
+func (c call) target(d *Dir) string {
+	name, _ := modules.Local(d.Name, c.source)
+	return name
+}
 
 func (c call) gap(format, subject string) Gap {
 	return Gap{Name: c.at.Filename, Line: c.at.Start.Line, Reason: fmt.Sprintf(format, subject)}

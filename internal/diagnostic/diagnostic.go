@@ -1,0 +1,28 @@
+// Package diagnostic makes the diagnostics that do not come from the merge itself. They are like
+// those that do, so there is one way to print, ignore, accept and count them all.
+package diagnostic
+
+import (
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
+)
+
+// New returns a diagnostic that is about no file. Its detail names the cause, and then the remedy.
+func New(code hclmerge.Code, detail string) *hcl.Diagnostic {
+	kind := codes.All[string(code)]
+	return &hcl.Diagnostic{Severity: kind.Severity, Summary: kind.Summary, Detail: detail, Extra: code}
+}
+
+// At returns a diagnostic about a range.
+func At(code hclmerge.Code, subject hcl.Range, detail string) *hcl.Diagnostic {
+	d := New(code, detail)
+	d.Subject = &subject
+	return d
+}
+
+// In returns a diagnostic about all of a file or a directory.
+func In(code hclmerge.Code, name, detail string) *hcl.Diagnostic {
+	return At(code, hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail)
+}
