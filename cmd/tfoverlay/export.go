@@ -50,7 +50,7 @@ func exportTo(opts *options, dir, out string) error {
 	} else if err != nil {
 		return fmt.Errorf("nothing was exported: %w", err)
 	}
-	opts.warnOfGaps(e, under(dir), "to include it, export a directory that holds both, as exec does with --root")
+	opts.warnOfGaps(e, under(dir), "to include it, export a directory that holds both")
 	return opts.report(renamed(diags, under(dir)))
 }
 

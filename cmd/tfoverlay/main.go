@@ -84,7 +84,7 @@ it, and runs other programs on that. It never changes the files that it reads.`,
 	}
 	var opts options
 	opts.declare(root)
-	root.AddCommand(newRun(&opts), newDiff(&opts), newCat(&opts), newExplain(&opts), newCheck(&opts), newExport(&opts), newMap(&opts), newExec(&opts))
+	root.AddCommand(newRun(&opts), newDiff(&opts), newCat(&opts), newExplain(&opts), newCheck(&opts), newExport(&opts), newMap(&opts))
 	return root
 }
 

@@ -24,9 +24,9 @@ func TestCausesInSARIF(t *testing.T) {
 	} {
 		m, _ := newMapper(t)
 		m.Mode = mode
-		mapped, err := m.SARIF(log)
-		if err != nil || strings.Contains(mapped, "hunter2") || len(m.Findings()) > 0 {
-			t.Errorf("%s: got %s, %v, and findings to note: %v", mode, mapped, err, m.Findings())
+		mapped := m.File(log, true)
+		if strings.Contains(mapped, "hunter2") || len(m.Findings()) > 0 {
+			t.Errorf("%s: got %s, and findings to note: %v", mode, mapped, m.Findings())
 		}
 		for path, value := range want {
 			if got := gjson.Get(mapped, "runs.0.results."+path).String(); got != value {

@@ -1,31 +1,13 @@
 package report
 
 import (
-	"errors"
 	"net/url"
 	"regexp"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
-
-// SARIF maps a SARIF log, and returns an error for anything else.
-func (m *Mapper) SARIF(log string) (string, error) {
-	log = strings.TrimPrefix(log, bom)
-	body := strings.TrimSpace(log)
-	switch {
-	case body == "":
-		return "", errors.New("there is none; have the command write its report to standard output")
-	case !isJSON(body):
-		return "", errors.New("it is not valid JSON")
-	case !gjson.Get(body, "runs").IsArray():
-		return "", errors.New(`it has no "runs"`)
-	}
-	return m.File(log, false), nil
-}
 
 // A sarifRun maps one run of a log.
 type sarifRun struct {

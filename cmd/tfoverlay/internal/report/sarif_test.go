@@ -110,18 +110,10 @@ func TestSARIF(t *testing.T) {
 		if !strings.Contains(c.in, `"l":`) && !strings.Contains(c.in, `"results":`) {
 			c.in, c.want = `{"results":[`+c.in+`]}`, `{"results":[`+c.want+`]}`
 		}
-		mapped, err := m.SARIF(localise(m, `{"runs":[`+c.in+`]}`))
 		var got bytes.Buffer
-		if err == nil {
-			err = json.Compact(&got, []byte(mapped))
-		}
+		err := json.Compact(&got, []byte(m.File(localise(m, `{"runs":[`+c.in+`]}`), true)))
 		if want := localise(m, `{"runs":[`+c.want+`]}`); err != nil || got.String() != want {
 			t.Errorf("%s: %v\n got %s\nwant %s", c.why, err, &got, want)
-		}
-	}
-	for _, other := range []string{"", "text", "[]", `{"runs": 1}`, `{"runs": []} {}`} {
-		if _, err := m.SARIF(other); err == nil {
-			t.Errorf("%q passes for SARIF", other)
 		}
 	}
 }
