@@ -31,7 +31,7 @@ linters:
           files: ["**/hclmerge/internal/diag/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [&codes github.com/tfoverlay/tfoverlay/internal/codes$, *source, &skim github.com/tfoverlay/tfoverlay/hclmerge/internal/skim$]
+          allow: [github.com/tfoverlay/tfoverlay/internal/codes$, *source, &skim github.com/tfoverlay/tfoverlay/hclmerge/internal/skim$]
         modfile:
           files: ["**/hclmerge/internal/modfile/*.go", "!$test"]
           list-mode: lax
@@ -98,41 +98,64 @@ linters:
           deny: *ours
           allow: [*source, *skim, *modfile, *expr, *tree, *lang, *reader]
         # The layers of the command, likewise. Each may import the library too.
+        disk:
+          files: ["**/cmd/tfoverlay/internal/disk/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+        settings:
+          files: ["**/cmd/tfoverlay/internal/settings/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [&hclmerge github.com/tfoverlay/tfoverlay/hclmerge$, &overlayfs github.com/tfoverlay/tfoverlay/overlayfs$, &shared github.com/tfoverlay/tfoverlay/internal/, &disk github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk$]
+        standin:
+          files: ["**/cmd/tfoverlay/internal/standin/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk, &settings github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings$]
         tool:
           files: ["**/cmd/tfoverlay/internal/tool/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [&disk github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk$, &hclmerge github.com/tfoverlay/tfoverlay/hclmerge$, &overlayfs github.com/tfoverlay/tfoverlay/overlayfs$]
-        process:
-          files: ["**/cmd/tfoverlay/internal/process/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow: [*disk, *hclmerge, *overlayfs, &tool github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk]
         plan:
           files: ["**/cmd/tfoverlay/internal/plan/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*disk, *hclmerge, *overlayfs, *tool, &process github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk]
         export:
           files: ["**/cmd/tfoverlay/internal/export/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*disk, *hclmerge, *overlayfs, *tool, *process, &plan github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan$]
-        locate:
-          files: ["**/cmd/tfoverlay/internal/locate/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow: [*disk, *hclmerge, *overlayfs, *tool, *process, *plan, &export github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export$]
-        report:
-          files: ["**/cmd/tfoverlay/internal/report/*.go", "!$test"]
-          list-mode: lax
-          deny: [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}, {pkg: os$, desc: "a format asks its Resolver"}, {pkg: io/fs$, desc: "a format asks its Resolver"}]
-          allow: [*disk, *hclmerge, *overlayfs, *tool, *process, *plan, *export, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, &plan github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan$]
         twin:
           files: ["**/cmd/tfoverlay/internal/twin/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*disk, *hclmerge, *overlayfs, *tool, *process, *plan, *export, *locate, &report github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, &tool github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool$, *plan, &export github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export$]
+        audit:
+          files: ["**/cmd/tfoverlay/internal/audit/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, &twin github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin$]
+        process:
+          files: ["**/cmd/tfoverlay/internal/process/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+        locate:
+          files: ["**/cmd/tfoverlay/internal/locate/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, *twin]
+        report:
+          files: ["**/cmd/tfoverlay/internal/report/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}, {pkg: os$, desc: "a format asks its Resolver"}, {pkg: io/fs$, desc: "a format asks its Resolver"}]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$]
+        writeback:
+          files: ["**/cmd/tfoverlay/internal/writeback/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, *twin, &report github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report$]
     revive:
       rules:
         - name: exported

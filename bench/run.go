@@ -23,7 +23,7 @@ func command(argv ...string) side {
 		if exit := new(exec.ExitError); errors.As(err, &exit) && exit.ExitCode() == 2 {
 			err = nil
 		}
-		if err != nil || strings.Contains(stderr.String(), "tfoverlay: warning") {
+		if err != nil || strings.Contains(stderr.String(), ": Warning: ") {
 			return errors.Join(err, fmt.Errorf("%s: %.1000s", argv, &stderr))
 		}
 		return nil
@@ -47,7 +47,9 @@ func (b *bench) run() {
 
 	if tflint := []string{"tflint", "--chdir", "group0/module1"}; b.has(tflint[0]) {
 		top := b.repository(100)
-		c := b.measure(trial{command(behind(program, tflint...)...), top}, trial{command(tflint...), top})
+		launched := behind(program, append([]string{"env"}, tflint...)...)
+		c := b.measure(trial{command(behind(program, tflint...)...), top}, trial{command(tflint...), top}, trial{command(launched...), top})
+		b.target("The same, through a stand-in", fmt.Sprintf("%.2f times `run -- tflint`", c[2].seconds/c[0].seconds), "At most 1.1", c[2].seconds/c[0].seconds <= 1.1)
 		ratio := c[0].seconds / c[1].seconds
 		b.target("`run -- tflint --chdir` one stack, from the top of 100,000 files", fmt.Sprintf("%.2f times tflint alone", ratio), "At most 1.5", ratio <= 1.5)
 	}
@@ -103,8 +105,8 @@ func (b *bench) mapping(program string) {
 			}
 			file := filepath.Join(b.scratch, fmt.Sprint("output", size))
 			b.check(os.WriteFile(file, append(text.Bytes(), kind.end...), 0o666))
-			trials = append(trials, trial{command(behind(program, "cat", file)...), dir})
-			peak = b.inNewProcess(dir, peakFlag, behind(program, "cat", file)...)
+			trials = append(trials, trial{command([]string{program, "run", "--scanner=cat", "cat", file}...), dir})
+			peak = b.inNewProcess(dir, peakFlag, []string{program, "run", "--scanner=cat", "cat", file}...)
 		}
 		c := b.measureIn(5, trials...)
 		ratio := c[1].seconds / c[0].seconds

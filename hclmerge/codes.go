@@ -21,6 +21,7 @@ const (
 	CodeNearMiss           Code = "near-miss"           // Not an override file
 	CodeNoEffect           Code = "no-effect"           // Override has no effect
 	CodeNoHome             Code = "no-home"             // Override left out of the view
+	CodeNoScanner          Code = "no-scanner"          // No scanner was seen
 	CodeNotOverridable     Code = "not-overridable"     // Not allowed in an override
 	CodeNotWritten         Code = "not-written"         // Not written to disk
 	CodeOutsideView        Code = "outside-view"        // Outside the view

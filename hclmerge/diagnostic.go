@@ -34,7 +34,8 @@ func CodeOf(d *hcl.Diagnostic) Code {
 
 // WithoutAccepted returns diags without the warnings that a comment accepts. The comment
 // "# tfoverlay:ignore:CODE" does so for the item or block that it stands above, or on the
-// first line of. No comment accepts an error.
+// first line of. It also accepts an error that says a scan may miss something, such as
+// [CodeOutsideView], but none for which the engine refuses the module or it cannot be merged.
 //
 // The diagnostics of this package and of overlayfs have been through it already. It is for
 // a program that adds warnings of its own, with a [Code] as their Extra and a byte offset in
@@ -51,7 +52,8 @@ func WithoutAccepted(diags hcl.Diagnostics, textOf func(filename string) []byte)
 		return accepted.Has(string(code), at.Start.Byte)
 	}
 	for _, d := range diags {
-		if d.Severity != hcl.DiagWarning || d.Subject == nil || !isAccepted(CodeOf(d), *d.Subject) {
+		mayBeAccepted := d.Severity == hcl.DiagWarning || codes.All[string(CodeOf(d))].MayBeAccepted()
+		if !mayBeAccepted || d.Subject == nil || !isAccepted(CodeOf(d), *d.Subject) {
 			kept = append(kept, d)
 		}
 	}

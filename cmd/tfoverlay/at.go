@@ -91,14 +91,14 @@ func (e *explainer) causes(root string) (subject, error) {
 	if err != nil {
 		return subject{}, err
 	}
-	m := plan.NewMirror(e.sourceToScan(disk.Root(root)))
+	m := plan.NewMirror(e.wholeDisk(root))
 	top, _ := m.NameOf(root)
 	here, _ := m.NameOf(".")
 	name, _ := m.EntryOf(file)
 	if err := errors.Join(m.Add(top, true), m.Add(path.Dir(name), false)); err != nil {
 		return subject{}, err
 	}
-	diags := m.Focus([]string{top, path.Dir(name)}, nil).Diagnostics(m.View)
+	diags := m.Diagnostics(m.View, []string{top, path.Dir(name)})
 	at := hcl.Range{Filename: name, Start: hcl.Pos{Line: e.at.first}, End: hcl.Pos{Line: e.at.last}}
 	return subject{m.Root, m.View.Causes(top, at), diags, func(name string) string { return m.Rel(here, name) }}, nil
 }

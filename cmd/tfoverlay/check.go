@@ -1,11 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -41,7 +41,6 @@ type checker struct {
 	asJSON, asSARIF bool
 
 	overrides sync.Map // the real path of each override file seen
-	seen      map[string]bool
 }
 
 func (c *checker) check(dirs []string) (err error) {
@@ -49,7 +48,6 @@ func (c *checker) check(dirs []string) (err error) {
 		dirs = []string{"."}
 	}
 	var diags hcl.Diagnostics
-	c.seen = map[string]bool{}
 	for _, dir := range dirs {
 		found, err := c.diagnose(dir)
 		if err != nil {
@@ -68,42 +66,34 @@ func (c *checker) check(dirs []string) (err error) {
 	if err != nil {
 		return err
 	}
-	c.FailOn.Value = cmp.Or(c.FailOn.Value, "error")
 	return c.verdict(diags)
 }
 
-// diagnose returns the diagnostics of a tree, but for those of the trees before it.
+// diagnose returns the diagnostics of a tree.
 func (c *checker) diagnose(dir string) (diags hcl.Diagnostics, err error) {
-	root, err := c.realDirectory(dir)
+	root, err := realDirectory(dir)
 	if err != nil {
 		return nil, err
 	}
 	view := c.view(plan.Omit(c.diskAt(root), func(name string, e fs.DirEntry) bool {
-		excluded := c.matches(c.Exclude, root, name)
+		excluded := c.Exclude.Match(filepath.Join(root, name))
 		if !e.IsDir() && !excluded && hclmerge.IsOverride(e.Name()) && !strings.Contains("/"+name, "/.") {
 			c.overrides.Store(filepath.Join(root, name), true)
 		}
 		return e.IsDir() && excluded // An excluded file is still merged.
 	}))
-	for _, d := range view.Diagnostics(".") {
-		name := d.Subject.Filename
-		d.Subject.Filename = filepath.Join(root, name)
-		if key := d.Error(); !c.seen[key] && !c.matches(c.Exclude, root, name) {
-			d.Subject.Filename = under(dir)(name)
-			c.seen[key], diags = true, append(diags, d)
-		}
-	}
-	return diags, nil
+	diags = slices.DeleteFunc(view.Diagnostics("."), func(d *hcl.Diagnostic) bool { return c.Exclude.Match(filepath.Join(root, d.Subject.Filename)) })
+	return renamed(diags, under(dir)), nil
 }
 
 // summary says what was checked. Silence would read as success where the override files are
 // still to be generated.
 func (c *checker) summary(diags hcl.Diagnostics) string {
-	files, errors := 0, len(diags.Errs())
+	files := 0
 	for range c.overrides.Range {
 		files++
 	}
-	return fmt.Sprintf("Found %s, %s and %s.", count(files, "override file"), count(errors, "error"), count(len(diags)-errors, "warning"))
+	return fmt.Sprintf("Found %s, %s.", count(files, "override file"), tally(diags))
 }
 
 // count returns a number of things in words, such as "no errors" or "1 error".

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -24,61 +25,44 @@ func under(dir string) func(name string) string {
 // renamed changes the file names in diags to those that the user is shown.
 func renamed(diags hcl.Diagnostics, shown func(name string) string) hcl.Diagnostics {
 	for _, d := range diags {
-		d.Subject.Filename = shown(d.Subject.Filename)
+		if d.Subject != nil {
+			d.Subject.Filename = shown(d.Subject.Filename)
+		}
 	}
 	return diags
 }
 
 func note(message string) { fmt.Fprintln(os.Stderr, "tfoverlay:", printable(message)) }
 
-// warn prints one of the command's own warnings, unless it is ignored or was printed before. The
-// file that it is about may be "", and the line 0.
-func (o *options) warn(code hclmerge.Code, file string, line int, text string) {
-	if o.isIgnored(code, file) || line > 0 && isAccepted(code, file, line) {
-		return
-	}
-	if line > 0 {
-		file = fmt.Sprintf("%s:%d", file, line)
-	}
-	text = printable(strings.TrimPrefix(file+": ", ": ") + text)
-	if _, again := o.warned.LoadOrStore(text, true); !again {
-		fmt.Fprintf(os.Stderr, "tfoverlay: %s: %s [%s]\n", paletteFor(os.Stderr).paint(yellow, "warning"), text, code)
-	}
-}
-
-// isAccepted reports whether a comment accepts a warning about the item that starts on a line.
-func isAccepted(code hclmerge.Code, file string, line int) bool {
-	text, _ := os.ReadFile(file) // Without it, there is no comment.
-	lines := bytes.SplitN(text, []byte("\n"), line)
-	at := hcl.Pos{Line: line, Byte: len(text) - len(bytes.TrimLeft(lines[len(lines)-1], " \t"))}
-	warning := &hcl.Diagnostic{Severity: hcl.DiagWarning, Extra: code, Subject: &hcl.Range{Filename: filepath.Base(file), Start: at, End: at}}
-	return len(hclmerge.WithoutAccepted(hcl.Diagnostics{warning}, func(string) []byte { return text })) == 0
-}
-
-func (o *options) warnOfUnmapped(reason string) { o.warn(hclmerge.CodeUnmappedReport, "", 0, reason) }
-
-// isIgnored reports whether --ignore names a code in a file, whose path may be "".
-func (o *options) isIgnored(code hclmerge.Code, file string) bool {
-	if dir, name := filepath.Split(file); file != "" && o.Ignore[code] != nil {
-		dir, _ = disk.RealPath(dir + ".")
-		file = filepath.Join(dir, name)
-	}
-	return o.Ignore.Match(code, file, o.starts...)
-}
-
-// unignored returns diags without those that --ignore names.
+// unignored returns diags without those that --ignore names, and without repeats.
 func (o *options) unignored(diags hcl.Diagnostics) hcl.Diagnostics {
-	return slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return o.isIgnored(hclmerge.CodeOf(d), d.Subject.Filename) })
+	seen := map[string]bool{}
+	return slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool {
+		file, code := "", hclmerge.CodeOf(d)
+		if d.Subject != nil && o.Ignore[code] != nil {
+			dir, name := filepath.Split(d.Subject.Filename)
+			dir, _ = disk.RealPath(dir + ".")
+			file = filepath.Join(dir, name)
+		}
+		isRepeat := seen[d.Error()]
+		seen[d.Error()] = true
+		return isRepeat || o.Ignore.Match(code, file)
+	})
 }
 
-// verdict returns the exit, if any, that --fail-on asks for. The command's own warnings so far
-// count too.
-func (o *options) verdict(diags hcl.Diagnostics) error {
-	hasAny := len(diags) > 0
-	for range o.warned.Range {
-		hasAny = true
+// failure returns the first diagnostic that --fail-on fails for, or nil.
+func (o *options) failure(diags hcl.Diagnostics) *hcl.Diagnostic {
+	for _, d := range diags {
+		if o.FailOn.Value == "warning" || o.FailOn.Value != "never" && d.Severity == hcl.DiagError {
+			return d
+		}
 	}
-	if o.FailOn.Value == "error" && diags.HasErrors() || o.FailOn.Value == "warning" && hasAny {
+	return nil
+}
+
+// verdict returns the exit, if any, that --fail-on asks for.
+func (o *options) verdict(diags hcl.Diagnostics) error {
+	if o.failure(diags) != nil {
 		return &exit{status: statusFailure}
 	}
 	return nil
@@ -91,17 +75,35 @@ func severity(d *hcl.Diagnostic) (name, colour string) {
 	return "Warning", yellow
 }
 
-// print puts diagnostics on standard error, a line each, and returns those that are not ignored.
-// It quotes no source, since that may end up in a log.
+// print puts diagnostics on standard error, a line each and errors first, and returns those that
+// are not ignored.
 func (o *options) print(diags hcl.Diagnostics) hcl.Diagnostics {
+	const most = 20
 	diags = o.unignored(diags)
-	p := paletteFor(os.Stderr)
-	for _, d := range diags {
-		name, colour := severity(d)
-		fmt.Fprintf(os.Stderr, "%s:%d: %s: %s [%s]\n", printable(d.Subject.Filename), d.Subject.Start.Line,
-			p.paint(colour, name), printable(d.Summary+". "+d.Detail), hclmerge.CodeOf(d))
+	slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int { return cmp.Compare(a.Severity, b.Severity) })
+	for _, d := range diags[:min(len(diags), most)] {
+		fmt.Fprintln(os.Stderr, oneLine(d, paletteFor(os.Stderr)))
+	}
+	if rest := diags[min(len(diags), most):]; len(rest) > 0 {
+		note(fmt.Sprintf("%d more are not shown: %s. tfoverlay check lists all those of the modules.", len(rest), tally(rest)))
 	}
 	return diags
+}
+
+// tally counts diagnostics in words.
+func tally(diags hcl.Diagnostics) string {
+	errors := len(diags.Errs())
+	return count(errors, "error") + " and " + count(len(diags)-errors, "warning")
+}
+
+// oneLine quotes no source, since that may end up in a log.
+func oneLine(d *hcl.Diagnostic, p palette) string {
+	place := "tfoverlay"
+	if d.Subject != nil {
+		place = fmt.Sprintf("%s:%d", printable(d.Subject.Filename), d.Subject.Start.Line)
+	}
+	name, colour := severity(d)
+	return fmt.Sprintf("%s: %s: %s [%s]", place, p.paint(colour, name), printable(d.Summary+". "+d.Detail), hclmerge.CodeOf(d))
 }
 
 // report prints diagnostics, and returns the exit that --fail-on asks for.

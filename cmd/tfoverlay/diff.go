@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,7 +45,7 @@ of the work tree.`,
 }
 
 func diffFromCommit(opts *options, dir, ref string) error {
-	root, err := opts.realDirectory(dir)
+	root, err := realDirectory(dir)
 	if err != nil {
 		return err
 	}
@@ -59,7 +60,7 @@ func diffFromCommit(opts *options, dir, ref string) error {
 	var diags hcl.Diagnostics // of the work tree, which comes last
 	var views [2]map[string][]byte
 	for i, files := range []map[string][]byte{before, after} {
-		maps.DeleteFunc(files, func(name string, _ []byte) bool { return opts.isWithout(root, name) })
+		maps.DeleteFunc(files, func(name string, _ []byte) bool { return opts.isWithout(filepath.Join(root, name)) })
 		views[i], diags = hclmerge.Merge(files, opts.mergeOptions())
 	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(views[0])), maps.Keys(views[1]))
@@ -75,7 +76,7 @@ func diffFromCommit(opts *options, dir, ref string) error {
 			return err
 		}
 	}
-	for _, name := range slices.DeleteFunc(ignored, func(name string) bool { return opts.isWithout(root, name) }) {
+	for _, name := range slices.DeleteFunc(ignored, func(name string) bool { return opts.isWithout(filepath.Join(root, name)) }) {
 		note(under(dir)(name) + " is left out, since git ignores it")
 	}
 	for _, name := range submodules {
@@ -101,7 +102,7 @@ func modulesOutside(files map[string][]byte) []string {
 }
 
 func diff(opts *options, dir string) error {
-	root, err := opts.realDirectory(dir)
+	root, err := realDirectory(dir)
 	if err != nil {
 		return err
 	}

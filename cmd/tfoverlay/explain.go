@@ -18,6 +18,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 func newExplain(opts *options) *cobra.Command {
@@ -84,7 +85,7 @@ type subject struct {
 }
 
 func (e *explainer) explain(dir string) error {
-	root, err := e.realDirectory(dir)
+	root, err := realDirectory(dir)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (e *explainer) explain(dir string) error {
 		if hclmerge.IsConfig(path.Base(name)) {
 			name = path.Dir(name)
 		}
-		if hclmerge.CodeOf(d).LeavesUnmerged() && path.Base(name) != plan.Manifest && !slices.Contains(answer.Unmerged, shown(name)) {
+		if hclmerge.CodeOf(d).LeavesUnmerged() && !strings.HasSuffix(name, modules.Manifest) && !slices.Contains(answer.Unmerged, shown(name)) {
 			answer.Unmerged = append(answer.Unmerged, shown(name))
 		}
 	}

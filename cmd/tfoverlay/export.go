@@ -32,7 +32,7 @@ real one. It ends with the whole tree or none of it.`,
 
 func exportTo(opts *options, dir, out string) error {
 	signals := process.Signals()
-	root, err := opts.realDirectory(dir)
+	root, err := realDirectory(dir)
 	if err != nil {
 		return err
 	}
@@ -40,17 +40,22 @@ func exportTo(opts *options, dir, out string) error {
 	if err != nil {
 		return err
 	}
-	collectLess()
-	e, diags, err := opts.planExport(signals, root)
-	if err == nil {
-		err = export.Atomically(target, func(stage string) error { return copyPlan(signals, e.Plan, stage) })
-	}
+	var diags hcl.Diagnostics
+	err = export.Atomically(target, func(stage string) error {
+		return process.Until(signals, func(ctx context.Context) error {
+			p, err := plan.NewExport(opts.source(root))
+			if err != nil {
+				return err
+			}
+			diags = p.Diagnostics(p.View, []string{"."})
+			return export.Copy(ctx, p, stage)
+		})
+	})
 	if errors.As(err, new(process.Interrupt)) {
 		return &exit{statusFailure, errors.New("nothing was exported: interrupted")}
 	} else if err != nil {
 		return fmt.Errorf("nothing was exported: %w", err)
 	}
-	opts.warnOfGaps(e, under(dir), "to include it, export a directory that holds both")
 	return opts.report(renamed(diags, under(dir)))
 }
 
@@ -83,21 +88,4 @@ func destination(out, dir, root string) (string, error) {
 		}
 	}
 	return target, nil
-}
-
-// planExport returns the plan for all of a real directory, and its diagnostics.
-func (o *options) planExport(signals <-chan os.Signal, root string) (e plan.Export, diags hcl.Diagnostics, err error) {
-	source := o.source(root)
-	source.Strict = true
-	e = plan.NewExport(source)
-	var found hcl.Diagnostics
-	err = process.Until(signals, func(context.Context) error {
-		err := e.Add(".")
-		found = e.Focus([]string{"."}, nil).Diagnostics(e.View)
-		return err
-	})
-	if err != nil {
-		return e, nil, err
-	}
-	return e, found, nil
 }

@@ -14,9 +14,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
-// Exit statuses, other than those passed on by run and exec.
+// Exit statuses, other than those passed on by run.
 const (
 	statusFailure = 1
 	statusUsage   = 2
@@ -25,7 +27,13 @@ const (
 func main() { os.Exit(run()) }
 
 func run() int {
-	cmd, err := newRoot().ExecuteC()
+	opts := &options{outer: standin.Leave(os.Args[0])}
+	root := newRoot(opts)
+	if name := tool.NameOf(os.Args[0]); opts.standsInFor(name) {
+		opts.isStandIn = true
+		root.SetArgs(append([]string{"run", "--", name}, os.Args[1:]...))
+	}
+	cmd, err := root.ExecuteC()
 	if err == nil {
 		return 0
 	}
@@ -53,8 +61,8 @@ func (e *exit) Error() string { return fmt.Sprintf("exit status %d", e.status) }
 
 // action loads the settings, and does a command's work. Its errors are failures, and not errors of usage.
 func (o *options) action(do func(args []string) error) func(*cobra.Command, []string) error {
-	return func(_ *cobra.Command, args []string) error {
-		err := o.load()
+	return func(cmd *cobra.Command, args []string) error {
+		err := o.load(cmd, args)
 		if err == nil {
 			err = do(args)
 		}
@@ -68,7 +76,7 @@ func (o *options) action(do func(args []string) error) func(*cobra.Command, []st
 	}
 }
 
-func newRoot() *cobra.Command {
+func newRoot(opts *options) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tfoverlay",
 		Short: "See Terraform modules with their override files merged",
@@ -82,9 +90,8 @@ it, and runs other programs on that. It never changes the files that it reads.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	var opts options
 	opts.declare(root)
-	root.AddCommand(newRun(&opts), newDiff(&opts), newCat(&opts), newExplain(&opts), newCheck(&opts), newExport(&opts), newMap(&opts))
+	root.AddCommand(newRun(opts), newDiff(opts), newCat(opts), newExplain(opts), newCheck(opts), newExport(opts), newMap(opts))
 	return root
 }
 

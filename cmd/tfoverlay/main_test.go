@@ -12,7 +12,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tfoverlay": main}) }
+func TestMain(m *testing.M) {
+	if !strings.Contains(filepath.Base(os.Args[0]), ".test") { // A test has started it as the command, or as a stand-in.
+		main()
+	}
+	testscript.Main(m, map[string]func(){"tfoverlay": main})
+}
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -41,37 +40,32 @@ it the same flags as the export. It fails if OUT is not the view of DIR.`,
 }
 
 func mapReport(opts *options, dir, out string) error {
-	copied, err := opts.realDirectory(out)
+	copied, err := realDirectory(out)
 	if err != nil {
 		return err
 	}
-	root, err := opts.realDirectory(dir)
+	root, err := realDirectory(dir)
 	if err != nil {
 		return err
 	}
-	e, diags, err := opts.planExport(nil, root)
+	p, err := plan.NewExport(opts.source(root))
 	if err != nil {
 		return err
 	}
-	if name := firstDifference(e.Plan, copied); name != "" {
+	if name := firstDifference(p, copied); name != "" {
 		return fmt.Errorf("%s is not the view of %s, since %s differs; export it again, and give map the same flags", out, dir, under(out)(name))
 	}
 	if reachesTerminal(os.Stdin) {
 		return &exit{statusUsage, errors.New("map reads a report from standard input, as in: tfoverlay map . ../view < view.sarif")}
 	}
-	collectMore()
-	var text strings.Builder
-	if _, err := io.Copy(&text, os.Stdin); err != nil {
-		return about("standard input", err)
-	}
 	cwd, _ := disk.RealPath(".") // If there is none, no path starts there.
-	locator := locate.OfExport(e.Plan, copied, cwd, opts.warnOfUnmapped)
+	locator := locate.OfExport(p, copied, cwd)
 	mapper := opts.newMapper(locator)
-	if _, err := os.Stdout.WriteString(mapper.File(text.String(), true)); err != nil {
+	if err := mapper.Copy(os.Stdout, os.Stdin); err != nil {
 		return err
 	}
 	noteCauses(context.Background(), mapper, under(dir))
-	return opts.report(renamed(diags, under(dir)))
+	return opts.report(renamed(append(p.Diagnostics(p.View, []string{"."}), locator.Diagnostics()...), under(dir)))
 }
 
 // firstDifference returns a configuration file that is not the same in a plan and in the

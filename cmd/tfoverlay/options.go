@@ -10,13 +10,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -24,37 +25,68 @@ import (
 // options are the flags that every command takes, with the settings file.
 type options struct {
 	settings.Settings
-	native     bool
 	configFile string
+	schemas    *hclmerge.Schemas
 
-	schemas *hclmerge.Schemas
-	// starts has the real directories that a glob may start at: the current one, and those that
-	// the command is given.
-	starts []string
-	warned sync.Map // the lines of the command's own warnings
+	outer     standin.Dir // that of the run which this process is within, if any
+	isStandIn bool        // this process was started under a scanner's name
 }
 
 func (o *options) declare(root *cobra.Command) {
 	o.Settings = settings.New()
 	flags := root.PersistentFlags()
 	flags.Var(&o.Dialect, "dialect", "whose rules to follow; needed where there are both .tf and .tofu files")
-	flags.Var(&o.FailOn, "fail-on", "exit with status 1 on an error, on a warning too, or never (default error for check, else never)")
-	flags.BoolVar(&o.native, "native", false, "serve every file in native syntax, under a name that ends in .tf (the default for run)")
+	flags.Var(&o.FailOn, "fail-on", "exit with status 1 on an error, on a warning too, or never (default error)")
+	flags.Bool("native", false, "serve every file in native syntax, under a name that ends in .tf; with =false, keep each file's syntax")
 	flags.Var(&o.Without, "without", "act as if the override files that match were not on disk")
 	flags.Var(o.Ignore, "ignore", "leave out the diagnostics of this code, in all files or in those that match")
 	flags.StringVar(&o.Schemas, "schemas", "", "a `FILE` with the output of 'terraform providers schema -json'")
 	flags.StringVar(&o.configFile, "config", "", "read the settings from `FILE`, and not from the nearest .tfoverlay.hcl")
 }
 
-// load reads the files that the flags leave to be read.
-func (o *options) load() error {
-	if file := cmp.Or(o.configFile, settings.Find()); file != "" {
-		if err := o.Read(file); err != nil {
-			return &exit{statusUsage, err}
+// standsInFor reports whether this program has been started under the name of a scanner.
+func (o *options) standsInFor(name string) bool {
+	if name == "tfoverlay" {
+		return false
+	}
+	s := options{Settings: settings.New(), outer: o.outer, isStandIn: true}
+	_ = s.readSettings() // The command reads them again, and reports any fault.
+	return slices.Contains(tool.Scanners(s.Scanners), name)
+}
+
+// readSettings adds those of the outer run, and then those of the settings file. A stand-in of
+// that run has them already.
+func (o *options) readSettings() error {
+	if o.outer != "" {
+		inherited, err := o.outer.Settings()
+		o.Add(inherited)
+		if err != nil || o.isStandIn {
+			return err
 		}
 	}
-	if cwd, err := disk.RealPath("."); err == nil {
-		o.starts = []string{cwd}
+	if file := cmp.Or(o.configFile, settings.Find()); file != "" {
+		return o.Read(file)
+	}
+	return nil
+}
+
+// load completes the settings, once the flags are parsed.
+func (o *options) load(cmd *cobra.Command, args []string) error {
+	if native, _ := cmd.Flags().GetBool("native"); cmd.Flags().Changed("native") {
+		o.Native = &native
+	}
+	// A glob starts at the current directory, and at those that the command is given.
+	starts := []string{"."}
+	if !takesAScanner(cmd) {
+		starts = append(starts, args...)
+	}
+	for i, dir := range starts {
+		starts[i], _ = disk.RealPath(dir) // The command says so if it is no directory.
+	}
+	schemas := o.Schemas
+	o.StartAt(starts...)
+	if err := o.readSettings(); err != nil {
+		return &exit{statusUsage, err}
 	}
 	if o.Schemas == "" {
 		return nil
@@ -64,31 +96,29 @@ func (o *options) load() error {
 		o.schemas, err = hclmerge.ParseSchemas(text)
 	}
 	if err != nil {
-		return about("--schemas "+o.Schemas, err)
+		return about("--schemas "+cmp.Or(schemas, o.Schemas), err)
 	}
 	return nil
 }
 
+func takesAScanner(cmd *cobra.Command) bool { return strings.Contains(cmd.Use, " -- ") }
+
 // diskAt returns a directory, without the override files that --without names.
 func (o *options) diskAt(root string) fs.FS {
 	if len(o.Without) == 0 {
-		return plan.DirFS(root)
+		return os.DirFS(root)
 	}
 	root, _ = disk.RealPath(root)
-	return plan.Omit(plan.DirFS(root), func(name string, e fs.DirEntry) bool { return !e.IsDir() && o.isWithout(root, name) })
+	return plan.Omit(os.DirFS(root), func(name string, e fs.DirEntry) bool { return !e.IsDir() && o.isWithout(filepath.Join(root, name)) })
 }
 
-// isWithout reports whether --without hides a file under a real directory.
-func (o *options) isWithout(root, name string) bool {
-	// An installed module's overrides are deployed, whatever their names.
-	namesInstalled := func(glob string) bool { return strings.Contains(glob, ".terraform") }
-	return hclmerge.IsOverride(path.Base(name)) && o.matches(o.Without, root, name) &&
-		(!strings.Contains("/"+name, "/.terraform/modules/") || slices.ContainsFunc(o.Without, namesInstalled))
-}
-
-// matches reports whether a glob names an entry under a real directory.
-func (o *options) matches(globs settings.Globs, root, name string) bool {
-	return len(globs) > 0 && globs.Match(filepath.Join(root, filepath.FromSlash(name)), append([]string{root}, o.starts...)...)
+// isWithout reports whether --without hides the file at a real path. An installed module's
+// overrides are deployed, whatever their names, so only a glob that names .terraform hides those.
+func (o *options) isWithout(file string) bool {
+	isInstalled := strings.Contains(filepath.ToSlash(file), "/.terraform/modules/")
+	return hclmerge.IsOverride(filepath.Base(file)) && slices.ContainsFunc(o.Without, func(glob string) bool {
+		return (!isInstalled || strings.Contains(glob, "/.terraform/")) && settings.Globs{glob}.Match(file)
+	})
 }
 
 // view returns the view of base, as the flags would have it.
@@ -98,11 +128,31 @@ func (o *options) view(base fs.FS) *overlayfs.FS {
 
 func (o *options) mergeOptions() hclmerge.Options {
 	dialect := map[string]hclmerge.Dialect{"terraform": hclmerge.Terraform, "opentofu": hclmerge.OpenTofu}[o.Dialect.Value]
-	return hclmerge.Options{Dialect: dialect, Schemas: o.schemas, Native: o.native}
+	return hclmerge.Options{Dialect: dialect, Schemas: o.schemas, Native: o.Native != nil && *o.Native}
 }
 
-// realDirectory returns the real path of a directory that the user named. Globs may start there.
-func (o *options) realDirectory(dir string) (string, error) {
+// source returns a real directory to copy from.
+func (o *options) source(root string) plan.Source {
+	return plan.Source{Root: root, Disk: o.diskAt(root), Options: o.mergeOptions()}
+}
+
+// wholeDisk is like source, for the disk that a real path is on. It leaves out what no scan
+// wants: what the user excludes, our own temporary trees, and the system's.
+func (o *options) wholeDisk(p string) plan.Source {
+	s := o.source(disk.Root(p))
+	temps, _ := disk.RealPath(os.TempDir())
+	s.Skips = func(name string, _ bool) bool {
+		file := filepath.Join(s.Root, name)
+		// An excluded directory is listed only if a path leads into it, and then all of it is needed.
+		isExcluded := o.Exclude.Match(file) && !o.Exclude.Match(filepath.Dir(file))
+		isOurs := strings.HasPrefix(path.Base(name), disk.TempPrefix) && filepath.Dir(file) == temps
+		return isExcluded || isOurs || slices.Contains([]string{"/dev", "/proc", "/sys"}, file)
+	}
+	return s
+}
+
+// realDirectory returns the real path of a directory that the user named.
+func realDirectory(dir string) (string, error) {
 	switch info, err := os.Stat(dir); {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("%s: no such directory", dir)
@@ -111,12 +161,7 @@ func (o *options) realDirectory(dir string) (string, error) {
 	case !info.IsDir():
 		return "", fmt.Errorf("%s is a file, not a directory: name the directory that holds it", dir)
 	}
-	root, err := disk.RealPath(dir)
-	if err != nil {
-		return "", about(dir, err)
-	}
-	o.starts = append(o.starts, root)
-	return root, nil
+	return disk.RealPath(dir)
 }
 
 // about returns err as "name: reason", without the operation or a second path.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -14,124 +16,142 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/writeback"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
 func newRun(opts *options) *cobra.Command {
-	r := runner{options: opts}
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARG...]",
-		Short: "Run a scanner on the view, with its reports at the lines on disk",
-		Long: `Put run before the command that you already use, and change nothing else. The
-command starts in a temporary twin of the current directory, which holds the
-native view. Its reports come back with the files and lines on disk, and so do
-the files that it writes. It is for tools that only read the configuration.`,
+		Short: "Run scanners on the view, with their reports at the lines on disk",
+		Long: `Put run before the command that you already use, and change nothing else. A
+scanner (trivy, tflint, checkov or conftest) reads the view, and its reports name
+the files and lines on disk. Any other command, such as make or pre-commit, runs
+on the disk as ever, and each scanner that it starts from PATH reads the view.`,
 		Example: `  tfoverlay run -- trivy config .
-  tfoverlay run -- tflint --recursive --format=checkstyle
-  tfoverlay run --exclude dist -- checkov -d infra -o sarif`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			opts.native = opts.native || !cmd.Flags().Changed("native")
-			if len(args) == 0 {
-				return errors.New("run needs a command, as in: tfoverlay run -- tflint")
-			}
-			if r.tool = tool.Read(args); r.tool.Refused != "" {
-				return fmt.Errorf("run is for tools that only read, and %s is not one. Put run around the scanner, "+
-					"inside the hook that calls it: docs/integrations.md has recipes for Terragrunt and pre-commit", r.tool.Refused)
-			}
-			return nil
-		},
-		RunE: opts.action(r.run),
+  tfoverlay run -- make scan
+  tfoverlay run --scanner kics -- kics scan -p infra`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: opts.action(func(argv []string) error { return (&runner{options: opts, signals: process.Signals()}).run(argv) }),
 	}
 	cmd.Flags().SetInterspersed(false)
-	cmd.Flags().Var(&opts.Exclude, "exclude", "do not copy what matches, but link it to disk")
+	cmd.Flags().StringArrayVar(&opts.Scanners, "scanner", nil, "treat the program `NAME` as a scanner too")
+	cmd.Flags().Var(&opts.Exclude, "exclude", "do not copy what matches, so that the scanner skips it or reads it unmerged")
 	cmd.Flags().Var(&opts.Causes, "causes", causesUsage)
 	return cmd
 }
 
 type runner struct {
 	*options
-	tool *tool.Invocation
-
 	signals <-chan os.Signal
-	shown   func(name string) string // turns a name in the twin into the user's path
+
+	status  int  // the command's
+	scanned bool // a scanner has read the view
 }
 
+// run tells the outer run, if any, how it went. The script between the two may ignore our status.
 func (r *runner) run(argv []string) error {
-	r.signals = process.Signals()
-	if err := findProgram(argv[0]); err != nil {
-		return err
+	diags, err := r.start(argv)
+	diags = r.print(diags)
+	if r.scanned {
+		err = errors.Join(err, r.outer.NoteScan())
 	}
-	cwd, err := disk.RealPath(".")
+	if why := r.failure(diags); err != nil || why != nil {
+		text := fmt.Sprint(err)
+		if err == nil {
+			text = oneLine(why, false)
+		}
+		err = errors.Join(err, r.outer.NoteFailure(printable(text)))
+	}
+	if r.status != 0 {
+		return &exit{r.status, err}
+	}
+	return cmp.Or(err, r.verdict(diags))
+}
+
+func (r *runner) start(argv []string) (diags hcl.Diagnostics, err error) {
+	cwd, err := realDirectory(".")
 	if err != nil {
-		return about("the current directory", err)
+		return nil, err
 	}
-	collectLess()
+	inv := tool.Read(argv, cwd)
+	isScanner := slices.Contains(tool.Scanners(r.Scanners), tool.NameOf(argv[0]))
+	switch isEngine := tool.IsEngine(argv[0]); {
+	case isEngine && inv.ScansNothing:
+		return nil, &exit{statusUsage, fmt.Errorf("%s reads override files itself, so run it without tfoverlay; run takes only its validate", argv[0])}
+	case inv.ScansNothing:
+		return nil, r.runCommand(exec.Command(argv[0], argv[1:]...), nil)
+	}
+	err = disk.WithTemp(func(temp string) (err error) {
+		if isScanner || !inv.IsPlain {
+			diags, err = r.scan(inv, temp)
+		} else {
+			diags, err = r.launch(argv, temp)
+		}
+		return err
+	})
+	return diags, err
+}
+
+// launch runs a command that is no scanner on the disk, with a stand-in for each scanner.
+func (r *runner) launch(argv []string, temp string) (hcl.Diagnostics, error) {
+	standIns, err := standin.Make(filepath.Join(temp, "bin"), tool.Scanners(r.Scanners), r.Settings)
+	if err != nil {
+		return nil, about("cannot make the stand-ins", err)
+	}
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Env = append(os.Environ(), "PATH="+standIns.Path())
+	if err := r.runCommand(cmd, nil); err != nil {
+		return nil, err
+	}
+	if r.scanned, err = standIns.Outcome(); r.scanned || err != nil {
+		return nil, err
+	}
+	return hcl.Diagnostics{diagnostic.New(hclmerge.CodeNoScanner, fmt.Sprintf("Nothing that %s started has read the view. "+
+		"If it is a scanner itself, or starts one that tfoverlay does not know, name that with --scanner. "+
+		"A scanner that is called by its full path, or in a container, cannot be seen.", argv[0]))}, nil
+}
+
+// scan runs a scanner on the view.
+func (r *runner) scan(inv *tool.Invocation, temp string) (hcl.Diagnostics, error) {
 	slow := time.AfterFunc(2*time.Second, func() {
-		note("copying what the command reads, and the modules that this calls. To leave out a large tree, pass --exclude.")
+		note("copying what the scanner reads, and the modules that this calls. To leave out a large tree, pass --exclude.")
 	})
-	ready := func() { slow.Stop(); collectMore() }
-	defer ready()
-	var t *twin.Twin
-	var diags hcl.Diagnostics
-	err = process.Until(r.signals, func(context.Context) (err error) {
-		if t, err = r.plan(cwd); err == nil {
-			diags = t.Diagnostics()
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	diags = r.print(renamed(diags, r.shown))
-	if t.IsNeeded() {
-		err = withTemp(func(temp string) error { return r.runInTwin(t, temp, ready) })
-	} else {
-		ready()
-		t.CheckScope()
-		err = runCommand(exec.Command(argv[0], argv[1:]...), r.signals, nil)
-		t.CheckDisk()
-	}
-	if err != nil {
-		return err
-	}
-	return r.verdict(diags)
-}
-
-// plan returns the twin for a command that starts in the real directory cwd.
-func (r *runner) plan(cwd string) (*twin.Twin, error) {
-	source := r.sourceToScan(disk.Root(cwd))
-	source.Options.Dialect = cmp.Or(r.tool.Dialect, source.Options.Dialect)
-	t, err := twin.New(source, cwd, r.tool, func(w twin.Warning) {
-		if w.Name != "" {
-			w.Name = r.shown(w.Name)
-		}
-		r.warn(w.Code, w.Name, w.Line, w.Text)
-	})
-	r.shown = func(name string) string { return t.Plan.Rel(t.Dir, name) }
-	return t, err
-}
-
-// runInTwin calls ready just before the command starts.
-func (r *runner) runInTwin(t *twin.Twin, temp string, ready func()) error {
-	var cmd *exec.Cmd
+	var s *scan
 	err := process.Until(r.signals, func(ctx context.Context) (err error) {
-		if err = t.Build(ctx, temp); err == nil {
-			t.CheckScope()
-			cmd, err = t.Command()
-		}
+		s, err = r.prepareScan(ctx, inv, temp)
 		return err
 	})
+	slow.Stop()
 	if err != nil {
-		return fmt.Errorf("cannot make the twin in %s: %w", os.TempDir(), err)
+		return nil, err
 	}
-	ready()
-	mapper := r.newMapper(t.Locator())
-	status := runCommand(cmd, r.signals, mapper.Stream)
+	r.scanned = true
+	if s.twin.Root == "" {
+		err = r.runCommand(s.cmd, nil)
+		return s.finish(), err
+	}
+	snapshot, mapper := writeback.Take(s.twin), r.newMapper(s.locator)
+	err = r.runCommand(s.cmd, mapper.Stream)
 	// No signal stops this, since files would be lost.
-	status = withError(status, t.Collect(mapper.File))
-	return withError(status, process.Until(r.signals, func(ctx context.Context) error {
-		noteCauses(ctx, mapper, r.shown)
+	written, failure := snapshot.BringBack(mapper, s.cmd.ProcessState == nil || !s.cmd.ProcessState.Exited())
+	interrupt := process.Until(r.signals, func(ctx context.Context) error {
+		noteCauses(ctx, mapper, s.shown)
 		return nil
-	}))
+	})
+	return append(s.finish(), renamed(written, s.shown)...), errors.Join(err, failure, interrupt)
+}
+
+// runCommand runs the real program that a command names, and keeps its status.
+func (r *runner) runCommand(cmd *exec.Cmd, filter process.Filter) (err error) {
+	if cmd.Path, cmd.Err = standin.Find(cmd.Args[0]); cmd.Err == nil {
+		r.status, err = process.Run(cmd, r.signals, filter)
+	}
+	if cmd.Process == nil {
+		return about("cannot run "+cmd.Args[0], cmp.Or(cmd.Err, err))
+	}
+	return err
 }

@@ -56,7 +56,7 @@ func prefixed(dir string, command ...string) *exec.Cmd {
 }
 
 // trouble matches a line of ours that is no note of causes.
-var trouble = regexp.MustCompile(`(?m)^tfoverlay: (warning|[^tm])|: (Error|Warning): .*\]$`)
+var trouble = regexp.MustCompile(`(?m)^tfoverlay: [^tm]|: (Error|Warning): .*\]$`)
 
 // output returns the standard output of a scanner, which may have had findings.
 func output(t *testing.T, cmd *exec.Cmd) string {
@@ -210,7 +210,7 @@ func TestTrivyIgnoresByPath(t *testing.T) {
 	need(t, "trivy")
 	t.Parallel()
 	top := repository(t)
-	must(t, os.WriteFile(filepath.Join(top, ".trivyignore.yaml"), []byte("misconfigurations:\n  - id: AWS-0026\n    paths: [env/main.tf]\n"), 0o666))
+	must(t, os.WriteFile(filepath.Join(top, ".trivyignore.yaml"), []byte("misconfigurations:\n  - id: AWS-0026\n    paths: [env/main.tf, env/override.tf]\n"), 0o666))
 	out := output(t, prefixed(top, "trivy", "config", "--ignorefile", ".trivyignore.yaml", "."))
 	if strings.Contains(out, "env/main.tf:13") || !strings.Contains(out, "size_override.tf:4") {
 		t.Errorf("want the volume ignored in env/main.tf alone:\n%s", out)

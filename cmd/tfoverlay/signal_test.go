@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -24,22 +25,27 @@ func TestASignalReachesTheCommandOnce(t *testing.T) {
 		"to us":        func(pid int, _ *os.File) error { return syscall.Kill(pid, syscall.SIGINT) },
 		"to the group": func(pid int, _ *os.File) error { return syscall.Kill(-pid, syscall.SIGINT) },
 	} {
-		t.Run(how, func(t *testing.T) {
-			t.Parallel()
-			cmd := prefixed(repository(t), "sh", "-c", counter)
-			terminal, err := pty.Start(cmd)
-			must(t, err)
-			out := bufio.NewReader(terminal)
-			for line := ""; !strings.Contains(line, "ready"); {
-				line, err = out.ReadString('\n')
+		for kind, args := range map[string][]string{
+			"a scanner": {"--scanner=sh", "sh"}, "a launcher": {"--ignore=no-scanner", "sh"}, "a stand-in": {"--scanner=sh", "env", "sh"},
+		} {
+			t.Run(how+", "+kind, func(t *testing.T) {
+				t.Parallel()
+				cmd := exec.Command("tfoverlay", slices.Concat([]string{"run"}, args, []string{"-c", counter})...)
+				cmd.Dir = repository(t)
+				terminal, err := pty.Start(cmd)
 				must(t, err)
-			}
-			must(t, send(cmd.Process.Pid, terminal))
-			rest, _ := io.ReadAll(out) // It ends with an error.
-			if err := cmd.Wait(); err != nil || !strings.Contains(string(rest), "had 1") {
-				t.Errorf("got %q, %v", rest, err)
-			}
-		})
+				out := bufio.NewReader(terminal)
+				for line := ""; !strings.Contains(line, "ready"); {
+					line, err = out.ReadString('\n')
+					must(t, err)
+				}
+				must(t, send(cmd.Process.Pid, terminal))
+				rest, _ := io.ReadAll(out) // It ends with an error.
+				if err := cmd.Wait(); err != nil || !strings.Contains(string(rest), "had 1") {
+					t.Errorf("got %q, %v", rest, err)
+				}
+			})
+		}
 	}
 }
 

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"runtime"
 	"strings"
-	"sync"
-	"time"
 	"unicode"
 
 	"golang.org/x/term"
@@ -14,9 +11,6 @@ import (
 
 // reachesTerminal reports whether control characters written to f would act.
 func reachesTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
-
-// isTerminal reports whether f is a terminal that can show colour and progress.
-func isTerminal(f *os.File) bool { return reachesTerminal(f) && os.Getenv("TERM") != "dumb" }
 
 // A palette colours text, or leaves it plain.
 type palette bool
@@ -33,7 +27,7 @@ const (
 func paletteFor(f *os.File) palette {
 	// The old Windows console prints the sequences as text.
 	oldConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == "" && os.Getenv("TERM") == ""
-	return palette(isTerminal(f) && os.Getenv("NO_COLOR") == "" && !oldConsole)
+	return palette(reachesTerminal(f) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == "" && !oldConsole)
 }
 
 func (p palette) paint(colour, text string) string {
@@ -61,30 +55,4 @@ func printableLines(text string) string {
 		b.WriteString(printable(content) + line[len(content):])
 	}
 	return b.String()
-}
-
-// progress returns a function to call for each file written, and one to call at
-// the end. They show a count on a terminal, once the work has proved slow.
-func progress() (step, done func()) {
-	if !isTerminal(os.Stderr) {
-		return func() {}, func() {}
-	}
-	const patience, interval = 500 * time.Millisecond, 100 * time.Millisecond
-	next, files, line := time.Now().Add(patience), 0, ""
-	var mu sync.Mutex
-	step = func() {
-		mu.Lock()
-		defer mu.Unlock()
-		files++
-		if time.Now().After(next) {
-			next, line = time.Now().Add(interval), fmt.Sprintf("tfoverlay: exporting, %d files so far", files)
-			fmt.Fprint(os.Stderr, "\r", line)
-		}
-	}
-	done = func() {
-		if line != "" {
-			fmt.Fprint(os.Stderr, "\r", strings.Repeat(" ", len(line)), "\r")
-		}
-	}
-	return step, done
 }

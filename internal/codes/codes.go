@@ -26,6 +26,8 @@ var (
 	InvalidDefault = define("invalid-default", refused, "Default does not fit the variable")
 	Internal       = define("internal", unmerged, "Fault in tfoverlay")
 	NoHome         = define("no-home", unmerged, "Override left out of the view")
+	OutsideView    = define("outside-view", missed, "Outside the view")
+	NoScanner      = define("no-scanner", missed, "No scanner was seen")
 
 	NoEffect           = define("no-effect", advice, "Override has no effect")
 	RepetitionConflict = define("repetition-conflict", advice, "Two ways to repeat one block")
@@ -39,7 +41,6 @@ var (
 	WaiverDropped      = define("waiver-dropped", advice, "Waiver dropped")
 	WaiverWidened      = define("waiver-widened", advice, "Waiver covers an override")
 	StaleModule        = define("stale-module", advice, "Installed module is out of date")
-	OutsideView        = define("outside-view", advice, "Outside the view")
 	DialectUnset       = define("dialect-unset", advice, "Dialect is in doubt")
 	UnmatchedPath      = define("unmatched-path", advice, "Path differs in the view")
 	UnmappedReport     = define("unmapped-report", advice, "Report keeps the lines of the view")
@@ -53,6 +54,7 @@ const (
 	advice   class = iota // a warning
 	refused               // an error: the engine refuses the module
 	unmerged              // an error: some override is not merged into its base
+	missed                // an error: a scan may miss what an override deploys
 )
 
 // A Kind is what all the diagnostics of one code share.
@@ -78,3 +80,7 @@ func define(code string, c class, summary string) Kind {
 
 // LeavesUnmerged reports whether k is an error that keeps an override from its base.
 func (k Kind) LeavesUnmerged() bool { return k.class == unmerged }
+
+// MayBeAccepted reports whether a comment can accept a diagnostic of kind k, even as an error. Only
+// the user knows whether a scan misses anything that matters.
+func (k Kind) MayBeAccepted() bool { return k.class == missed }

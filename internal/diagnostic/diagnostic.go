@@ -26,3 +26,10 @@ func At(code hclmerge.Code, subject hcl.Range, detail string) *hcl.Diagnostic {
 func In(code hclmerge.Code, name, detail string) *hcl.Diagnostic {
 	return At(code, hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail)
 }
+
+// Warning makes d a warning, and returns it. That is for a doubt, where its code is otherwise for
+// a certain fault.
+func Warning(d *hcl.Diagnostic) *hcl.Diagnostic {
+	d.Severity = hcl.DiagWarning
+	return d
+}

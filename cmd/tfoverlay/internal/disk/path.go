@@ -64,3 +64,31 @@ func WorkTree(dir string) string {
 
 // Root returns the root of the disk that a real path is on.
 func Root(p string) string { return filepath.VolumeName(p) + string(filepath.Separator) }
+
+// From returns a path that is absolute, or relative to the absolute path dir, as an absolute one.
+func From(dir, p string) string {
+	if filepath.IsAbs(p) {
+		return p
+	}
+	return Join(dir, p)
+}
+
+// Find returns the path, from dir, of the first file in its tree whose own name is wanted, or "".
+func Find(dir string, wanted func(file string) bool) (found string) {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error { // It returns no error.
+		switch {
+		case err != nil || e.IsDir() && e.Name() == ".git":
+			return fs.SkipDir
+		case !e.IsDir() && wanted(e.Name()):
+			found = name
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// WithBase returns a path with another last element.
+func WithBase(p, base string) string {
+	return p[:strings.LastIndexAny(p, "/"+string(filepath.Separator))+1] + base
+}

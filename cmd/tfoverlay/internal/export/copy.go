@@ -19,11 +19,10 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 )
 
-// Copy writes a plan to the directory out, which it makes if need be. It calls copied,
-// from several goroutines, with the name of each file and the details of its source.
-func Copy(ctx context.Context, p *plan.Plan, out string, copied func(name string, source fs.FileInfo)) error {
+// Copy writes a plan to the directory out, which it makes if need be.
+func Copy(ctx context.Context, p *plan.Plan, out string) error {
 	const batch = 256 // files, so that a large directory is shared out too
-	c := copier{p, out, copied}
+	c := copier{p, out}
 	workers, ctx := errgroup.WithContext(ctx)
 	workers.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for _, d := range p.Dirs() {
@@ -48,8 +47,7 @@ func Copy(ctx context.Context, p *plan.Plan, out string, copied func(name string
 
 type copier struct {
 	*plan.Plan
-	out    string
-	copied func(name string, source fs.FileInfo)
+	out string
 }
 
 func (c copier) inCopy(names ...string) string {
@@ -87,7 +85,7 @@ func (c copier) copyFile(ctx context.Context, name string, f *plan.File) error {
 		return errors.Join(err, ctx.Err())
 	}
 	if info == nil {
-		from, err := os.OpenFile(c.OnDisk(name), os.O_RDONLY|plan.QuickOpen, 0)
+		from, err := os.OpenFile(c.OnDisk(name), os.O_RDONLY, 0)
 		if err != nil {
 			return c.Unreadable(name, err)
 		}
@@ -97,7 +95,7 @@ func (c copier) copyFile(ctx context.Context, name string, f *plan.File) error {
 		}
 		fill = func(to *os.File) error { return copyAll(ctx, to, from) }
 	}
-	to, err := os.OpenFile(c.inCopy(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL|plan.QuickOpen, info.Mode().Perm()|0o400)
+	to, err := os.OpenFile(c.inCopy(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o400)
 	if err == nil {
 		err = errors.Join(fill(to), to.Close())
 	}
@@ -107,7 +105,6 @@ func (c copier) copyFile(ctx context.Context, name string, f *plan.File) error {
 	if err != nil {
 		return fmt.Errorf("copying %s: %w", c.OnDisk(name), err)
 	}
-	c.copied(name, info)
 	return nil
 }
 

@@ -3,10 +3,8 @@ package export
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -14,34 +12,35 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 )
 
-func planOf(t *testing.T, strict bool) plan.Export {
+func planOf(t *testing.T) *plan.Plan {
 	t.Helper()
 	root, err := disk.RealPath(t.TempDir())
 	if err == nil {
 		err = os.CopyFS(root, fstest.MapFS{"a.tf": {}, "d/b.txt": {}, "e/c.txt": {}, "override.tf": {}, "z.txt": {}})
 	}
-	e := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root), Strict: strict})
-	if err = errors.Join(err, e.Add(".")); err != nil {
+	p, failure := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root)})
+	if err = errors.Join(err, failure); err != nil {
 		t.Fatal(err)
 	}
-	return e
+	return p
 }
 
 // spoil makes z.txt unreadable, even for root.
-func spoil(t *testing.T, e plan.Export) {
+func spoil(t *testing.T, e *plan.Plan) {
 	t.Helper()
 	if err := errors.Join(os.Remove(e.OnDisk("z.txt")), os.Symlink("z.txt", e.OnDisk("z.txt"))); err != nil {
 		t.Skip("needs links:", err)
 	}
 }
 
-func TestWhatCannotBeReadIsAGapAndWhatVanishesIsNot(t *testing.T) {
-	e := planOf(t, false)
-	spoil(t, e)
-	var files atomic.Int32
-	err := errors.Join(os.RemoveAll(e.OnDisk("d")), Copy(t.Context(), e.Plan, t.TempDir(), func(string, fs.FileInfo) { files.Add(1) }))
-	if gaps := e.Gaps(); err != nil || files.Load() != 2 || len(gaps) != 1 || gaps[0].Name != "z.txt" {
-		t.Errorf("got %v and %d files, with the gaps %+v", err, files.Load(), gaps)
+func TestWhatCannotBeReadHasAWarningAndWhatVanishesHasNone(t *testing.T) {
+	p, out := planOf(t), t.TempDir()
+	p.Strict = false
+	spoil(t, p)
+	err := errors.Join(os.RemoveAll(p.OnDisk("d")), Copy(t.Context(), p, out))
+	_, missing := os.Stat(filepath.Join(out, "e", "c.txt"))
+	if diags := p.Diagnostics(p.View, nil); err != nil || missing != nil || len(diags) != 1 || diags[0].Subject.Filename != "z.txt" {
+		t.Errorf("got %v and %v, with %v", err, missing, diags)
 	}
 }
 
@@ -49,17 +48,13 @@ func TestAllOrNothing(t *testing.T) {
 	for _, out := range []string{".", "new/deeper"} {
 		for _, why := range []string{"an interrupt", "a file cannot be read"} {
 			ctx, interrupt := context.WithCancel(t.Context())
-			e, dir := planOf(t, true), t.TempDir()
-			if why != "an interrupt" {
+			e, dir := planOf(t), t.TempDir()
+			if why == "an interrupt" {
+				interrupt()
+			} else {
 				spoil(t, e)
 			}
-			err := Atomically(filepath.Join(dir, out), func(stage string) error {
-				return Copy(ctx, e.Plan, stage, func(string, fs.FileInfo) {
-					if why == "an interrupt" {
-						interrupt()
-					}
-				})
-			})
+			err := Atomically(filepath.Join(dir, out), func(stage string) error { return Copy(ctx, e, stage) })
 			if left, _ := os.ReadDir(dir); err == nil || len(left) > 0 {
 				t.Errorf("%s, writing to %s: got %v, and %v is left", why, out, err, left)
 			}

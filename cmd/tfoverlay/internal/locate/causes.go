@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
@@ -47,9 +48,9 @@ func holds(outer, inner hcl.Range) bool {
 func (l *Locator) spell(name string, like Origin) string {
 	switch {
 	case path.Dir(name) == path.Dir(like.Filename):
-		return WithBase(like.Path, path.Base(name))
+		return disk.WithBase(like.Path, path.Base(name))
 	case like.start == "":
-		return WithBase(like.Path, "") + filepath.ToSlash(l.Plan.Rel(path.Dir(like.Filename), name))
+		return disk.WithBase(like.Path, "") + filepath.ToSlash(l.Plan.Rel(path.Dir(like.Filename), name))
 	case like.from == tool.FromStartOrAbove && l.From != tool.Unknown:
 		return withoutParents(filepath.ToSlash(l.Plan.Rel(l.Dir, name)))
 	}

@@ -19,7 +19,7 @@ type export struct {
 
 // OfExport returns a locator for the reports of a tool that scanned the export out, perhaps
 // from the directory cwd. Both are real paths.
-func OfExport(p *plan.Plan, out, cwd string, unmapped func(reason string)) *Locator {
+func OfExport(p *plan.Plan, out, cwd string) *Locator {
 	relative := func(to string) string {
 		from, _ := filepath.Rel(cwd, to) // On another volume there is no such spelling.
 		return filepath.ToSlash(from)
@@ -38,7 +38,7 @@ func OfExport(p *plan.Plan, out, cwd string, unmapped func(reason string)) *Loca
 		}
 	}
 	e.spellings = regexp.MustCompile(`(^|^/|file://|[^\pL\pN./_-]/?|\x1b\[[0-9;]*m)(` + strings.Join(patterns, "|") + `)(/|$)`)
-	return &Locator{Plan: p, Copy: out, Dir: ".", Scanned: []string{"."}, From: tool.FromScan, Trees: []string{"."}, Unmapped: unmapped, export: e}
+	return &Locator{Plan: p, Copy: out, Dir: ".", Scanned: []string{"."}, From: tool.FromScan, Trees: []string{"."}, export: e}
 }
 
 // cut returns the name of a path that starts with a spelling of the export.

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -64,14 +65,7 @@ func (l *Locator) starts(at Reported) (tiers [][]string) {
 		if l.Plan.File(base) != nil {
 			base = path.Dir(base) // Told to scan one file, Trivy makes that file the base.
 		}
-		if ok || l.From != tool.Unknown {
-			tiers = append(tiers, []string{base})
-		} else { // The tool may have started elsewhere, and then so does the base.
-			tiers = append(tiers, []string{base})
-			for _, dir := range l.Scanned {
-				tiers[0] = append(tiers[0], path.Join(dir, filepath.ToSlash(at.Base)))
-			}
-		}
+		tiers = append(tiers, []string{base})
 	}
 	here := []string{l.Dir}
 	if l.From == tool.Unknown {
@@ -81,11 +75,7 @@ func (l *Locator) starts(at Reported) (tiers [][]string) {
 	for dir := l.Dir; dir != "."; dir = path.Dir(dir) {
 		above = append(above, path.Dir(dir))
 	}
-	from := at.From
-	if from == tool.Unknown {
-		from = l.From
-	}
-	switch {
+	switch from := cmp.Or(at.From, l.From); {
 	case from == tool.FromStartOrAbove:
 		return append(tiers, slices.Concat(here, above), l.Scanned)
 	case from == tool.FromScan && l.From != tool.Unknown:
@@ -177,8 +167,7 @@ func (l *Locator) endingIn(p string) []string {
 	return l.tails[path.Clean("./"+filepath.ToSlash(p))]
 }
 
-// inCopy returns the name of a path that leads into the copy. Before the name of its parent, a
-// tool may write anything: tflint a path from where it ran, and Checkov the same without its "../".
+// inCopy returns the name of a path that leads into the copy. Checkov leaves out its first slash.
 func (l *Locator) inCopy(p string) (string, bool) {
 	if l.export != nil {
 		return l.export.cut(filepath.ToSlash(p))
@@ -187,6 +176,4 @@ func (l *Locator) inCopy(p string) (string, bool) {
 	return path.Clean(name), found
 }
 
-func (l *Locator) parent() string {
-	return filepath.Base(strings.TrimSuffix(l.Copy, filepath.Base(l.Copy)))
-}
+func (l *Locator) parent() string { return filepath.Base(filepath.Dir(l.Copy)) }

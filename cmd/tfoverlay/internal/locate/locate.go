@@ -6,15 +6,18 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
 // A Locator knows where a copy is, and where a tool ran in it. Its directories are names
@@ -31,8 +34,6 @@ type Locator struct {
 	From tool.Base
 	// Trees has the directories in which to look for the callers of a module.
 	Trees []string
-	// Unmapped is told, once for each reason, that places stay those of the view.
-	Unmapped func(reason string)
 
 	export                      *export // nil for a temporary copy
 	warned, realDirs, diskTexts sync.Map
@@ -67,11 +68,28 @@ type Origin struct {
 	others []Origin
 }
 
-// Warn says why places in a report stay those of the view.
-func (l *Locator) Warn(reason string) {
-	if _, again := l.warned.LoadOrStore(reason, true); !again {
-		l.Unmapped(reason)
+// Warn notes why places in a report stay those of the view.
+func (l *Locator) Warn(reason string) { l.warned.Store(reason, true) }
+
+// Diagnostics returns the warnings so far.
+func (l *Locator) Diagnostics() (diags hcl.Diagnostics) {
+	for reason := range l.warned.Range {
+		diags = append(diags, diagnostic.New(hclmerge.CodeUnmappedReport, reason.(string)))
 	}
+	slices.SortFunc(diags, func(a, b *hcl.Diagnostic) int { return strings.Compare(a.Detail, b.Detail) })
+	return diags
+}
+
+// OfTwin returns a locator for the reports of a scanner that runs in a twin.
+func OfTwin(t *twin.Twin) *Locator {
+	l := &Locator{Plan: t.Plan.Plan, Copy: t.Root, Dir: t.Dir, Scanned: t.Scanned, From: t.Tool.From}
+	// The search for callers covers the trees within a tree too.
+	for _, tree := range t.Trees {
+		if !t.Tool.ScansWholeTree || tree == t.Dir || !plan.Under(t.Dir, tree) {
+			l.Trees = append(l.Trees, tree)
+		}
+	}
+	return l
 }
 
 // Knows reports whether a place is in a configuration file of the copy.
@@ -82,13 +100,13 @@ func (l *Locator) Knows(at Reported) bool { return l.find(at) != nil }
 func (l *Locator) Locate(at Reported) (Origin, bool) {
 	matches := l.find(at)
 	if matches == nil && at.Start.Line > 0 && slices.ContainsFunc(l.endingIn(at.Path), l.isMerged) {
-		l.Warn("a report's paths are from a directory that no argument names, so it has the view's lines; give the directory to scan as an argument of its own")
+		l.Warn("Its paths start at a directory that no argument names. Give the directory to scan as an argument of its own.")
 	}
 	unmoved := Origin{Path: at.Path, Range: hcl.Range{Start: at.Start, End: at.End}}
 	var origins []Origin
 	for _, m := range matches {
 		if r, ok := l.origin(m.name, unmoved.Range); ok {
-			origins = append(origins, Origin{Path: WithBase(at.Path, path.Base(r.Filename)), Range: r, from: at.From, start: m.start})
+			origins = append(origins, Origin{Path: disk.WithBase(at.Path, path.Base(r.Filename)), Range: r, from: at.From, start: m.start})
 		}
 	}
 	differs := func(o Origin) bool {
@@ -98,7 +116,7 @@ func (l *Locator) Locate(at Reported) (Origin, bool) {
 	case len(origins) == 0:
 		return unmoved, false
 	case slices.ContainsFunc(origins, differs):
-		l.Warn(fmt.Sprintf("%s could be in more than one of the directories scanned, so the report has the view's lines for it; scan one directory at a time, and give it as an argument of its own", at.Path))
+		l.Warn(fmt.Sprintf("%s could be in more than one of the directories scanned. Scan one at a time.", at.Path))
 		return unmoved, false
 	}
 	first := origins[0]
@@ -149,10 +167,4 @@ func (l *Locator) DiskText(at Origin) []byte {
 func (p Reported) StartingLike(origin Origin) Reported {
 	p.start = origin.start
 	return p
-}
-
-// WithBase returns a path with another last element. That is all that changes on the way
-// to an origin, which is always in the same directory.
-func WithBase(p, base string) string {
-	return p[:strings.LastIndexAny(p, "/"+string(filepath.Separator))+1] + base
 }

@@ -30,22 +30,20 @@ func planOf(t *testing.T, files fstest.MapFS) *plan.Plan {
 	if err == nil {
 		err = os.CopyFS(root, files)
 	}
-	e := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root)})
-	if err == nil {
-		err = e.Add(".")
+	p, failure := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root)})
+	if err != nil || failure != nil {
+		t.Fatal(err, failure)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	e.Focus([]string{"."}, nil)
-	return e.Plan
+	return p
 }
 
 // locate spells the origin of line 2 of a place, its causes, and whether there was a warning.
 func locate(l *Locator, at Reported) (answer string) {
-	l.Unmapped = func(string) { answer += "warning " }
 	at.Start.Line, at.End.Line = 2, 2
 	origin, _ := l.Locate(at)
+	if l.Diagnostics() != nil {
+		answer = "warning "
+	}
 	answer += fmt.Sprintf("%s:%d", l.Scrub(origin.Path), origin.Start.Line)
 	for _, c := range l.Causes(origin) {
 		answer += fmt.Sprintf(" < %s:%d", l.Scrub(c.Path), c.Start.Line)
@@ -94,12 +92,12 @@ func TestAPathIntoAnExport(t *testing.T) {
 		{Reported{Path: filepath.ToSlash(out) + "/example/main.tf"}, filepath.ToSlash(p.Root) + "/example/override.tf:3"},
 		{Reported{Path: "/container/example/main.tf"}, "/container/example/override.tf:3"},
 	} {
-		if got := locate(OfExport(p, out, p.Root, nil), c.at); got != c.want {
+		if got := locate(OfExport(p, out, p.Root), c.at); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 	const prose = "an overview/summary of the view"
-	if got := OfExport(p, out, p.Root, nil).Scrub(prose); got != prose {
+	if got := OfExport(p, out, p.Root).Scrub(prose); got != prose {
 		t.Errorf("got %q", got)
 	}
 }

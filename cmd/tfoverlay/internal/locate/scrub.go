@@ -2,7 +2,6 @@ package locate
 
 import (
 	"net/url"
-	"path"
 	"path/filepath"
 	"strings"
 )
@@ -33,24 +32,8 @@ func (l *Locator) spellings() (pairs []string) {
 	root := strings.TrimSuffix(l.Plan.Root, string(filepath.Separator))
 	add(l.Copy+"/", root+"/")
 	add(l.Copy, l.Plan.Root)
-	// The deepest directory first, so that a relative path is the shortest.
-	cwd := l.Plan.OnDisk(l.Dir)
-	for dir, up := l.Dir, ""; ; dir, up = path.Dir(dir), up+"../" {
-		if twin, err := filepath.Rel(cwd, filepath.Join(l.Copy, filepath.FromSlash(dir))); err == nil {
-			twin = filepath.ToSlash(twin)
-			for _, from := range []string{twin, withoutParents(twin)} {
-				add(from+"/", up)
-				if dir == "." {
-					add(from, path.Clean(up))
-				}
-			}
-		}
-		if dir == "." {
-			break
-		}
-	}
-	add(withoutParents(strings.TrimPrefix(filepath.ToSlash(l.Copy), "/"))+"/", strings.TrimPrefix(filepath.ToSlash(root)+"/", "/"))
-	add(filepath.Dir(l.Copy), filepath.Dir(l.Plan.Root))
+	// Checkov leaves out the first slash.
+	add(l.Copy[1:]+"/", strings.TrimPrefix(root+"/", "/"))
 	return pairs
 }
 

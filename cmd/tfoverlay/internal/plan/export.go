@@ -1,35 +1,17 @@
 package plan
 
-// An Export is a copy that stands alone. It has whole trees, the modules that they call,
-// and the directories that their links lead to.
-type Export struct{ *Plan }
-
-// NewExport returns an empty export.
-func NewExport(s Source) Export { return Export{newPlan(s)} }
-
-// Add adds trees and files.
-func (e Export) Add(names ...string) error {
-	queue := func(names ...string) {
-		for _, name := range names {
-			if resolved, _ := e.NameOf(e.OnDisk(name)); !isNeverCopied(resolved) {
-				e.queue = append(e.queue, request{name, true})
+// NewExport returns the plan for a copy of all of s that stands alone.
+func NewExport(s Source) (*Plan, error) {
+	s.Strict = true
+	p := newPlan(s)
+	p.queue = []request{{".", true}}
+	err := p.drain(func(d *Dir) {
+		p.gaps = append(p.gaps, d.uncopied...)
+		for _, name := range p.followCalls(d) {
+			if resolved, _ := p.NameOf(p.OnDisk(name)); !isNeverCopied(resolved) {
+				p.queue = append(p.queue, request{name, true})
 			}
 		}
-	}
-	queue(names...)
-	return e.drain(func(d *Dir) {
-		queue(e.followCalls(d)...)
-		for _, l := range d.dirLinks {
-			queue(l.target)
-		}
 	})
-}
-
-// Gaps returns what the export lacks, in order of place.
-func (e Export) Gaps() []Gap {
-	var gaps []Gap
-	for _, d := range e.order {
-		gaps = append(append(gaps, d.uncopied...), d.escapes...)
-	}
-	return e.gapsWith(gaps)
+	return p, err
 }

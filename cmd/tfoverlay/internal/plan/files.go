@@ -22,7 +22,7 @@ func (p *Plan) readFiles(d *Dir) error {
 	for _, e := range entries {
 		name, isConfig := path.Join(d.Name, e.Name()), hclmerge.IsConfig(e.Name())
 		switch {
-		case p.skips(name) && (!d.Merged() || !isConfig): // A link to a primary would show it unmerged.
+		case p.skips(name, false) && (!d.Merged() || !isConfig): // A link to a primary would show it unmerged.
 			d.omitted = append(d.omitted, e.Name())
 			continue
 		case !e.Type().IsRegular() && !p.examine(d, e):
@@ -39,7 +39,7 @@ func (p *Plan) readFiles(d *Dir) error {
 			}
 			d.calls = append(d.calls, callsIn(d, f)...)
 		}
-		d.add(f)
+		d.Add(f)
 	}
 	return nil
 }
@@ -69,6 +69,9 @@ func (p *Plan) applyView(d *Dir) ([]fs.DirEntry, error) {
 	var entries []fs.DirEntry
 	for _, e := range onDisk {
 		name := e.Name()
+		if hclmerge.IsOverride(name) {
+			d.Override = name
+		}
 		if configs[name] == nil && p.keepsJSON(path.Join(d.Name, name)) {
 			name = path.Base(Renamed(p.View, path.Join(d.Name, name)))
 		}
@@ -148,4 +151,25 @@ func (p *Plan) Sources(name string) []string {
 		}
 	}
 	return []string{name}
+}
+
+// Hides reports whether a file is on disk, and not in the view.
+func (p *Plan) Hides(name string) bool {
+	d := p.dirs[path.Dir(name)]
+	return d != nil && slices.Contains(d.Hidden, path.Base(name))
+}
+
+// Primaries returns the configuration files of the view in a directory of the plan.
+func (p *Plan) Primaries(dir string) (names []string) {
+	for _, f := range p.dirs[dir].Files {
+		if hclmerge.IsConfig(f.Name) && f.ReplacedIn == "" {
+			names = append(names, path.Join(dir, f.Name))
+		}
+	}
+	return names
+}
+
+// MergedInto returns the files of the view that have text from a file that it hides.
+func (p *Plan) MergedInto(name string) []string {
+	return slices.DeleteFunc(p.Primaries(path.Dir(name)), func(primary string) bool { return !slices.Contains(p.Sources(primary), name) })
 }

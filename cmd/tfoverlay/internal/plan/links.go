@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
 // A link leads to a directory within the root.
@@ -29,24 +32,24 @@ func (p *Plan) examine(d *Dir, e fs.DirEntry) (isFile bool) {
 	if !inside {
 		resolved, _ = filepath.EvalSymlinks(p.OnDisk(name))
 	}
-	loss := Gap{Name: name}
+	var loss string
 	switch {
 	case e.Type()&fs.ModeSymlink == 0:
-		loss.Reason = "this is not a regular file, and is left out"
+		loss = "This is not a regular file, and is left out."
 	case err != nil || !info.IsDir() && !info.Mode().IsRegular():
-		loss.Reason = "this link leads to no file or directory, and is left out"
+		loss = "This link leads to no file or directory, and is left out."
 	case inside && info.IsDir():
 		d.dirLinks = append(d.dirLinks, link{d, name, target})
 		return false
 	case inside:
 		return true
 	case info.IsDir():
-		loss.Reason, loss.Outside = fmt.Sprintf("this link leads out of the root, to %s, and is left out", resolved), true
+		loss = fmt.Sprintf("This link leads out of the root, to %s, and is left out.", resolved)
 	default:
-		loss.Reason, loss.Outside = fmt.Sprintf("this link leads out of the root, to %s, and only that one file is copied", resolved), true
+		loss = fmt.Sprintf("This link leads out of the root, to %s, and only that one file is copied.", resolved)
 		isFile = true
 	}
-	d.uncopied = append(d.uncopied, loss)
+	d.uncopied = append(d.uncopied, leftOut(name, loss))
 	if !isFile {
 		d.omitted = append(d.omitted, e.Name())
 	}
@@ -63,7 +66,11 @@ func (p *Plan) addDirectoryLink(l link) error {
 		if place, _ := p.pass(l.in.Name); place == l.in.Name && !p.climbedOut[l.target] && !Under(l.target, l.name) {
 			return p.addDirectory(l.name, true)
 		}
-		p.gap(Gap{Name: l.name, Reason: "a module is called through this link, which Trivy will not follow; call it by its real path"})
+		gap := diagnostic.In(hclmerge.CodeOutsideView, l.name, "A module is called through this link, which Trivy will not follow. Call it by its real path.")
+		if p.isProbe || ModuleOnDisk(p.OnDisk(l.target)).Override() == "" {
+			gap.Severity = hcl.DiagWarning
+		}
+		p.gap(gap)
 	}
 	l.in.Links[path.Base(l.name)] = l.target
 	return nil

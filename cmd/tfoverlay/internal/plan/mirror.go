@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -12,17 +13,12 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
-// Manifest is the file in which the engines list the modules that they install.
-const Manifest = "modules.json"
-
 // A Mirror is a copy of the whole disk in which only the scope is real. Every other path
 // is reached through a link to disk, so that file("../../x") still works.
 type Mirror struct {
 	*Plan
 	// DataDir is a directory like .terraform, in which modules may be installed too.
 	DataDir string
-	// DeepModules says that a called module comes with the directories below it.
-	DeepModules bool
 }
 
 // NewMirror returns an empty mirror. The root of s is that of the disk.
@@ -37,13 +33,10 @@ func (m *Mirror) Add(name string, deep bool) error {
 	return m.drain(func(d *Dir) {
 		for _, module := range slices.Concat(m.followCalls(d), m.followInstalled(d)) {
 			// Within a tree that it scans, Trivy reads no file behind a link.
-			m.queue = append(m.queue, request{module, m.DeepModules || m.isBelowDeep(module)})
+			m.queue = append(m.queue, request{module, m.isBelowDeep(module)})
 		}
 	})
 }
-
-// IsDeep reports whether the scope has a directory with all that is below it.
-func (m *Mirror) IsDeep(name string) bool { return m.dirs[name] != nil && m.dirs[name].deep }
 
 func (m *Mirror) isBelowDeep(name string) bool {
 	for ; name != "."; name = path.Dir(name) {
@@ -60,7 +53,7 @@ func (m *Mirror) Reserve(name string) {
 	name, _ = m.pass(name)
 	info, err := os.Stat(m.OnDisk(name))
 	if err == nil && info.Mode().IsRegular() {
-		m.dir(path.Dir(name)).add(&File{Name: path.Base(name)})
+		m.dir(path.Dir(name)).Add(&File{Name: path.Base(name)})
 	}
 	for ; name != "." && (err != nil || !info.IsDir()); info, err = os.Stat(m.OnDisk(name)) {
 		name = path.Dir(name)
@@ -68,79 +61,28 @@ func (m *Mirror) Reserve(name string) {
 	m.dir(name)
 }
 
-// followInstalled returns the modules that the engine has installed for d.
-func (m *Mirror) followInstalled(d *Dir) []string {
+// followInstalled returns the modules that the engine has installed for d, and the files that list them.
+func (m *Mirror) followInstalled(d *Dir) (names []string) {
 	if !slices.ContainsFunc(d.Files, func(f *File) bool { return hclmerge.IsConfig(f.Name) }) {
 		return nil
 	}
-	nameOf := func(dir string) (string, bool) {
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(m.OnDisk(d.Name), dir)
-		}
-		return disk.Within(m.Root, dir)
+	nameOf := func(p string) string {
+		name, _ := disk.Within(m.Root, disk.From(m.OnDisk(d.Name), p)) // If it is on another volume, nothing is added for it.
+		return name
 	}
-	dataDirs := []string{modules.DataDir}
-	if m.DataDir != "" {
-		dataDirs = append(dataDirs, m.DataDir)
-	}
-	for _, dataDir := range dataDirs {
-		manifest, inside := nameOf(filepath.Join(dataDir, modules.Manifest))
+	for _, dataDir := range slices.Compact([]string{modules.DataDir, cmp.Or(m.DataDir, modules.DataDir)}) {
+		manifest := nameOf(filepath.Join(dataDir, modules.Manifest))
 		installed, _ := modules.ReadManifest(m.Disk, manifest) // If it is unreadable or broken, the view has a diagnostic.
-		if !inside || installed == nil {
-			continue
+		if len(installed) > 0 {
+			names = append(names, path.Dir(manifest))
 		}
-		d.installed = append(d.installed, path.Dir(manifest))
-		d.Manifests = append(d.Manifests, manifest)
 		for _, module := range installed {
-			name, inside := nameOf(module.Dir)
-			if _, err := os.Stat(m.OnDisk(name)); inside && module.Dir != "" && err == nil {
-				d.installed, d.keys = append(d.installed, name), append(d.keys, module.Key)
+			if _, err := fs.Stat(m.Disk, nameOf(module.Dir)); module.Dir != "" && err == nil {
+				d.installed = append(d.installed, nameOf(module.Dir))
 			}
 		}
 	}
-	return d.installed
-}
-
-// Gaps returns the places in some directories at which a scan leaves the mirror, in order.
-// Fetches says that the scanner downloads each remote module that is not installed.
-func (m *Mirror) Gaps(dirs []*Dir, fetches bool) []Gap {
-	var gaps []Gap
-	isCalled := map[*Dir]bool{}
-	for _, d := range dirs {
-		gaps = append(gaps, d.escapes...)
-		for _, name := range d.called {
-			isCalled[m.dirAt(name)] = true
-		}
-	}
-	// Each root module installs for itself, under the names of the calls that lead to a module.
-	var visit func(root, d *Dir, prefix string, seen map[*Dir]bool)
-	visit = func(root, d *Dir, prefix string, seen map[*Dir]bool) {
-		if d == nil || seen[d] {
-			return
-		}
-		seen[d] = true
-		for _, c := range d.calls {
-			switch {
-			case c.isLocal():
-				visit(root, m.dirAt(c.target(d)), prefix+c.name+".", seen)
-			case c.isAbsolute() || slices.Contains(root.keys, prefix+c.name):
-			case c.source == "":
-				gaps = append(gaps, c.gap("the source of the module %q is not a plain string, so a scanner may read it unmerged; run init first", c.name))
-			case fetches:
-				gap := c.gap("the module %q is not installed, so the scanner fetches it and reads it unmerged; run init first", c.name)
-				if root != d {
-					gap.Reason += ", in " + m.Rel(d.Name, root.Name)
-				}
-				gaps = append(gaps, gap)
-			}
-		}
-	}
-	for _, d := range dirs {
-		if !isCalled[d] {
-			visit(d, d, "", map[*Dir]bool{})
-		}
-	}
-	return m.gapsWith(gaps)
+	return append(names, d.installed...)
 }
 
 // LinkTheRest completes the mirror. It adds the directories on the way to the scope, and

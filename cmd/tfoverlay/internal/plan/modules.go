@@ -2,73 +2,84 @@ package plan
 
 import (
 	"fmt"
+	"os"
 	"path"
-	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
-// A call is a module block in the view.
-type call struct {
-	name, source string
-	at           hcl.Range // where the source is written on disk
-}
-
-func callsIn(d *Dir, f *File) (calls []call) {
-	for _, c := range hclmerge.Calls(f.Name, f.Text) {
-		c.SourceRange.Filename = path.Join(d.Name, f.Name)
-		if f.View != nil {
-			if origin, err := f.View.Origin(c.SourceRange); err == nil {
-				c.SourceRange = origin
-			}
-		}
-		calls = append(calls, call{c.Name, c.Source, c.SourceRange})
+// callsIn returns the module blocks of a file, with the ranges of their sources on disk.
+func callsIn(d *Dir, f *File) []hclmerge.Call {
+	calls := hclmerge.Calls(path.Join(d.Name, f.Name), f.Text)
+	for i := 0; f.View != nil && i < len(calls); i++ {
+		calls[i].SourceRange, _ = f.View.Origin(calls[i].SourceRange) // The view has just served that text.
 	}
 	return calls
 }
 
-func (c call) isLocal() bool {
-	_, isLocal := modules.Local("", c.source)
-	return isLocal
-}
-
-func (c call) isAbsolute() bool { return modules.IsAbsolute(c.source) }
-
-// target returns the name of the local module that a call in d leads to.
-func (c call) target(d *Dir) string {
-	name, _ := modules.Local(d.Name, c.source)
-	return name
-}
-
-func (c call) gap(format, subject string) Gap {
-	return Gap{Name: c.at.Filename, Line: c.at.Start.Line, Reason: fmt.Sprintf(format, subject)}
+// Calls returns the module blocks in all the directories of the plan.
+func (p *Plan) Calls() (calls []hclmerge.Call) {
+	for _, d := range p.order {
+		calls = append(calls, d.calls...)
+	}
+	return calls
 }
 
 // followCalls returns the local modules that d calls. It notes a gap for a source that
 // leads out of any copy.
-func (p *Plan) followCalls(d *Dir) []string {
+func (p *Plan) followCalls(d *Dir) (called []string) {
 	for _, c := range d.calls {
-		name := c.target(d)
-		switch {
-		case c.isAbsolute():
-			d.escapes = append(d.escapes, c.gap("the source %q is absolute, so a scanner reads it on disk, unmerged; make it relative", c.source))
-		case !c.isLocal():
-		case name == ".." || strings.HasPrefix(name, "../"):
-			gap := c.gap("the source %q is outside the root, so a scanner will not see it", c.source)
-			gap.Outside = true
-			d.escapes = append(d.escapes, gap)
-		default:
-			d.called = append(d.called, name)
-			for dir := name; dir != "."; dir = path.Dir(dir) {
-				p.calledThrough[dir] = true
-			}
-			for dir := d.Name; !Under(dir, name); dir = path.Dir(dir) {
-				p.climbedOut[dir] = true
-			}
+		name, isLocal := modules.Local(d.Name, c.Source)
+		if modules.IsAbsolute(c.Source) {
+			p.checkAbsolute(c)
+		}
+		if !isLocal {
+			continue
+		}
+		if _, inside := p.NameOf(p.OnDisk(name)); !inside {
+			p.gap(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, fmt.Sprintf(
+				"The source %q leads out of the export, so a scanner will not see that module. Export a directory that holds both.", c.Source)))
+			continue
+		}
+		called = append(called, name)
+		for dir := name; dir != "."; dir = path.Dir(dir) {
+			p.calledThrough[dir] = true
+		}
+		for dir := d.Name; !Under(dir, name); dir = path.Dir(dir) {
+			p.climbedOut[dir] = true
 		}
 	}
-	return d.called
+	return called
+}
+
+func (p *Plan) checkAbsolute(c hclmerge.Call) {
+	if !p.isProbe && ModuleOnDisk(c.Source).Override() != "" {
+		p.gap(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, fmt.Sprintf(
+			"The source %q is absolute, so a scanner passes over that module or reads it without its overrides. Make the source relative.", c.Source)))
+	}
+}
+
+// ModuleOnDisk returns the plan for the module at an absolute path, and those that it calls. It is
+// only for looking at.
+func ModuleOnDisk(dir string) *Plan {
+	root := disk.Root(dir)
+	m := NewMirror(Source{Root: root, Disk: os.DirFS(root)})
+	m.isProbe = true
+	if name, ok := m.NameOf(dir); ok {
+		_ = m.Add(name, false) // What cannot be read has no overrides that we could tell of.
+	}
+	return m.Plan
+}
+
+// Override returns the name of an override file in the plan, or "" if it has none.
+func (p *Plan) Override() string {
+	for _, d := range p.order {
+		if d.Override != "" {
+			return path.Join(d.Name, d.Override)
+		}
+	}
+	return ""
 }

@@ -1,5 +1,5 @@
 // Package plan works out what a copy of the view holds: the scope, the modules that
-// it calls, and the links. It writes nothing. An [Export] stands alone, and a [Mirror]
+// it calls, and the links. It writes nothing. An export stands alone, and a [Mirror]
 // has a link to disk for every path that it does not copy.
 //
 // A name, here and in the packages that use this one, is a clean path with slashes,
@@ -9,13 +9,14 @@ package plan
 import (
 	"cmp"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
@@ -28,19 +29,19 @@ type Source struct {
 	Disk    fs.FS  // the files under Root. It may lack some override files.
 	Options hclmerge.Options
 	// Skips reports whether an entry is left out, unless a path leads into it. It may be nil.
-	Skips func(name string) bool
+	Skips func(name string, isDir bool) bool
 	// KeepsJSON reports whether a .tf.json file stays JSON in the native view, given
 	// its converted text. It may be nil.
 	KeepsJSON func(converted []byte) bool
-	// Strict makes it an error if something cannot be read, and not a [Gap].
+	// Strict makes it an error if something cannot be read, and not a warning.
 	Strict bool
 }
 
-// A Plan is what an [Export] and a [Mirror] have in common.
+// A Plan says what a copy holds.
 type Plan struct {
 	Source
 	// View serves most files, and JSONView those that stay JSON. Of the directories
-	// on disk, both list only the user's own: see [Plan.Focus].
+	// on disk, both list only those that the plan does.
 	View, JSONView *overlayfs.FS
 
 	dirs      map[string]*Dir
@@ -51,24 +52,24 @@ type Plan struct {
 	// passed has each real directory that a path was followed through, and calledThrough
 	// each directory that the source of a module call spells out.
 	passed, calledThrough map[string]bool
+	isProbe               bool            // see ModuleOnDisk. Absolute sources may form a cycle, so it follows none.
 	climbedOut            map[string]bool // the directories that a source leaves by ".."
-	own                   map[string]bool
 
 	mu   sync.Mutex
-	gaps map[Gap]bool
+	gaps hcl.Diagnostics // what a scan of the copy misses
 }
 
 func newPlan(s Source) *Plan {
 	if s.Skips == nil {
-		s.Skips = func(string) bool { return false }
+		s.Skips = func(string, bool) bool { return false }
 	}
 	p := &Plan{
-		Source: s, dirs: map[string]*Dir{}, gaps: map[Gap]bool{},
+		Source: s, dirs: map[string]*Dir{},
 		passed: map[string]bool{}, calledThrough: map[string]bool{}, climbedOut: map[string]bool{},
 	}
-	disk := Omit(s.Disk, func(name string, e fs.DirEntry) bool { return e.IsDir() && !p.own[name] && e.Name() != ".terraform" })
-	p.View = overlayfs.New(disk, func(o *hclmerge.Options) { *o = s.Options })
-	p.JSONView = overlayfs.New(disk, func(o *hclmerge.Options) { *o, o.Native = s.Options, false })
+	listed := Omit(s.Disk, func(name string, e fs.DirEntry) bool { return e.IsDir() && !p.Lists(name) })
+	p.View = overlayfs.New(listed, func(o *hclmerge.Options) { *o = s.Options })
+	p.JSONView = overlayfs.New(listed, func(o *hclmerge.Options) { *o, o.Native = s.Options, false })
 	return p
 }
 
@@ -83,21 +84,18 @@ type Dir struct {
 	Hidden []string          // the files on disk that the view does not have
 	Links  map[string]string // to other parts of the copy, with the name of each target
 	ToDisk []string          // only in a mirror: the entries that are links to disk
-	// Manifests has the full name of each modules.json that lists what is installed for it.
-	Manifests []string
+	// Override is one of its override files, or "" if it has none.
+	Override string
 
 	deep    bool          // the plan has the directories below it too
 	entries []fs.DirEntry // all but the directories, until it is settled
 	subdirs []string      // without those that are skipped
 	omitted []string      // what is skipped or cannot be copied, such as a pipe
 	// uncopied has what a copy loses of it, unless the copy has links to disk.
-	uncopied []Gap
-	dirLinks []link
-	calls    []call
-	escapes  []Gap    // for the calls that lead out of the copy
-	keys     []string // of the modules that are installed for it
-	// These have full names.
-	called, installed []string
+	uncopied  hcl.Diagnostics
+	dirLinks  []link
+	calls     []hclmerge.Call // with their ranges on disk
+	installed []string        // the full names of the modules that are installed for it
 }
 
 // Merged reports whether the view of d differs from the disk.
@@ -114,8 +112,8 @@ type File struct {
 	View *overlayfs.FS
 	// IsLink says that on disk it is a link to a file.
 	IsLink bool
-	// ReplacedIn is set for a file that [Mirror.AddReplacedText] made. It is the file on
-	// disk whose text this one holds.
+	// ReplacedIn is set for a file that is no part of the view, such as [Mirror.AddReplacedText]
+	// makes. It is the file on disk that this one stands for.
 	ReplacedIn string
 }
 
@@ -123,8 +121,8 @@ func (d *Dir) search(file string) (int, bool) {
 	return slices.BinarySearchFunc(d.Files, file, func(f *File, name string) int { return strings.Compare(f.Name, name) })
 }
 
-// add adds a file, unless d has one of that name.
-func (d *Dir) add(f *File) {
+// Add adds a file, unless d has one of that name.
+func (d *Dir) Add(f *File) {
 	if i, found := d.search(f.Name); !found {
 		d.Files = slices.Insert(d.Files, i, f)
 	}
@@ -135,17 +133,6 @@ func (p *Plan) Dirs() []*Dir { return p.order }
 
 // Dir returns one of them, or nil.
 func (p *Plan) Dir(name string) *Dir { return p.dirs[name] }
-
-// dirAt returns the listed directory that a name leads to, through any link, or nil.
-func (p *Plan) dirAt(name string) *Dir {
-	if p.dirs[name] == nil || p.calledThrough[name] {
-		name, _ = p.NameOf(p.OnDisk(name))
-	}
-	if !p.Lists(name) {
-		return nil
-	}
-	return p.dirs[name]
-}
 
 // Lists reports whether the plan has a directory with all of its files.
 func (p *Plan) Lists(name string) bool { return p.dirs[name] != nil && p.dirs[name].Listed }
@@ -172,25 +159,21 @@ func (p *Plan) dir(name string) *Dir {
 	return d
 }
 
-// A Gap is a place at which a scan of the copy misses part of the view.
-type Gap struct {
-	Name    string
-	Line    int // 0 if it is about all of a file
-	Reason  string
-	Outside bool // a larger root would hold what is missing
-}
-
-func (p *Plan) gap(g Gap) {
+func (p *Plan) gap(d *hcl.Diagnostic) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.gaps[g] = true
+	p.gaps = append(p.gaps, d)
 }
 
-// gapsWith returns the gaps of p and some more, in order of place.
-func (p *Plan) gapsWith(more []Gap) []Gap {
-	return slices.SortedFunc(slices.Values(slices.AppendSeq(more, maps.Keys(p.gaps))), func(a, b Gap) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Reason, b.Reason))
-	})
+// Files yields each file of the plan, with its name.
+func (p *Plan) Files(yield func(name string, f *File) bool) {
+	for _, d := range p.order {
+		for _, f := range d.Files {
+			if !yield(path.Join(d.Name, f.Name), f) {
+				return
+			}
+		}
+	}
 }
 
 // OnDisk returns the path of a name.
@@ -220,4 +203,27 @@ func (p *Plan) EntryOf(onDisk string) (name string, inside bool) {
 	dir, file := filepath.Split(onDisk)
 	name, inside = p.NameOf(cmp.Or(dir, "."))
 	return trueCase(p.Disk, path.Join(name, file)), inside
+}
+
+// trueCase returns a name as the listings spell it, on a file system that ignores case.
+// Otherwise "Modules" and "modules" would be planned as two directories.
+func trueCase(disk fs.FS, name string) string {
+	if name == "." {
+		return name
+	}
+	dir, last := trueCase(disk, path.Dir(name)), path.Base(name)
+	other := strings.ToUpper(last)
+	if other == last {
+		other = strings.ToLower(last)
+	}
+	// Most file systems fail this test, which is quicker than a listing.
+	if _, err := fs.Lstat(disk, path.Join(dir, other)); err == nil && other != last {
+		entries, _ := fs.ReadDir(disk, dir)
+		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), last) })
+		_, missing := fs.Lstat(disk, path.Join(dir, last))
+		if missing == nil && i >= 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == last }) {
+			last = entries[i].Name()
+		}
+	}
+	return path.Join(dir, last)
 }

@@ -29,7 +29,7 @@ func sourceOf(t *testing.T, files map[string]string) Source {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Source{Root: root, Disk: DirFS(root), Options: hclmerge.Options{Native: true}}
+	return Source{Root: root, Disk: os.DirFS(root), Options: hclmerge.Options{Native: true}}
 }
 
 func mirrorOf(t *testing.T, s Source, name string, deep bool) *Mirror {
@@ -73,7 +73,7 @@ func TestAMirrorCopiesTheScopeAndLinksTheRest(t *testing.T) {
 		true:  "a/.git@ a/main.tf a/sub/override.tf m/cdk.tf.json.tf m/examples@ old@ out/other.txt@ out/r.txt",
 	} {
 		m := mirrorOf(t, s, "a", deep)
-		diags := m.Focus([]string{"a"}, nil).Diagnostics(m.View)
+		diags := m.Diagnostics(m.View, []string{"a"})
 		m.Reserve("out/r.txt")
 		if m.LinkTheRest(""); contents(m.Plan) != want || diags.HasErrors() != deep {
 			t.Errorf("deep is %v: got %s, and %v", deep, contents(m.Plan), diags)
@@ -81,21 +81,12 @@ func TestAMirrorCopiesTheScopeAndLinksTheRest(t *testing.T) {
 	}
 }
 
-func TestAMirrorHasAGapForEachCallThatLeavesIt(t *testing.T) {
-	s := sourceOf(t, map[string]string{
-		"main.tf":                         calls(`"example.com/a/b/c"`, `"example.com/d/e/f"`, "var.source", fmt.Sprintf("%q", os.TempDir())),
-		".terraform/modules/modules.json": `{"Modules":[{"Key":"m0","Source":"example.com/a/b/c","Dir":".terraform/modules/m0"}]}`,
-		".terraform/modules/m0/main.tf":   "",
-	})
-	m := mirrorOf(t, s, ".", false)
-	for fetches, want := range map[bool][]int{false: {8, 11}, true: {5, 8, 11}} {
-		var lines []int
-		for _, gap := range m.Gaps(m.Focus([]string{"."}, nil).Own, fetches) {
-			lines = append(lines, gap.Line)
-		}
-		if !slices.Equal(lines, want) || m.File(".terraform/modules/m0/main.tf") == nil {
-			t.Errorf("fetches is %v: got the lines %v, and %s", fetches, lines, contents(m.Plan))
-		}
+func TestAnAbsoluteSourceIsAnErrorOnlyWhereItHidesAnOverride(t *testing.T) {
+	far := sourceOf(t, map[string]string{"plain/main.tf": "", "caller/main.tf": calls(`"../merged"`), "merged/main.tf": "", "merged/override.tf": ""})
+	source := func(name string) string { return fmt.Sprintf("%q", filepath.Join(far.Root, name)) }
+	m := mirrorOf(t, sourceOf(t, map[string]string{"main.tf": calls(source("plain"), source("caller"), `"example.com/a/b/c"`)}), ".", false)
+	if diags := m.Diagnostics(m.View, []string{"."}); len(diags) != 1 || !diags.HasErrors() || diags[0].Subject.Start.Line != 5 {
+		t.Errorf("got %v", diags)
 	}
 }
 
@@ -119,11 +110,12 @@ func TestAFileThatStaysJSONIsStillMerged(t *testing.T) {
 // of ours, on its own line.
 func TestEachSecretOnDiskIsInTheMirrorOnce(t *testing.T) {
 	files := map[string]string{
-		"main.tf":            "locals {\n  a = \"secret1\" # secret2\n  b = \"secret3\"\n  c = <<E\n*/ secret4\nE\n}\nvariable \"v\" { default = \"secret5\" }\n",
-		"a_override.tf":      "\ufeff# secret6\r\nlocals {\r\n  a = \"secret7\"\r\n  c = \"secret8\"\r\n}\r\nvariable \"v\" { default = \"secret9\" }\r\n",
-		"b_override.tf.json": "{\"//\": \"secretA\", \"locals\": {\"c\": [\n\"secretB\"\n], \"d\": \"secretC\"}}",
-		"cdk.tf.json":        "{\"locals\": {\"//\": \"secretD\", \"d\": \"secretE\", \"e\": [\n\"secretF\",\n\"secretG\"]}}",
-		"unread.tofu":        "# secretH",
+		"main.tf":             "locals {\n  a = \"secret1\" # secret2\n  b = \"secret3\"\n  c = <<E\n*/ secret4\nE\n}\nvariable \"v\" { default = \"secret5\" }\n",
+		"a_override.tf":       "\ufeff# secret6\r\nlocals {\r\n  a = \"secret7\"\r\n  c = \"secret8\"\r\n}\r\nvariable \"v\" { default = \"secret9\" }\r\n",
+		"b_override.tf.json":  "{\"//\": \"secretA\", \"locals\": {\"c\": [\n\"secretB\"\n], \"d\": \"secretC\"}}",
+		"cdk.tf.json":         "{\"locals\": {\"//\": \"secretD\", \"d\": \"secretE\", \"e\": [\n\"secretF\",\n\"secretG\"]}}",
+		"main.tf.replaced.tf": "# The name that we would take first.",
+		"unread.tofu":         "# secretH",
 	}
 	s := sourceOf(t, files)
 	s.Options.Dialect = hclmerge.Terraform

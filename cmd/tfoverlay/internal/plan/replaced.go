@@ -13,11 +13,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// These start the text and end the name of each file that [Mirror.AddReplacedText] makes.
-const (
-	ReplacedPrefix = "/* "
-	ReplacedSuffix = ".replaced.tf"
-)
+// ReplacedPrefix starts the text of each file that [Mirror.AddReplacedText] makes.
+const ReplacedPrefix = "/* "
 
 // AddReplacedText is for a scanner of secrets, since a secret that an override replaces is
 // still in the repository. For each file on disk with text that is not in the view, it adds
@@ -29,15 +26,28 @@ func (m *Mirror) AddReplacedText() {
 			continue
 		}
 		for name, file := range m.diskFiles(d) {
-			if text := file.leftOver(); len(bytes.Trim(text, " \t\r\n{}[],")) > 0 {
-				text = bytes.ReplaceAll(text, []byte("*/"), []byte("* "))
-				d.add(&File{
-					Name: path.Base(name) + ReplacedSuffix, ReplacedIn: path.Base(name),
-					Text: slices.Concat([]byte(ReplacedPrefix), text, []byte(" */\n")), Info: file.info,
-				})
+			text := file.leftOver()
+			if len(bytes.Trim(text, " \t\r\n{}[],")) == 0 {
+				continue
 			}
+			free := name + ".replaced.tf"
+			for m.has(free) || m.Hides(free) || slices.Contains(d.omitted, path.Base(free)) {
+				free += ".tf"
+			}
+			text = bytes.ReplaceAll(text, []byte("*/"), []byte("* "))
+			d.Add(&File{Name: path.Base(free), ReplacedIn: path.Base(name), Text: slices.Concat([]byte(ReplacedPrefix), text, []byte(" */\n")), Info: file.info})
 		}
 	}
+}
+
+// Replaced returns the file that [Mirror.AddReplacedText] has made for one on disk, or "".
+func (m *Mirror) Replaced(name string) string {
+	for i, d := 0, m.dirs[path.Dir(name)]; d != nil && i < len(d.Files); i++ {
+		if d.Files[i].ReplacedIn == path.Base(name) {
+			return path.Join(d.Name, d.Files[i].Name)
+		}
+	}
+	return ""
 }
 
 // A diskFile is a configuration file on disk, with a mark on each byte that is in the view.

@@ -67,7 +67,7 @@ func (p *Plan) addPath(r request) error {
 	case info.Mode().IsRegular() && hclmerge.IsConfig(path.Base(resolved)):
 		return p.addDirectory(path.Dir(resolved), r.deep)
 	case info.Mode().IsRegular():
-		p.dir(path.Dir(resolved)).add(&File{Name: path.Base(resolved)})
+		p.dir(path.Dir(resolved)).Add(&File{Name: path.Base(resolved)})
 	}
 	return nil
 }
@@ -96,7 +96,7 @@ func (p *Plan) addDirectory(name string, deep bool) error {
 			switch {
 			case !e.IsDir():
 				d.entries = append(d.entries, e)
-			case p.skips(path.Join(name, e.Name())):
+			case p.skips(path.Join(name, e.Name()), true):
 				d.omitted = append(d.omitted, e.Name())
 			default:
 				d.subdirs = append(d.subdirs, e.Name())
@@ -116,8 +116,8 @@ func (p *Plan) addDirectory(name string, deep bool) error {
 	return nil
 }
 
-func (p *Plan) skips(name string) bool {
-	return p.Skips(name) || isNeverCopied(name) && !isNeverCopied(path.Dir(name))
+func (p *Plan) skips(name string, isDir bool) bool {
+	return p.Skips(name, isDir) || isNeverCopied(name) && !isNeverCopied(path.Dir(name))
 }
 
 // isNeverCopied reports whether name is, or is in, a tree that is large and holds no module.
@@ -150,6 +150,6 @@ func (p *Plan) Unreadable(name string, err error) error {
 	case p.Strict:
 		return &fs.PathError{Op: "read", Path: p.OnDisk(name), Err: pathErr.Err}
 	}
-	p.gap(Gap{Name: name, Reason: fmt.Sprintf("this cannot be read (%v), and is left out", pathErr.Err)})
+	p.gap(leftOut(name, fmt.Sprintf("This cannot be read (%v), and is left out.", pathErr.Err)))
 	return nil
 }

@@ -24,7 +24,7 @@ func TestCausesInSARIF(t *testing.T) {
 	} {
 		m, _ := newMapper(t)
 		m.Mode = mode
-		mapped := m.File(log, true)
+		mapped := m.mapped(log)
 		if strings.Contains(mapped, "hunter2") || len(m.Findings()) > 0 {
 			t.Errorf("%s: got %s, and findings to note: %v", mode, mapped, m.Findings())
 		}
@@ -39,7 +39,7 @@ func TestCausesInSARIF(t *testing.T) {
 func TestOnlyFailuresAreFindings(t *testing.T) {
 	m, _ := newMapper(t)
 	m.Mode = NoteCauses
-	m.File("\tPASSED for resource: a\n\tFile: /u/main.tf:1\n\tFAILED for resource: b\n\tFile: /main.tf:4\n\tCalling File: /u/main.tf:2\n main.tf:4\n", true)
+	m.mapped("\tPASSED for resource: a\n\tFile: /u/main.tf:1\n\tFAILED for resource: b\n\tFile: /main.tf:4\n\tCalling File: /u/main.tf:2\n main.tf:4\n")
 	if found := m.Findings(); len(found) != 1 || found[0].Filename != "env/main.tf" || found[0].Start.Line != 3 {
 		t.Errorf("got %+v", found)
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
@@ -46,7 +47,7 @@ func mapCheckov(m *Mapper, root *node) {
 		old := path.Base(filepath.ToSlash(file.Path))
 		// The absolute path shows which of the directories scanned the others start at. But
 		// for a finding in a plan, it is that of the plan.
-		if locate.WithBase(absolute, old) == absolute && m.Knows(locate.Reported{Path: absolute}) {
+		if disk.WithBase(absolute, old) == absolute && m.Knows(locate.Reported{Path: absolute}) {
 			if base, ok := strings.CutSuffix(filepath.ToSlash(absolute), filepath.ToSlash(file.Path)); ok {
 				file.Base = base
 			}
@@ -55,8 +56,8 @@ func mapCheckov(m *Mapper, root *node) {
 		span := record.get("file_line_range")
 		if origin, ok := m.moveLines(encode(file.Path), span.at(0), span.at(1), file); ok {
 			for _, key := range []string{"file_path", "file_abs_path", "repo_file_path", "definition_context_file_path"} {
-				if p := record.get(key); locate.WithBase(p.text(), old) == p.text() {
-					p.setText(locate.WithBase(p.text(), path.Base(origin.Filename)))
+				if p := record.get(key); disk.WithBase(p.text(), old) == p.text() {
+					p.setText(disk.WithBase(p.text(), path.Base(origin.Filename)))
 				}
 			}
 			for _, line := range record.get("code_block").elements() {

@@ -15,10 +15,10 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// newMapper returns a mapper for a tool that ran in env, and its warnings. In the
+// newMapper returns a mapper for a tool that ran in env, and its locator. In the
 // view of main.tf, lines 2 and 3 are lines 4 and 5 of the override, and line 4 is
 // line 3 on disk.
-func newMapper(tb testing.TB) (*Mapper, *[]string) {
+func newMapper(tb testing.TB) (*Mapper, *locate.Locator) {
 	tb.Helper()
 	if runtime.GOOS == "windows" {
 		tb.Skip("the names need a Unix file system")
@@ -42,23 +42,25 @@ func newMapper(tb testing.TB) (*Mapper, *[]string) {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	e := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root), Options: hclmerge.Options{Native: true}})
-	if err := e.Add("."); err != nil {
+	p, err := plan.NewExport(plan.Source{Root: root, Disk: os.DirFS(root), Options: hclmerge.Options{Native: true}})
+	if err != nil {
 		tb.Fatal(err)
 	}
-	e.Focus([]string{"."}, nil)
-	var warnings []string
-	l := &locate.Locator{
-		Plan: e.Plan, Copy: "/scratch/tfoverlay-1/my repo", Dir: "env", Trees: []string{"env"},
-		Unmapped: func(message string) { warnings = append(warnings, message) },
-	}
-	return &Mapper{Resolver: l, Mode: NoCauses}, &warnings
+	l := &locate.Locator{Plan: p, Copy: "/scratch/tfoverlay-1/my repo", Dir: "env", Trees: []string{"env"}}
+	return &Mapper{Resolver: l, Mode: NoCauses}, l
+}
+
+// mapped returns a whole report, mapped.
+func (m *Mapper) mapped(report string) string {
+	var out strings.Builder
+	_ = m.Copy(&out, strings.NewReader(report)) // Neither side can fail.
+	return out.String()
 }
 
 // localise puts the real root in the place of /home.
 func localise(m *Mapper, text string) string {
 	home := filepath.Dir(m.Resolver.(*locate.Locator).Plan.Root)
-	return strings.NewReplacer("/home/", home+"/", "../../../scratch/", strings.Repeat("../", strings.Count(home, "/")+2)+"scratch/").Replace(text)
+	return strings.NewReplacer("/home/", home+"/", "~home/", home[1:]+"/").Replace(text)
 }
 
 var reports = []struct{ why, in, want, warning string }{
@@ -169,8 +171,9 @@ var reports = []struct{ why, in, want, warning string }{
 	{
 		why:  "other JSON and XML",
 		in:   `{"file": "cdk.tf.json.tf", "line": 2}` + "\n<r at='/scratch/tfoverlay-1/my repo/env/main.tf'>2</r>",
-		want: `{"file": "cdk.tf.json", "line": 2}` + "\n<r at=\"/home/my repo/env/main.tf\">2</r>", warning: "its lines are those of the view",
+		want: `{"file": "cdk.tf.json", "line": 2}` + "\n<r at=\"/home/my repo/env/main.tf\">2</r>", warning: "Its format is not one",
 	},
+	{why: "a report with no lines", in: `[{"filename": "cdk.tf.json.tf", "successes": 2}]`, want: `[{"filename": "cdk.tf.json", "successes": 2}]`},
 	{
 		why:  "a report after progress, colour and a space",
 		in:   "1%\r\x1b[0m " + `[{"location":{"path":"u/main.tf","lines":{"begin":3}}}]`,
@@ -183,23 +186,12 @@ var reports = []struct{ why, in, want, warning string }{
 
 func TestReports(t *testing.T) {
 	for _, c := range reports {
-		m, warnings := newMapper(t)
-		if got, want := m.File(c.in, true), localise(m, c.want); got != want {
+		m, l := newMapper(t)
+		if got, want := m.mapped(c.in), localise(m, c.want); got != want {
 			t.Errorf("%s:\n got %q\nwant %q", c.why, got, want)
 		}
-		if got := strings.Join(*warnings, " "); (got == "") != (c.warning == "") || !strings.Contains(got, c.warning) {
+		if got := l.Diagnostics(); (got == nil) != (c.warning == "") || !strings.Contains(got.Error(), c.warning) {
 			t.Errorf("%s: the warnings are %q", c.why, got)
-		}
-	}
-}
-
-func TestAFileThatNoArgumentNamesIsMappedOnlyIfItIsAKnownReport(t *testing.T) {
-	m, _ := newMapper(t)
-	for text, changes := range map[string]bool{
-		"main.tf:4": false, `{"file": "cdk.tf.json.tf"}`: false, `[{"location":{"path":"main.tf","lines":{"begin":4}}}]`: true,
-	} {
-		if got := m.File(text, false); (got != text) != changes {
-			t.Errorf("%s became %s", text, got)
 		}
 	}
 }
@@ -235,11 +227,9 @@ func FuzzReports(f *testing.F) {
 		return strings.HasPrefix(text, "<") && skipXML(r) == nil && r.pos == len(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, named := range []bool{true, false} {
-			mapped := m.File(text, named)
-			if json.Valid([]byte(text)) && !json.Valid([]byte(mapped)) || isXML(text) && !isXML(strings.TrimSpace(mapped)) {
-				t.Errorf("%s became %s", text, mapped)
-			}
+		mapped := m.mapped(text)
+		if json.Valid([]byte(text)) && !json.Valid([]byte(mapped)) || isXML(text) && !isXML(strings.TrimSpace(mapped)) {
+			t.Errorf("%s became %s", text, mapped)
 		}
 	})
 }

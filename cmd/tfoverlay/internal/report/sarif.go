@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
@@ -102,7 +103,7 @@ func (r *sarifRun) mapLocation(location, physical *node) (related []*node) {
 	location.get("annotations").setElements(annotations)
 	// Trivy repeats a location's path as its message.
 	if message := location.get("message", "text"); message.text() == file.Path {
-		message.setText(locate.WithBase(file.Path, name))
+		message.setText(disk.WithBase(file.Path, name))
 	}
 	r.point(artifact, file, name)
 	return related
@@ -177,10 +178,10 @@ func (r *sarifRun) baseOf(artifact *node) (base string) {
 
 // point makes an artifact location name another file of the same directory.
 func (r *sarifRun) point(artifact *node, file sarifFile, name string) {
-	if locate.WithBase(file.Path, name) == file.Path {
+	if disk.WithBase(file.Path, name) == file.Path {
 		return
 	}
-	artifact.put("uri", encode(locate.WithBase(file.uri, r.escapeLike(file, name))))
+	artifact.put("uri", encode(disk.WithBase(file.uri, r.escapeLike(file, name))))
 	if file.baseID != "" {
 		artifact.put("uriBaseId", encode(file.baseID))
 	}

@@ -2,6 +2,8 @@ package report
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,22 +29,22 @@ func (m *Mapper) Stream(out io.Writer, chunks <-chan []byte) error {
 	return w.Flush()
 }
 
-// File maps a file that a program has written. If it is not known to be a report, and has
-// the structure of none, only its paths into the copy change.
-func (m *Mapper) File(text string, isReport bool) string {
-	body := strings.Trim(text, bom+" \t\r\n")
-	switch {
-	case strings.HasPrefix(text, checkovCSV):
-		return m.mapCheckovCSV(text)
-	case strings.Contains(text, "\x00"):
-		return text
-	case !isReport && !knownXML.MatchString(body[:min(len(body), 512)]) && (!isJSON(body) || jsonFormat(body) == nil):
-		return m.Scrub(text)
+// Copy maps a whole report, such as a file that a program has written. It leaves binary data as it is.
+func (m *Mapper) Copy(out io.Writer, from io.Reader) error {
+	r := bufio.NewReader(from)
+	if start, _ := r.Peek(r.Size()); bytes.Contains(start, []byte{0}) {
+		_, err := r.WriteTo(out)
+		return err
 	}
-	var out strings.Builder
-	out.Grow(len(text) + len(text)/16)
-	_ = m.stream(&out, &input{pending: text}) // A builder takes any write.
-	return out.String()
+	w := bufio.NewWriterSize(out, 64<<10)
+	var text strings.Builder
+	_, err := r.WriteTo(&text)
+	if strings.HasPrefix(text.String(), checkovCSV) {
+		_, _ = w.WriteString(m.mapCheckovCSV(text.String())) // The flush returns any error.
+	} else if err == nil {
+		err = m.stream(w, &input{pending: text.String()})
+	}
+	return cmp.Or(err, w.Flush())
 }
 
 // A streamer maps one stream. It reads each byte a bounded number of times, whatever the
@@ -120,7 +122,7 @@ func (s *streamer) takeDocument() bool {
 	}
 	text := s.in.take(r.pos)
 	if mention.MatchString(text) {
-		s.Warn(fmt.Sprintf("a report is malformed (%v), so it is passed on with the view's lines", err))
+		s.Warn(fmt.Sprintf("It is malformed: %v.", err))
 	}
 	_, _ = s.out.WriteString(s.Scrub(text))
 	return true
@@ -172,10 +174,8 @@ func skipJSON(r *peeker) error {
 
 var errTooDeep = errors.New("it is nested too deep")
 
-// isJSON reports whether a text is one object or array.
-func isJSON(text string) bool {
-	return strings.IndexAny(text, "[{") == 0 && skipJSON(&peeker{in: &input{pending: text}}) == nil && gjson.Valid(text)
-}
+// hasLines matches what may be a line's number, as the value of a property or after a file's name.
+var hasLines = regexp.MustCompile(`(?i)(line|row|start|begin|pos|loc|range|offset|span)\w*["':=>\s\[]+\d|\.(tf|json|tofu)\W+\d`)
 
 // document maps and writes valid JSON or XML. One of an unknown format has only its paths mapped.
 func (m *Mapper) document(out io.StringWriter, text string) {
@@ -183,7 +183,7 @@ func (m *Mapper) document(out io.StringWriter, text string) {
 	if text[0] == '<' {
 		remap = m.mapXML
 	}
-	if !remap(out, text) && m.namesAFile(text) {
-		m.Warn("a report is in a format that tfoverlay does not know, so its lines are those of the view; choose SARIF or another that docs/run.md lists")
+	if !remap(out, text) && hasLines.MatchString(text) && m.namesAFile(text) {
+		m.Warn("Its format is not one that tfoverlay knows. Choose SARIF, or another that docs/run.md lists.")
 	}
 }

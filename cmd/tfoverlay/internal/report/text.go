@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
@@ -192,7 +193,7 @@ func (t *textMapper) mention(line string, from int, groups []int, rest string) (
 	if !ok {
 		return line[from:], nil
 	}
-	dir := locate.WithBase(origin.Path, "") // That is the tool's own text.
+	dir := disk.WithBase(origin.Path, "") // That is the tool's own text.
 	out := line[from:start] + dir + printable(origin.Path[len(dir):])
 	if at.Start.Line == 0 {
 		if shorter := len(at.Path) - len(origin.Path); shorter > 0 && strings.IndexAny(strings.TrimLeft(rest, " "), "│|") == 0 {

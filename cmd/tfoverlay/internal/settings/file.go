@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
@@ -41,41 +39,17 @@ type key struct {
 	set    func(value string) error
 }
 
-// keys returns those of a file in the directory dir. Later releases may add keys, and must keep these.
-func (s *Settings) keys(dir string) []key {
-	unlessSet := func(c *Choice) func(string) error {
-		return func(value string) error {
-			byFlag := c.Value
-			err := c.Set(value)
-			c.Value = cmp.Or(byFlag, c.Value)
-			return err
-		}
-	}
-	fromDir := func(glob string) string {
-		if filepath.IsAbs(glob) || !strings.Contains(strings.TrimSuffix(glob, "/"), "/") {
-			return glob
-		}
-		return path.Join(literal(dir), glob)
-	}
+// keys returns those of a file. Later releases may add keys, and must keep these.
+func (s *Settings) keys() []key {
 	return []key{
-		{"dialect", false, unlessSet(&s.Dialect)},
-		{"fail_on", false, unlessSet(&s.FailOn)},
-		{"causes", false, unlessSet(&s.Causes)},
-		{"schemas", false, func(file string) error {
-			if !filepath.IsAbs(file) {
-				file = filepath.Join(dir, file)
-			}
-			s.Schemas = cmp.Or(s.Schemas, file)
-			return nil
-		}},
-		{"without", true, func(glob string) error { return s.Without.Set(fromDir(glob)) }},
-		{"exclude", true, func(glob string) error { return s.Exclude.Set(fromDir(glob)) }},
-		{"ignore", true, func(value string) error {
-			if code, glob, ok := strings.Cut(value, ":"); ok {
-				value = code + ":" + fromDir(glob)
-			}
-			return s.Ignore.Set(value)
-		}},
+		{"dialect", false, s.Dialect.Set},
+		{"fail_on", false, s.FailOn.Set},
+		{"causes", false, s.Causes.Set},
+		{"schemas", false, func(file string) error { s.Schemas = file; return nil }},
+		{"without", true, s.Without.Set},
+		{"exclude", true, s.Exclude.Set},
+		{"ignore", true, s.Ignore.Set},
+		{"scanners", true, func(name string) error { s.Scanners = append(s.Scanners, name); return nil }},
 	}
 }
 
@@ -95,7 +69,8 @@ func (s *Settings) Read(file string) error {
 	if diags.HasErrors() {
 		return diags[0]
 	}
-	keys, schema := s.keys(dir), new(hcl.BodySchema)
+	inFile := New()
+	keys, schema := inFile.keys(), new(hcl.BodySchema)
 	for _, k := range keys {
 		schema.Attributes = append(schema.Attributes, hcl.AttributeSchema{Name: k.name})
 	}
@@ -105,6 +80,8 @@ func (s *Settings) Read(file string) error {
 			diags = append(diags, k.decode(attr.Expr)...)
 		}
 	}
+	inFile.StartAt(dir)
+	s.Add(inFile)
 	return errors.Join(diags.Errs()...)
 }
 

@@ -41,20 +41,27 @@ func literal(p string) string {
 	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", `\`, `\\`).Replace(filepath.ToSlash(p))
 }
 
-// Match reports whether a pattern matches a real path. A pattern with no slash matches the
-// last element. Any other is absolute, or relative to one of dirs, which are real paths too.
-func (g Globs) Match(absolute string, dirs ...string) bool {
-	return slices.ContainsFunc(g, func(pattern string) bool {
-		matches := func(p string) bool { return doublestar.MatchUnvalidated(path.Clean(pattern), filepath.ToSlash(p)) }
-		switch {
-		case filepath.IsAbs(pattern):
-			return matches(absolute)
-		case !strings.Contains(pattern, "/"):
-			return matches(filepath.Base(absolute))
+// startingAt returns the patterns with each relative path made absolute, once for each directory.
+func (g Globs) startingAt(dirs []string) (absolute Globs) {
+	for _, pattern := range g {
+		if filepath.IsAbs(pattern) || !strings.Contains(pattern, "/") {
+			absolute = append(absolute, pattern)
+			continue
 		}
-		return slices.ContainsFunc(dirs, func(dir string) bool {
-			relative, err := filepath.Rel(dir, absolute)
-			return err == nil && matches(relative)
-		})
+		for _, dir := range dirs {
+			absolute = append(absolute, path.Join(literal(dir), pattern))
+		}
+	}
+	return absolute
+}
+
+// Match reports whether a pattern matches a real path. One with no slash matches the last element,
+// and any other must be absolute: see [Settings.StartAt].
+func (g Globs) Match(absolute string) bool {
+	return slices.ContainsFunc(g, func(pattern string) bool {
+		if !strings.Contains(pattern, "/") {
+			return doublestar.MatchUnvalidated(pattern, filepath.Base(absolute))
+		}
+		return doublestar.MatchUnvalidated(pattern, filepath.ToSlash(absolute))
 	})
 }

@@ -3,11 +3,13 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
@@ -18,6 +20,8 @@ type Settings struct {
 	Schemas                 string // the path of a file
 	Without, Exclude        Globs
 	Ignore                  Ignores
+	Scanners                []string // the programs to treat as scanners, beside those with a profile
+	Native                  *bool    // only a flag sets it
 }
 
 // New returns settings of which none is set.
@@ -27,6 +31,31 @@ func New() Settings {
 		FailOn:  Choice{among: []string{"error", "warning", "never"}},
 		Causes:  Choice{among: []string{"note", "repeat", "none"}},
 		Ignore:  Ignores{},
+	}
+}
+
+// Add adds weaker settings: what is set already wins, and lists add up.
+func (s *Settings) Add(other Settings) {
+	s.Dialect.Value = cmp.Or(s.Dialect.Value, other.Dialect.Value)
+	s.FailOn.Value = cmp.Or(s.FailOn.Value, other.FailOn.Value)
+	s.Causes.Value = cmp.Or(s.Causes.Value, other.Causes.Value)
+	s.Schemas, s.Native = cmp.Or(s.Schemas, other.Schemas), cmp.Or(s.Native, other.Native)
+	s.Without, s.Exclude = append(s.Without, other.Without...), append(s.Exclude, other.Exclude...)
+	s.Scanners = append(s.Scanners, other.Scanners...)
+	for code, globs := range other.Ignore {
+		s.Ignore[code] = append(s.Ignore[code], globs...)
+	}
+}
+
+// StartAt makes each relative path absolute, so that the settings mean the same in any directory.
+// A glob starts at each of some real directories, and the path of the schemas at the first.
+func (s *Settings) StartAt(dirs ...string) {
+	if s.Schemas != "" {
+		s.Schemas = disk.From(dirs[0], s.Schemas)
+	}
+	s.Without, s.Exclude = s.Without.startingAt(dirs), s.Exclude.startingAt(dirs)
+	for code, globs := range s.Ignore {
+		s.Ignore[code] = globs.startingAt(dirs)
 	}
 }
 
@@ -84,6 +113,6 @@ func (i Ignores) Set(value string) error {
 
 // Match reports whether a code is ignored in a file, as [Globs.Match] takes it. The file is ""
 // for a diagnostic that is about none.
-func (i Ignores) Match(code hclmerge.Code, absolute string, dirs ...string) bool {
-	return slices.Contains(i[code], everywhere) || absolute != "" && i[code].Match(absolute, dirs...)
+func (i Ignores) Match(code hclmerge.Code, absolute string) bool {
+	return slices.Contains(i[code], everywhere) || absolute != "" && i[code].Match(absolute)
 }

@@ -44,7 +44,7 @@ func TestAFileWithEveryKey(t *testing.T) {
 		}
 		for what, holds := range map[string]bool{
 			"without, at any depth":       s.Without.Match(in("x/local_override.tf")),
-			"exclude":                     s.Exclude.Match(in("a/vendor")) && s.Exclude.Match(in("build/out")) && !s.Exclude.Match(in("a/build/out"), in("a")),
+			"exclude":                     s.Exclude.Match(in("a/vendor")) && s.Exclude.Match(in("build/out")) && !s.Exclude.Match(in("a/build/out")),
 			"a code everywhere":           s.Ignore.Match(hclmerge.CodeGuessedKind, ""),
 			"a code in the files of glob": s.Ignore.Match(hclmerge.CodeWaiverWidened, in("modules/legacy/a/main.tf")),
 			"and in no others":            !s.Ignore.Match(hclmerge.CodeWaiverWidened, in("main.tf")) && !s.Ignore.Match(hclmerge.CodeWaiverWidened, ""),
@@ -120,5 +120,14 @@ func TestIgnoreTakesEveryReleasedCode(t *testing.T) {
 		unmapped-report not-written`
 	for code := range strings.FieldsSeq(released) {
 		must(t, Ignores{}.Set(code))
+	}
+}
+
+func TestAGlobMatchesNothingAboveItsStart(t *testing.T) {
+	s, start := New(), filepath.Join(t.TempDir(), "test", "repo")
+	must(t, s.Without.Set("**/test/**"))
+	s.StartAt(start)
+	if s.Without.Match(filepath.Join(start, "override.tf")) || !s.Without.Match(filepath.Join(start, "a", "test", "override.tf")) {
+		t.Errorf("got %q", s.Without)
 	}
 }

@@ -1,36 +1,41 @@
 package tool
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
 var checkov = profile{
-	programs: []string{"checkov", "checkov.cmd"},
+	programs: []string{"checkov"},
 	flags: []flag{
 		{names: "--directory -d", role: Scan, key: "directory"},
 		{names: "--file -f", takes: several, role: Scan, key: "file"},
 		{names: "--repo-root-for-plan-enrichment", role: Scan, key: "repo-root-for-plan-enrichment"},
-		{names: "--skip-path", role: Skip, patterns: regexps{}, key: "skip-path"},
+		{names: "--skip-path", role: SkipPaths, patterns: regexps{}, key: "skip-path"},
 		{names: "--output-file-path", takes: commas, role: Report, key: "output-file-path"},
 		{names: "--external-modules-download-path", variable: "EXTERNAL_MODULES_DIR", key: "external-modules-download-path"},
 		{names: "--download-external-modules", variable: "DOWNLOAD_EXTERNAL_MODULES", key: "download-external-modules"},
 		{names: "--var-file", role: Input, variable: "CKV_VAR_FILE", key: "var-file"},
 		{names: "--external-checks-dir", role: Input, key: "external-checks-dir"},
 		{names: "--framework", takes: several, variable: "CKV_FRAMEWORK", key: "framework"},
+		{names: "--help -h", takes: none},
+		{names: "--version -v", takes: none},
 		{names: "--skip-framework", takes: several, key: "skip-framework"},
 	},
 	takesValue: `--baseline --bc-api-key --block-list-secret-scan --branch -b --ca-certificate -ca --check -c --config-file --create-config
 		--custom-tool-name --docker-image --dockerfile-path --evaluate-variables --external-checks-git --hard-fail-on --image --mask
 		--output -o --policy-metadata-filter --policy-metadata-filter-exception --prisma-api-url --repo-id --secrets-history-timeout
 		--secrets-scan-file-type --skip-check --skip-cve-package --soft-fail-on --summary-position`,
-	takesNone: `--add-check --compact --create-baseline --deep-analysis --enable-secret-scan-all-files --help -h
+	takesNone: `--add-check --compact --create-baseline --deep-analysis --enable-secret-scan-all-files
 		--include-all-checkov-policies --list -l --no-cert-verify --no-fail-on-crash --output-baseline-as-skipped --output-bc-ids --quiet
 		--run-all-external-checks --scan-secrets-history --show-config --skip-download --skip-resources-without-violations
-		--skip-results-upload --soft-fail -s --support --use-enforcement-rules --version -v`,
+		--skip-results-upload --soft-fail -s --support --use-enforcement-rules`,
 	abbreviates: true,
 	settings:    checkovSettings,
 	complete:    completeCheckov,
@@ -73,7 +78,9 @@ func completeCheckov(inv *Invocation) {
 	if slices.Contains(checkovFrameworks(inv, "--skip-framework"), "terraform") {
 		inv.JSON = KeepJSON // Nothing would read it in native syntax.
 	}
-	inv.onlyJSON = checkovRuns(inv, "terraform_json") && !checkovRuns(inv, "terraform")
+	runs := func(framework string) bool { return checkovRuns(inv, framework) }
+	readsTerraform := slices.ContainsFunc([]string{"terraform", "terraform_json", "terraform_plan", "secrets"}, runs)
+	inv.ScansNothing = inv.ScansNothing || !readsTerraform || len(inv.Values(Scan)) == 0 && !inv.ScansWholeTree
 	dirs, files := inv.texts("--directory"), inv.texts("--file")
 	if len(dirs) == 0 && len(files) > 0 {
 		// Its paths start at the directory of what the files' paths have in common.
@@ -100,7 +107,7 @@ func completeCheckov(inv *Invocation) {
 	// It names the reports in a directory itself, and writes over those of the last time.
 	inv.imply(Report, "results.sarif")
 	for _, dir := range inv.texts("--output-file-path") {
-		entries, _ := os.ReadDir(dir) // It may be a file, or new.
+		entries, _ := os.ReadDir(disk.From(inv.Dir, dir)) // It may be a file, or new.
 		for _, e := range entries {
 			if strings.HasPrefix(e.Name(), "results_") {
 				inv.imply(Report, filepath.Join(dir, e.Name()))
@@ -117,10 +124,10 @@ func adaptCheckov(inv *Invocation, t Twin) error {
 			uses[0].set(append(checkovFrameworks(inv, "--framework"), framework))
 		}
 	}
-	if t.Native && checkovRuns(inv, "terraform_json") {
+	if t.Converts && checkovRuns(inv, "terraform_json") {
 		add("terraform")
 	}
-	if t.Native && t.HasJSON && checkovRuns(inv, "terraform") {
+	if t.Converts && t.HasJSON && checkovRuns(inv, "terraform") {
 		add("terraform_json")
 	}
 	return nil
@@ -143,15 +150,14 @@ func (regexps) extend(pattern, suffix string) string {
 
 // inTwin keeps a pattern from seeing the twin's own path, which starts every absolute
 // path there. Otherwise "tmp" would skip all the files, and "^/home" none.
-func (r regexps) inTwin(pattern string, t Twin) string {
-	root := regexp.QuoteMeta(t.Root)
-	afterRoot := "^(?:" + root + "|(?!" + root + "))"
+func (r regexps) inTwin(pattern, root string) string {
+	afterRoot := fmt.Sprintf("^(?:%s|(?!%[1]s))", regexp.QuoteMeta(root))
 	rest, anchored := strings.CutPrefix(pattern, "^")
 	_, malformed := regexp.Compile(pattern)
 	switch {
 	case anchored:
 		return afterRoot + rest
-	case !r.matches(pattern, "", "", t.Root+"/"):
+	case !r.matches(pattern, "", "", root+"/"):
 		return pattern
 	case malformed != nil:
 		pattern = regexp.QuoteMeta(pattern)

@@ -1,25 +1,31 @@
 package tool
 
 import (
-	"encoding/csv"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
 // An Invocation is a command line, as its program will understand it.
 type Invocation struct {
 	Needs
-	// Generic says that we do not know the program, so it may do anything.
-	Generic bool
-	// Wide says that it may read all of the current directory's tree, beside what its
-	// values name.
-	Wide bool
+	// Dir is the real directory that it starts in.
+	Dir string
+	// IsPlain says that the program has no profile.
+	IsPlain bool
+	// ScansNothing says that this call reads no Terraform, or must edit it on disk.
+	ScansNothing bool
+	// ScansWholeTree says that it may read all below Dir, beside what its values name.
+	ScansWholeTree bool
 	// Shallow says that it does not scan the directories below those that it is given.
 	Shallow bool
 	// OneTarget says that it takes only one path to scan.
 	OneTarget bool
-	// Refused names the command, if it deploys or starts others that do.
-	Refused string
 	// Remote is what it is told to scan, if that is not on this disk.
 	Remote string
 	// From is where the paths in its reports start, unless [BaseOf] knows better.
@@ -27,26 +33,13 @@ type Invocation struct {
 	// Roots has the directories that FromScan stands for, if those are not the ones
 	// that it scans.
 	Roots []string
-	// Mentioned has what may be paths to scan within its arguments, as in a shell's script.
-	Mentioned []string
-	// Reaches has the paths outside the current directory that a script may scan. ReachesTop
-	// says that it asks git for the top of the work tree.
-	Reaches    []string
-	ReachesTop bool
-	// Fixed has the absolute paths that reach a program where we cannot change them: through
-	// a script, a variable in that, or the settings of a scanner that it starts.
-	Fixed []string
-	// Inner has the known programs that an unknown one seems to start.
-	Inner []*Invocation
 
 	program string
 	profile *profile
 	options []*option
 	env     []string // to add to the environment
-	// onlyJSON says that it reads no converted file, unless Rewrite changes its command line.
-	onlyJSON bool
-	// changedList is a settings file whose values Rewrite has changed, or nil.
-	changedList yamlValue
+	// ignoreList is Trivy's, if some of the options are paths in it.
+	ignoreList yamlValue
 }
 
 // An option is one use of a flag, or an operand.
@@ -62,60 +55,87 @@ type option struct {
 	file string
 	// implied marks what the program does unasked. It cannot be changed.
 	implied bool
-	// store, if set, changes the values somewhere other than on the command line.
-	store func(values []string)
+	// within is the directory that its paths start at, if the program moves there.
+	within string
+	// entry is the item of an ignore list that has it, if any.
+	entry map[string]yamlValue
 }
 
 // A Value is one that a program is given: on its command line, in its environment,
 // or in a settings file.
 type Value struct {
-	Text string
-	Role Role
-	File string // the settings file, if it is from one
-	// Lead is the text before it in its word, such as "--output=".
-	Lead string
-	// IsPartial says that a pattern to skip is only for some checks.
-	IsPartial bool
+	Text  string
+	Role  Role
+	Start string // the absolute path that a relative Text starts at
 
-	patterns patterns
+	option *option
+	index  int
 }
 
-// Read returns what a command line means. It reads the environment, and the
-// program's settings files.
-func Read(argv []string) *Invocation {
+// Path returns the absolute path that v means, if it is a path.
+func (v Value) Path() string { return disk.From(v.Start, v.Text) }
+
+// String names v for a message.
+func (v Value) String() string {
+	if v.option.file != "" {
+		return fmt.Sprintf("%q in %s", v.Text, v.option.file)
+	}
+	return fmt.Sprintf("%q", v.option.lead+v.Text)
+}
+
+// Read returns what a command line means in the real directory dir. It reads the environment, and
+// the program's settings files.
+func Read(argv []string, dir string) *Invocation {
 	p := profileOf(argv[0])
 	if p == nil {
-		return readGeneric(argv)
+		return readPlain(argv, dir)
 	}
-	inv := &Invocation{Needs: p.needs, From: p.from, program: argv[0], profile: p}
+	inv := &Invocation{Needs: p.needs, Dir: dir, From: p.from, program: argv[0], profile: p}
 	inv.parse(argv[1:])
 	inv.readEnvironment()
 	if p.settings != nil {
 		inv.readSettings(p.settings(inv))
 	}
+	inv.ScansNothing = inv.isOn("--help", "--version")
 	p.complete(inv)
-	if inv.Wide { // A flag that we do not know may take a path.
-		for _, o := range inv.options {
-			if o.names == "" && o.role == Word {
-				o.role = MaybeScan
-			}
+	for _, o := range inv.uses("") {
+		if inv.ScansWholeTree { // A flag that we do not know may take it for its value.
+			o.role = MaybePath
 		}
 	}
 	return inv
+}
+
+// readPlain interprets no flag. Each word may be a path, and so may what follows its first "=".
+func readPlain(argv []string, dir string) *Invocation {
+	inv := &Invocation{Needs: Needs{KeepsSyntax: true, DataDir: os.Getenv("TF_DATA_DIR")}, Dir: dir, IsPlain: true, ScansWholeTree: true, program: argv[0]}
+	for _, word := range argv[1:] {
+		o := &option{flag: flag{role: MaybePath}, words: []string{word}, values: []string{word}}
+		if name, value, ok := strings.Cut(word, "="); ok && !inv.exists(word) && !filepath.IsAbs(word) {
+			o.lead, o.values = name+"=", []string{value}
+		}
+		inv.options = append(inv.options, o)
+	}
+	return inv
+}
+
+func (inv *Invocation) exists(p string) bool {
+	_, err := os.Lstat(disk.From(inv.Dir, p))
+	return err == nil
 }
 
 // Values returns those that have any of some roles.
 func (inv *Invocation) Values(roles ...Role) (values []Value) {
 	for _, o := range inv.options {
 		for i := 0; i < len(o.values) && slices.Contains(roles, o.role); i++ {
-			values = append(values, o.value(i))
+			values = append(values, inv.value(o, i))
 		}
 	}
 	return values
 }
 
-func (o *option) value(i int) Value {
-	return Value{o.values[i], o.role, o.file, o.lead, o.store != nil, o.patterns}
+func (inv *Invocation) value(o *option, i int) Value {
+	return Value{o.values[i], o.role, disk.From(inv.Dir, o.within), o, i}
 }
 
 // uses returns the options of a flag, by its long name, or the operands for "".
@@ -139,83 +159,29 @@ func (inv *Invocation) last(name, otherwise string) string {
 	return otherwise
 }
 
-// isOn reports whether a flag that is true or false is true.
-func (inv *Invocation) isOn(name string) bool {
-	uses := inv.uses(name)
-	return len(uses) > 0 && slices.Contains([]string{"true", "t", "1"}, strings.ToLower(inv.last(name, "true")))
+// isOn reports whether any of some flags that are true or false is true.
+func (inv *Invocation) isOn(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		isTrue, _ := strconv.ParseBool(inv.last(name, "true"))
+		return isTrue && len(inv.uses(name)) > 0
+	})
+}
+
+// subcommand returns the first operand that is one of some words, or "". From then on it is no operand.
+func (inv *Invocation) subcommand(among ...string) string {
+	for _, o := range inv.uses("") {
+		o.names = "subcommand" // Any before it is the value of a flag that we do not know.
+		if slices.Contains(among, o.values[0]) {
+			return o.values[0]
+		}
+		if !inv.ScansWholeTree {
+			break
+		}
+	}
+	return ""
 }
 
 // imply adds paths that the program uses without being told.
 func (inv *Invocation) imply(role Role, paths ...string) {
 	inv.options = append(inv.options, &option{flag: flag{names: "implied", role: role}, values: paths, implied: true})
-}
-
-// A Twin is the copy that a program is to run in.
-type Twin struct {
-	Root string // the twin of the root of the disk
-	Temp string // a private directory, for changed settings
-	// Native says that it holds the native view, and HasJSON that some .tf.json files
-	// are in it all the same.
-	Native, HasJSON bool
-	// Redirect returns the twin of an absolute path.
-	Redirect func(path string) string
-	// Fit returns what is to take the place of a value.
-	Fit func(Value) []string
-}
-
-// Rewrite returns the command line for a twin, and what to add to the environment.
-// A value that has to change goes on the command line, which beats the variable or
-// the settings file that it came from.
-func (inv *Invocation) Rewrite(t Twin) (argv, env []string, err error) {
-	for _, o := range inv.options {
-		if o.role == Word || o.implied {
-			continue
-		}
-		var values []string
-		for i := range o.values {
-			for _, text := range t.Fit(o.value(i)) {
-				if o.patterns != nil {
-					text = o.patterns.inTwin(text, t)
-				}
-				values = append(values, text)
-			}
-		}
-		o.set(values)
-	}
-	if inv.profile != nil && inv.profile.adapt != nil {
-		err = inv.profile.adapt(inv, t)
-	}
-	argv = []string{inv.program}
-	for _, o := range inv.options {
-		argv = append(argv, o.words...)
-	}
-	return argv, inv.env, err
-}
-
-// set changes the values of an option, and spells it anew if they differ.
-func (o *option) set(values []string) {
-	if slices.Equal(values, o.values) {
-		return
-	}
-	o.values = values
-	if o.store != nil {
-		o.store(values)
-		return
-	}
-	var flagWord []string
-	if len(o.words) > 1 {
-		flagWord = o.words[:1]
-	}
-	if o.takes == commas {
-		var list strings.Builder
-		_ = csv.NewWriter(&list).WriteAll([][]string{values}) // A builder takes any write.
-		values = []string{strings.TrimSuffix(list.String(), "\n")}
-	}
-	o.words = nil
-	for i, value := range values {
-		if i == 0 || o.takes != several {
-			o.words = append(o.words, flagWord...)
-		}
-		o.words = append(o.words, o.lead+value)
-	}
 }

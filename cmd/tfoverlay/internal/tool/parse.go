@@ -6,8 +6,11 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
 // parse reads the arguments into options, by the profile's flags.
@@ -33,7 +36,7 @@ func (inv *Invocation) parseFlag(args []string) *option {
 	word := args[0]
 	name, value, attached := strings.Cut(word, "=")
 	if inv.profile.longDash {
-		name = "-" + strings.TrimLeft(name, "-")
+		name = "--" + strings.TrimLeft(name, "-")
 	}
 	if inv.profile.abbreviates && strings.HasPrefix(name, "--") {
 		name = inv.profile.expand(name)
@@ -50,7 +53,7 @@ func (inv *Invocation) parseFlag(args []string) *option {
 		}
 	}
 	if !known {
-		inv.Wide, f.role = true, MaybeScan
+		inv.ScansWholeTree, f.role = true, MaybePath
 	}
 	o := &option{flag: f, words: args[:1]}
 	switch {
@@ -75,6 +78,14 @@ func (f flag) split(word string) []string {
 	return []string{word}
 }
 
+// splitSetting is split for a variable, or for a string in a settings file.
+func (inv *Invocation) splitSetting(f flag, text string) []string {
+	if f.takes == commas && inv.profile.spacesPart {
+		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	}
+	return f.split(text)
+}
+
 // supply gives values to a flag that the command line does not have.
 func (inv *Invocation) supply(f flag, values []string, file string) {
 	o := &option{flag: f, values: values, lead: f.name() + "=", file: file}
@@ -88,7 +99,7 @@ func (inv *Invocation) supply(f flag, values []string, file string) {
 func (inv *Invocation) readEnvironment() {
 	for _, f := range inv.profile.flags {
 		if value := os.Getenv(f.variable); value != "" && len(inv.uses(f.name())) == 0 {
-			inv.supply(f, f.split(value), "")
+			inv.supply(f, inv.splitSetting(f, value), "")
 		}
 	}
 }
@@ -98,11 +109,15 @@ func (inv *Invocation) readEnvironment() {
 func (inv *Invocation) readSettings(files []string) {
 	for _, file := range files {
 		settings := map[string][]string{}
-		flatten(readYAML(file), "", settings)
+		flatten(inv.readYAML(file), "", settings)
 		for _, f := range inv.profile.flags {
 			var values []string
 			for _, text := range settings[f.key] {
-				values = append(values, f.split(text)...)
+				if _, isList := settings[f.key+"[]"]; isList {
+					values = append(values, f.split(text)...)
+				} else {
+					values = append(values, inv.splitSetting(f, text)...)
+				}
 			}
 			if f.key != "" && len(values) > 0 && len(inv.uses(f.name())) == 0 {
 				inv.supply(f, values, file)
@@ -114,7 +129,8 @@ func (inv *Invocation) readSettings(files []string) {
 // A yamlValue is a mapping, a list or a scalar, as the YAML decoder has it.
 type yamlValue = any
 
-func readYAML(file string) (root yamlValue) {
+func (inv *Invocation) readYAML(file string) (root yamlValue) {
+	file = disk.From(inv.Dir, file)
 	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() { // To read a pipe would empty it.
 		text, _ := os.ReadFile(file)
 		_ = yaml.Unmarshal(text, &root)
@@ -122,7 +138,8 @@ func readYAML(file string) (root yamlValue) {
 	return root
 }
 
-// flatten files each scalar within a value under its keys, joined by dots.
+// flatten files each scalar within a value under its keys, joined by dots. The key of a list is
+// also there with "[]" after it.
 func flatten(value yamlValue, key string, into map[string][]string) {
 	switch value := value.(type) {
 	case nil:
@@ -131,6 +148,7 @@ func flatten(value yamlValue, key string, into map[string][]string) {
 			flatten(inner, strings.TrimPrefix(key+"."+strings.ToLower(name), "."), into)
 		}
 	case []yamlValue:
+		into[key+"[]"] = nil
 		for _, inner := range value {
 			flatten(inner, key, into)
 		}

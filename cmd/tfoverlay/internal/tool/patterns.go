@@ -3,9 +3,12 @@ package tool
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
 // patterns is a program's language for the paths to skip or to keep.
@@ -16,18 +19,17 @@ type patterns interface {
 	// extend returns a pattern for the same paths, each with a suffix.
 	extend(pattern, suffix string) string
 	// inTwin returns a pattern that names in a twin what this one names on disk.
-	inTwin(pattern string, t Twin) string
+	inTwin(pattern, root string) string
 }
 
-// Matches reports whether a value of the role Skip or Filter names a path. Start is
-// where the program starts, and scan the directory that it scans. All three paths
-// are absolute.
-func (v Value) Matches(start, scan, file string) bool {
-	return v.patterns.matches(v.Text, start, scan, file)
+// Matches reports whether a pattern names a path. Scan is the directory that the program scans.
+// Both paths are absolute.
+func (v Value) Matches(scan, file string) bool {
+	return v.option.patterns.matches(v.Text, v.Start, scan, file)
 }
 
 // Extended returns a pattern for the same paths as v, each with a suffix.
-func (v Value) Extended(suffix string) string { return v.patterns.extend(v.Text, suffix) }
+func (v Value) Extended(suffix string) string { return v.option.patterns.extend(v.Text, suffix) }
 
 // globs are patterns with * and **. Its value says where a relative one starts.
 type globs int
@@ -35,7 +37,6 @@ type globs int
 const (
 	inScan        globs = iota // at the directory that is scanned
 	inStartOrScan              // where the program starts, if that leads into the scan
-	anywhere                   // at either, or at any directory below
 )
 
 func (g globs) matches(pattern, start, scan, file string) bool {
@@ -51,8 +52,6 @@ func (g globs) matches(pattern, start, scan, file string) bool {
 	switch {
 	case filepath.IsAbs(pattern):
 		return match(filepath.ToSlash(file))
-	case g == anywhere:
-		return match(from(start)) || match(from(scan)) || match(filepath.Base(file))
 	case g == inStartOrScan && err == nil && !strings.HasPrefix(below, ".."):
 		return match(from(start))
 	}
@@ -61,9 +60,38 @@ func (g globs) matches(pattern, start, scan, file string) bool {
 
 func (globs) extend(pattern, suffix string) string { return pattern + suffix }
 
-func (globs) inTwin(pattern string, t Twin) string {
-	if filepath.IsAbs(pattern) {
-		return t.Redirect(pattern)
+func (globs) inTwin(pattern, root string) string {
+	if resolved, err := disk.RealPath(pattern); err == nil && filepath.IsAbs(pattern) {
+		return filepath.Join(root, strings.TrimPrefix(resolved, filepath.VolumeName(resolved)))
 	}
 	return pattern
 }
+
+// regexpsInScan are regular expressions for a path from the directory that is scanned.
+type regexpsInScan struct{ regexps }
+
+func (regexpsInScan) matches(pattern, _, scan, file string) bool {
+	name, _ := filepath.Rel(scan, file) // On another volume there is no match.
+	matched, _ := regexp.MatchString(pattern, filepath.ToSlash(name))
+	return matched
+}
+
+func (regexpsInScan) inTwin(pattern, _ string) string { return pattern }
+
+// PatternLists returns the patterns for files, in lists that each act as one: a file is named if any
+// pattern of the list matches it.
+func (inv *Invocation) PatternLists() (lists [][]Value) {
+	for _, v := range inv.Values(Waive, Select) {
+		if v.index == 0 {
+			lists = append(lists, nil)
+		}
+		lists[len(lists)-1] = append(lists[len(lists)-1], v)
+	}
+	if skips := inv.Values(SkipFiles, SkipPaths); skips != nil {
+		lists = append(lists, skips)
+	}
+	return lists
+}
+
+// IsFixed reports whether v stays as it is in a twin, since we cannot pass another in its place.
+func (v Value) IsFixed() bool { return v.option.implied }

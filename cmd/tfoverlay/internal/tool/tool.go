@@ -11,12 +11,12 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// profiles has the programs that we know. Any other gets the generic profile.
-var profiles = []*profile{&trivy, &tflint, &checkov, &terraform}
+// profiles has the programs that we know. Any other scanner gets the plain rule.
+var profiles = []*profile{&trivy, &tflint, &checkov, &conftest, &terraform}
 
 // A profile describes one program.
 type profile struct {
-	programs []string // its names, without a directory or ".exe"
+	programs []string // its names, as NameOf gives them
 	// flags has those whose values matter to us. The other flags are in two lists of
 	// names: takesValue and takesNone.
 	flags                 []flag
@@ -25,6 +25,8 @@ type profile struct {
 	longDash bool
 	// abbreviates says that a long flag may be cut short, if no other starts so.
 	abbreviates bool
+	// spacesPart says that blanks part a list too, in a variable or in one string of its settings.
+	spacesPart bool
 	// settings returns the YAML files that may set its flags, the strongest first.
 	settings func(*Invocation) []string
 	// complete fills in what the flags alone do not say.
@@ -42,7 +44,7 @@ type flag struct {
 	names    string // the long one first
 	takes    arity
 	role     Role
-	patterns patterns // for the roles Skip and Filter
+	patterns patterns // for the roles that are patterns
 	variable string   // sets it, if the command line does not
 	key      string   // sets it in a settings file, if neither of those does
 }
@@ -62,20 +64,19 @@ type Role int
 
 // The roles.
 const (
-	Word     Role = iota // it is no path, or none that concerns us
-	Scan                 // a directory or a file to scan
-	Skip                 // a pattern for paths whose findings are not wanted
-	Filter               // a pattern for the only files whose findings are wanted
-	Select               // a pattern for the files that a rule is for, which we cannot change
-	Report               // a report to write, or a directory for reports
-	Download             // a directory to download modules into
-	Input                // other files to read, such as checks
-	Cache                // a directory of the program's own, which need not be copied
-
-	// The generic profile can only guess.
-	MaybeScan   // may be anything: a path to scan, a report, or no path at all
-	MaybeFile   // the same, but it stands where programs take the files to read
-	MaybeReport // may be a report, and is nothing to scan
+	Word      Role = iota // it is no path, or none that concerns us
+	Scan                  // a directory or a file to scan
+	SkipFiles             // a pattern for files whose findings are not wanted
+	SkipDirs              // the same, for directories, which it then does not enter
+	SkipPaths             // a pattern for both
+	Waive                 // a pattern for files in which some findings are not wanted
+	Filter                // a pattern for the only files whose findings are wanted
+	Select                // a pattern for the files that a rule is for, which we cannot change
+	Report                // a report to write, or a directory for reports
+	Download              // a directory to download modules into
+	Input                 // other files to read, such as checks
+	Cache                 // a directory of the program's own, which need not be copied
+	MaybePath             // a word that no profile explains, which may be any of these
 )
 
 // Needs says what a program needs of the view.
@@ -89,9 +90,10 @@ type Needs struct {
 	// Secrets says that it looks for secrets, so it must also see the text that the
 	// view has lost.
 	Secrets bool
-	// Fetches says that it downloads the remote modules that are not installed, to a
-	// place of its own.
-	Fetches bool
+	// KeepsSyntax says that it gets the native view only if the user asks for that.
+	KeepsSyntax bool
+	// Fetches is set if it downloads the remote modules that are not installed.
+	Fetches *ModuleCache
 	// SkipsLinks says that it scans nothing behind a link, and reports no failure for that.
 	SkipsLinks bool
 	// DataDir is a directory like .terraform, in which it also looks for installed
@@ -142,17 +144,35 @@ func BaseOf(program string, format Format) Base {
 	return p.from
 }
 
+// Scanners returns the names of the programs that have a profile, and then some more names. It
+// leaves out the engines.
+func Scanners(more []string) (names []string) {
+	for _, p := range profiles {
+		names = append(names, p.programs[0])
+	}
+	for _, program := range more {
+		names = append(names, NameOf(program))
+	}
+	return slices.DeleteFunc(names, IsEngine)
+}
+
+// IsEngine reports whether a program is Terraform or OpenTofu.
+func IsEngine(program string) bool { return profileOf(program) == &terraform }
+
 // profileOf returns the profile of a program, or nil.
 func profileOf(program string) *profile {
 	for _, p := range profiles {
-		if slices.Contains(p.programs, nameOf(program)) {
+		if slices.Contains(p.programs, NameOf(program)) {
 			return p
 		}
 	}
 	return nil
 }
 
-func nameOf(program string) string { return strings.TrimSuffix(filepath.Base(program), ".exe") }
+// NameOf returns the name of a program, without its directory or the ending that Windows gives it.
+func NameOf(program string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(program), ".exe"), ".cmd")
+}
 
 // lookUp returns the flag that has a name.
 func (p *profile) lookUp(name string) (flag, bool) {

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,8 +11,8 @@ import (
 	"testing/fstest"
 )
 
-// inDirectory moves to a new directory with some files, and sets some variables.
-func inDirectory(t *testing.T, files map[string]string, env string) {
+// inDirectory returns a new directory with some files, and sets some variables.
+func inDirectory(t *testing.T, files map[string]string, env string) string {
 	t.Helper()
 	tree := fstest.MapFS{"compact/main.tf": {}, "config/main.tf": {}, "a/main.tf": {}, "a/override.tf": {}}
 	for name, text := range files {
@@ -23,7 +22,6 @@ func inDirectory(t *testing.T, files map[string]string, env string) {
 	if err := os.CopyFS(dir, tree); err != nil {
 		t.Fatal(err)
 	}
-	t.Chdir(dir)
 	t.Setenv("HOME", t.TempDir())
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "TRIVY_") || name == "TF_DATA_DIR" {
@@ -33,15 +31,18 @@ func inDirectory(t *testing.T, files map[string]string, env string) {
 	if name, value, ok := strings.Cut(env, "="); ok {
 		t.Setenv(name, value)
 	}
+	return dir
 }
 
 // summary spells what an invocation says, apart from the words that are no paths.
 func summary(inv *Invocation) string {
 	var facts []string
-	for role, name := range []string{Scan: "scan", Skip: "skip", Filter: "filter", Report: "report", Download: "download", Input: "input", Cache: "cache"} {
+	names := []string{Scan: "scan", SkipFiles: "skip", SkipDirs: "skip", SkipPaths: "skip", Waive: "waive", Filter: "filter",
+		Report: "report", Download: "download", Input: "input", Cache: "cache", MaybePath: "maybe"}
+	for role, name := range names {
 		for _, v := range inv.Values(Role(role)) {
-			if name != "" && v.Text != "results.sarif" {
-				facts = append(facts, name+"="+filepath.ToSlash(v.Text))
+			if p, _ := filepath.Rel(inv.Dir, v.Path()); name != "" && v.Text != "results.sarif" {
+				facts = append(facts, name+"="+filepath.ToSlash(p))
 			}
 		}
 	}
@@ -49,13 +50,15 @@ func summary(inv *Invocation) string {
 		name  string
 		holds bool
 	}{
-		{"wide", inv.Wide}, {"shallow", inv.Shallow}, {"secrets", inv.Secrets}, {"fetches", inv.Fetches}, {"json", inv.JSON == KeepJSON},
-		{"refused", inv.Refused != ""}, {"remote", inv.Remote != ""}, {fmt.Sprint("fixed=", inv.Fixed), len(inv.Fixed) > 0},
-		{filepath.ToSlash(fmt.Sprint("reaches=", inv.Reaches)), len(inv.Reaches) > 0},
+		{"whole", inv.ScansWholeTree}, {"shallow", inv.Shallow}, {"secrets", inv.Secrets}, {"fetches", inv.Fetches != nil}, {"json", inv.JSON == KeepJSON},
+		{"syntax", inv.KeepsSyntax}, {"remote", inv.Remote != ""},
 	} {
 		if fact.holds {
 			facts = append(facts, fact.name)
 		}
+	}
+	if inv.ScansNothing {
+		return "nothing"
 	}
 	return strings.Join(facts, " ")
 }
@@ -68,38 +71,53 @@ func TestRead(t *testing.T) {
 	}{
 		{command: "tflint -f compact", want: "scan=. shallow json"},
 		{command: "tflint --chdir a --recursive --filter=x.tf", want: "scan=a filter=x.tf json"},
-		{command: "tflint --from-the-future a", want: "scan=. wide shallow json"},
+		{command: "tflint --from-the-future a", want: "scan=. maybe=a whole shallow json"},
+		{command: "tflint --fix", want: "nothing"},
+		{command: "tflint --init", want: "nothing"},
+		{command: "tflint -v", want: "nothing"},
 
 		{command: "trivy config a", want: "scan=a fetches"},
 		{command: "/bin/trivy.exe -q fs -qor.json --skip-dirs x,y config", want: "scan=config skip=x skip=y report=r.json secrets"},
 		{command: "trivy config --tf-exclude-downloaded-modules --cache-dir c --tf-vars v .", want: "scan=. input=v cache=c"},
 		{command: "trivy repo --scanners misconfig example.com/r", want: "scan=example.com/r fetches remote"},
-		{command: "trivy image a", want: ""},
+		{command: "trivy image a", want: "nothing"},
+		{command: "trivy --version", want: "nothing"},
+		{command: "trivy config -h", want: "nothing"},
+		{command: "trivy fs --scanners vuln .", want: "nothing"},
+		{command: "trivy fs --scanners misconf .", want: "scan=. fetches"},
+		{command: "trivy fs --scanners vuln,misconfiguration .", want: "scan=. fetches"},
+		{command: "trivy --from-the-future x config a", want: "maybe=a whole fetches"},
+		{command: "trivy fs .", env: "TRIVY_SCANNERS=vuln misconfig", want: "scan=. fetches"},
+		{command: "trivy fs .", files: map[string]string{"trivy.yaml": "scan:\n  scanners: vuln config\n  skip-dirs: [x y]"}, want: "scan=. skip=x y fetches"},
 		{command: "trivy config .", files: map[string]string{"trivy.yaml": "output: r\nscan:\n  skip-dirs: [x]"}, want: "scan=. skip=x report=r fetches"},
 		{command: "trivy config .", env: "TRIVY_OUTPUT=e", files: map[string]string{"trivy.yaml": "\ufeffoutput: r\r\n"}, want: "scan=. report=e fetches"},
 		{command: "trivy config -o f .", env: "TRIVY_OUTPUT=e", want: "scan=. report=f fetches"},
-		{command: "trivy config --ignorefile i.yaml .", files: map[string]string{"i.yaml": "secrets:\n- {id: x, paths: [p]}"}, want: "scan=. skip=p fetches"},
+		{command: "trivy config --ignorefile i.yaml .", files: map[string]string{"i.yaml": "secrets:\n- {id: x, paths: [p]}"}, want: "scan=. waive=p fetches"},
 
 		{command: "checkov --framework terraform config -d a", want: "scan=a"},
 		{command: "checkov -f a/main.tf a/override.tf --output-file-path x,y", want: "scan=a/main.tf scan=a/override.tf report=x report=y secrets"},
+		{command: "checkov --list", want: "nothing"},
+		{command: "checkov -d a --framework kubernetes", want: "nothing"},
 		{command: "checkov --dir a --frame=terraform", want: "scan=a"},
 		{command: "checkov", files: map[string]string{".checkov.yaml": "directory: [a]\nskip-framework: terraform"}, want: "scan=a secrets json"},
 		{command: "checkov -d a --download-external-modules true", want: "scan=a download=a/.external_modules secrets"},
 
 		{command: "terraform -chdir=a validate -json", want: "scan=a shallow"},
-		{command: "tofu -chdir=a state list", want: "scan=a shallow refused"},
+		{command: "tofu -chdir=a validate -json-into=r", want: "scan=a report=a/r shallow"},
+		{command: "terraform validate a", want: "scan=a shallow"},
+		{command: "terraform -chdir=a validate b", want: "scan=a/b input=a shallow"},
+		{command: "tofu -chdir=a state list", want: "nothing"},
+		{command: "terraform plan validate", want: "nothing"},
 
-		{command: "terragrunt plan", want: "wide refused"},
-		{command: "sh -c tflint", want: "wide json"},
-		{command: "sh -c gitleaks;$SRC;$PWD", env: "SRC=" + os.TempDir(), want: "wide secrets fixed=[" + os.TempDir() + "]"},
-		{command: "./scan", files: map[string]string{"scan": "#!/bin/sh\ntrivy config ."}, want: "wide fetches"},
-		{command: "sh s.sh", files: map[string]string{"s.sh": "go vet ./...; ls $PWD/../a; cd ../b && ls; cd ..; ls $X/.."}, want: "wide fixed=[/..] reaches=[../a ../b]"},
-		{command: "ci/s.sh", files: map[string]string{"ci/s.sh": `cd "$(dirname "$0")/.." && ls`}, want: "wide fixed=[/..] reaches=[.]"},
-		{command: "timeout 9 checkov -d a", env: "CKV_FRAMEWORK=terraform_json", want: "wide json"},
+		{command: "conftest test -o json -p x,y a/main.tf", want: "scan=a/main.tf input=x input=y syntax"},
+		{command: "conftest test -", want: "nothing"},
+		{command: "conftest verify a", want: "nothing"},
+
+		{command: "kics -p a --out=r", want: "maybe=-p maybe=a maybe=r whole syntax"},
 	} {
 		t.Run(c.command, func(t *testing.T) {
-			inDirectory(t, c.files, c.env)
-			if got := summary(Read(strings.Fields(c.command))); got != c.want {
+			dir := inDirectory(t, c.files, c.env)
+			if got := summary(Read(strings.Fields(c.command), dir)); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}
 		})
@@ -117,13 +135,15 @@ func TestRewrite(t *testing.T) {
 		{command: "trivy config --cache-backend fs -- .", env: "TRIVY_OUTPUT=a", want: "trivy config --cache-backend memory --output=A -- ."},
 		{command: "checkov -f two --framework terraform_json", want: "checkov -f 1 2 --framework terraform_json terraform"},
 		{command: "checkov --skip-path tmp", files: map[string]string{".checkov.yml": "directory: a"}, want: "checkov --skip-path ^(?:/tmp/t|(?!/tmp/t)).*?(?:tmp) --directory=A"},
-		{command: "scan --type a a", want: "scan --type a A"},
+		{command: "scan --type=a a", want: "scan --type=A A"},
 	} {
 		t.Run(c.command, func(t *testing.T) {
-			inDirectory(t, c.files, c.env)
-			argv, _, err := Read(strings.Fields(c.command)).Rewrite(Twin{Root: "/tmp/t", Native: true, Fit: func(v Value) []string {
-				return strings.Fields(strings.NewReplacer("two", "1 2", "a", "A").Replace(v.Text))
-			}})
+			dir := inDirectory(t, c.files, c.env)
+			inv, values := Read(strings.Fields(c.command), dir), map[Value][]string{}
+			for _, v := range inv.Values(Scan, SkipFiles, SkipPaths, Report, MaybePath) {
+				values[v] = strings.Fields(strings.NewReplacer("two", "1 2", "a", "A").Replace(v.Text))
+			}
+			argv, _, err := inv.Rewrite(Twin{Root: "/tmp/t", Converts: true, Values: values})
 			if got := strings.Join(argv, " "); err != nil || got != c.want {
 				t.Errorf("got %q, %v; want %q", got, err, c.want)
 			}
@@ -136,7 +156,7 @@ func TestProfilesHaveTheFlagsOfTheRealPrograms(t *testing.T) {
 	// The groups are a flag's names, and what follows them if it takes a value.
 	cobra := regexp.MustCompile(`(?m)^ +((?:-\w, )?--[\w-]+)( \w+)?  `)
 	for command, syntax := range map[string]*regexp.Regexp{
-		"trivy config": cobra, "trivy fs": cobra, "trivy repo": cobra,
+		"trivy config": cobra, "trivy fs": cobra, "trivy repo": cobra, "conftest test": cobra, "conftest parse": cobra,
 		"tflint":             regexp.MustCompile(`(?m)^ +((?:-\w, )?--[\w-]+)(=)?`),
 		"checkov":            regexp.MustCompile(`(?m)^  ((?:-[\w-]+, )*-[\w-]+)( [A-Z{\[])?`),
 		"terraform validate": regexp.MustCompile(`(?m)^  (-[\w-]+)(=| ')?`),
@@ -156,6 +176,9 @@ func TestProfilesHaveTheFlagsOfTheRealPrograms(t *testing.T) {
 			for _, found := range flags {
 				for name := range strings.SplitSeq(found[1], ", ") {
 					f, known := profileOf(argv[0]).lookUp(name)
+					if IsEngine(argv[0]) {
+						f, known = terraform.lookUp("-" + name)
+					}
 					// These take a value only after "=", which any flag may.
 					optional := slices.Contains([]string{"-consolidate-errors", "-consolidate-warnings"}, name)
 					if !known || (f.takes != none) != (found[2] != "") && !optional {
@@ -164,5 +187,13 @@ func TestProfilesHaveTheFlagsOfTheRealPrograms(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestWhereTrivyKeepsAModule(t *testing.T) {
+	whole, _ := ModuleCache{}.Place("git::https://example.com/a.git?ref=v//1", "")
+	entry, dir := ModuleCache{}.Place("git::https://example.com/a.git//modules/b?ref=v//1", "")
+	if _, root := (ModuleCache{}).Place("git::file:///a/b", ""); entry != whole || dir != "modules/b" || root != "" {
+		t.Errorf("got %s and %s, with the directories %q and %q", whole, entry, dir, root)
 	}
 }

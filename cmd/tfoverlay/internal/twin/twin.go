@@ -1,18 +1,14 @@
-// Package twin has the life of the tree that "tfoverlay run" starts a command in: [New] plans
-// it, [Twin.Build] makes it, [Twin.Command] fits the command to it, and [Twin.Collect] brings
-// back what the command wrote. Each path stands in the twin where it does on disk: the scope
-// as real files from the view, and all else as links to disk.
+// Package twin makes the tree that a scanner runs in, and fits its command line to that. [New]
+// plans it, and [Twin.Build] makes it. Each path stands in the twin where it does on disk: the
+// scope as real files from the view, and all else as links to disk.
 //
 // Its names are those of package plan, whose root here is that of the disk.
 package twin
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -20,150 +16,149 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"sync"
-	"time"
+	"strings"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
-// A Twin is a temporary copy of what a command reads.
+// A Twin is a temporary copy of what a scanner reads.
 type Twin struct {
 	Plan *plan.Mirror
-	Dir  string // the current directory
+	Tool *tool.Invocation
+	Dir  string // where the scanner starts
+	// Trees has the directories that it reads, and Scanned those that the paths in its reports
+	// may start at.
+	Trees, Scanned []string
+	// Root is the path of the twin of the root of the disk, once it is built. It stays "" if the
+	// scanner would find all the same on disk, and so runs there.
+	Root string
+	// Reports has the files and directories that the scanner is told to write reports to.
+	Reports []string
 
-	tool    *tool.Invocation
-	warn    func(Warning)
-	symlink func(target, link string) error
-	trees   []string // the directories that the command may read
-	scanned []string // those that the paths in its reports may start at
-	focus   plan.Focus
-
-	temp    string
-	started time.Time
-	env     []string
-	private map[string]bool // the files that never go back to disk
-	mu      sync.Mutex
-	made    map[string]entry // all that the twin had when the command started
-	reports reports
-
-	repositories []string // the git directories
+	inputs, caches []string
+	skips          []tool.Value
+	symlink        func(target, link string) error
 }
 
-// An entry is a file, a directory or a link, as it was made in the twin.
-type entry struct {
-	stamp  stamp
-	source fs.FileInfo // of a file, the one that it was copied from
-	target string      // of a link
-	pin    string      // of a file that has other names on disk, a second name outside the twin
+// Path returns where the scanner finds a name.
+func (t *Twin) Path(name string) string {
+	return filepath.Join(cmp.Or(t.Root, t.Plan.Root), filepath.FromSlash(name))
 }
 
-// root returns the twin of the root of the disk.
-func (t *Twin) root() string { return filepath.Join(t.temp, "root") }
-
-// path returns the twin of a name.
-func (t *Twin) path(name string) string { return filepath.Join(t.root(), filepath.FromSlash(name)) }
-
-// redirect returns the twin of an absolute path, if that is in the scope.
-func (t *Twin) redirect(absolute string) string {
-	if name, ok := t.Plan.NameOf(absolute); ok && (t.inScope(name) || t.Plan.Dir(name) != nil) {
-		return t.path(name)
-	}
-	return absolute
-}
-
-// Build makes the twin in a private, empty directory.
-func (t *Twin) Build(ctx context.Context, temp string) error {
-	t.temp, t.started, t.made, t.private = temp, time.Now(), map[string]entry{}, map[string]bool{}
-	canLink := t.symlink(".", filepath.Join(temp, "link")) == nil
-	if err := t.completePlan(canLink); err != nil {
-		return err
-	}
-	if err := export.Copy(ctx, t.Plan.Plan, t.root(), t.noteCopy); err != nil {
-		return err
-	}
-	for _, d := range t.Plan.Dirs() {
-		s, _ := stampOf(t.path(d.Name)) // It has just been made.
-		t.made[d.Name] = entry{stamp: s}
-		for name, target := range d.Links {
-			t.made[path.Join(d.Name, name)] = entry{target: t.Plan.Rel(d.Name, target)}
+// Build makes the twin in a private directory, and returns the scanner's command.
+func (t *Twin) Build(ctx context.Context, temp string) (*exec.Cmd, error) {
+	fitted := tool.Twin{Temp: temp}
+	if t.Plan.Merged() || t.Tool.SkipsLinks && t.Plan.CopiesALink() {
+		t.Root = filepath.Join(temp, "root")
+		if err := t.completePlan(temp); err != nil {
+			return nil, err
 		}
-		for _, name := range d.ToDisk {
-			t.made[path.Join(d.Name, name)] = entry{target: t.Plan.OnDisk(path.Join(d.Name, name))}
+		if err := export.Copy(ctx, t.Plan.Plan, t.Root); err != nil {
+			return nil, err
+		}
+		fitted.Root, fitted.Values = t.Root, t.fitValues()
+		for name := range t.Plan.Files {
+			fitted.HasJSON = fitted.HasJSON || strings.HasSuffix(name, ".tf.json")
+			fitted.Converts = fitted.Converts || strings.Contains(name, ".json.tf")
 		}
 	}
-	return t.shareRepositories()
+	argv, env, err := t.Tool.Rewrite(fitted)
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir = t.Path(t.Dir)
+	cmd.Env = append(cmd.Environ(), env...)
+	if filepath.IsAbs(t.Tool.DataDir) {
+		cmd.Env = append(cmd.Env, "TF_DATA_DIR="+t.redirect(t.Tool.DataDir))
+	}
+	if t.Tool.IsPlain && t.Root != "" { // Git would take the view for the work tree, and could commit it.
+		cmd.Env = append(slices.DeleteFunc(cmd.Env, namesARepository.MatchString), "GIT_CEILING_DIRECTORIES="+temp)
+	}
+	return cmd, err
 }
+
+var namesARepository = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY)=`)
 
 // completePlan adds all that the twin needs beside the scope.
-func (t *Twin) completePlan(canLink bool) error {
-	wanted := t.names(tool.Input)
+func (t *Twin) completePlan(temp string) error {
+	canLink := t.symlink(".", filepath.Join(temp, "link")) == nil
+	wanted := t.inputs
 	if !canLink { // Then what is not copied cannot be reached at all.
-		top, _ := t.Plan.NameOf(cmp.Or(disk.WorkTree(t.Plan.OnDisk(t.Dir)), t.Plan.OnDisk(t.Dir)))
+		top, _ := t.Plan.NameOf(cmp.Or(disk.WorkTree(t.Tool.Dir), t.Tool.Dir))
 		wanted = append(wanted, top)
 	}
 	for _, name := range wanted {
-		if err := t.Plan.Add(name, true); err != nil {
+		if err := t.Plan.Add(name, !t.Tool.Shallow || !canLink); err != nil {
 			return err
 		}
 	}
 	t.Plan.Reserve(t.Dir)
-	t.reserveReports()
-	if t.tool.Generic && canLink {
-		t.reserveGit()
+	for _, v := range t.Tool.Values(tool.Report, tool.Download) {
+		if name, info := t.Stat(v); name != "" && !IsStream(v, info) {
+			t.Plan.Reserve(name)
+			t.Reports = append(t.Reports, name)
+		}
 	}
-	t.Plan.LinkTheRest(t.temp)
+	t.Plan.LinkTheRest(temp)
 	for _, d := range t.Plan.Dirs() {
 		if !canLink {
 			d.Links, d.ToDisk = nil, nil
 		}
-		if path.Base(d.Name) == "modules" {
-			t.edit(path.Join(d.Name, plan.Manifest), t.redirectManifest)
+		if t.Tool.IsPlain {
+			d.ToDisk = slices.DeleteFunc(d.ToDisk, isGit)
+			d.Files = slices.DeleteFunc(d.Files, func(f *plan.File) bool { return isGit(f.Name) })
+		}
+		if manifest := path.Join(path.Dir(d.Name), modules.Manifest); path.Dir(manifest) == d.Name {
+			t.redirectManifest(manifest)
 		}
 	}
+	t.addEmptyOverrides()
 	return nil
 }
 
-// noteCopy records a file that has just been copied.
-func (t *Twin) noteCopy(name string, source fs.FileInfo) {
-	file := t.path(name)
-	// If the command replaced this file, the new one could get its inode, and would pass for
-	// a write in place. A second name prevents that, and keeps what was written before.
-	var pin string
-	if t.Plan.File(name).IsLink || hasOtherNames(source) {
-		pin = stageFor(t.root())
-		_ = os.Link(file, pin) // If this fails, there are no hard links to tell apart.
-	}
-	s, _ := stampOf(file)
-	if perm := source.Mode().Perm() | 0o400; s.perm != perm && os.Chmod(file, perm) == nil { // The umask has cut it.
-		s, _ = stampOf(file)
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.made[name] = entry{stamp: s, source: source, pin: pin}
+func isGit(entry string) bool { return entry == ".git" }
+
+// IsStream reports whether a path to write to, with its details if it exists, is a pipe, a device
+// or our own output. What goes to the last is mapped on the way.
+func IsStream(v tool.Value, info fs.FileInfo) bool {
+	stdout, _ := os.Stdout.Stat()
+	stderr, _ := os.Stderr.Stat()
+	isSpecial := info != nil && !info.IsDir() && !info.Mode().IsRegular()
+	return isSpecial || os.SameFile(info, stdout) || os.SameFile(info, stderr) || strings.HasPrefix(v.Text, "/dev/std")
 }
 
-// edit changes the text that a file of the plan will have in the twin.
-func (t *Twin) edit(name string, change func(text []byte) []byte) {
-	f := t.Plan.File(name)
-	info, err := os.Stat(t.Plan.OnDisk(name))
-	if f == nil || err != nil {
-		return
-	}
-	if text, err := os.ReadFile(t.Plan.OnDisk(name)); err == nil { // Otherwise copying it says so.
-		f.Text, f.Info = change(text), info
+// addEmptyOverrides adds an empty file for each override file that a word of unknown meaning names.
+func (t *Twin) addEmptyOverrides() {
+	for _, v := range t.Tool.Values(tool.MaybePath) {
+		name, info := t.Stat(v)
+		if info == nil || !t.Plan.Hides(name) || !hclmerge.IsOverride(path.Base(name)) {
+			continue
+		}
+		f := &plan.File{Name: path.Base(name), Info: info, ReplacedIn: path.Base(name)}
+		if path.Ext(name) == ".json" {
+			f.Text = []byte("{}\n")
+		}
+		t.Plan.Dir(path.Dir(name)).Add(f)
 	}
 }
 
 var manifestDir = regexp.MustCompile(`("Dir"\s*:\s*)("(?:[^"\\]|\\.)*")`)
 
 // redirectManifest makes each absolute Dir in a modules.json lead into the twin.
-func (t *Twin) redirectManifest(text []byte) []byte {
-	return manifestDir.ReplaceAllFunc(text, func(property []byte) []byte {
+func (t *Twin) redirectManifest(name string) {
+	f := t.Plan.File(name)
+	if f == nil {
+		return
+	}
+	text, err := os.ReadFile(t.Plan.OnDisk(name))
+	if err != nil {
+		return // Copying it says so.
+	}
+	f.Info, _ = os.Stat(t.Plan.OnDisk(name))
+	f.Text = manifestDir.ReplaceAllFunc(text, func(property []byte) []byte {
 		parts, dir := manifestDir.FindSubmatch(property), ""
 		if json.Unmarshal(parts[2], &dir) != nil || !filepath.IsAbs(dir) {
 			return property
@@ -173,56 +168,10 @@ func (t *Twin) redirectManifest(text []byte) []byte {
 	})
 }
 
-// Command returns the command as it must be started in the twin.
-func (t *Twin) Command() (*exec.Cmd, error) {
-	argv, env, err := t.rewrite()
-	if err != nil {
-		return nil, err
+// redirect returns the twin of an absolute path, if that is in the scope.
+func (t *Twin) redirect(absolute string) string {
+	if name, ok := t.Plan.NameOf(absolute); ok && (t.inScope(name) || t.Plan.Dir(name) != nil) {
+		return t.Path(name)
 	}
-	if name, info := t.stat(argv[0]); filepath.Base(argv[0]) != argv[0] && info != nil && t.Plan.File(name) != nil {
-		// A script finds the repository from its own path, so that must be in the twin. But
-		// the temporary directory may not let programs run.
-		argv[0] = t.path(name)
-		if _, err := exec.LookPath(argv[0]); err != nil {
-			t.made[name] = entry{target: t.Plan.OnDisk(name)}
-			if err := errors.Join(os.Remove(argv[0]), t.symlink(t.Plan.OnDisk(name), argv[0])); err != nil {
-				return nil, fmt.Errorf("cannot run a program from the twin: %w", err)
-			}
-		}
-	}
-	if filepath.IsAbs(t.tool.DataDir) {
-		env = append(env, "TF_DATA_DIR="+t.redirect(t.tool.DataDir))
-	}
-	t.watchReports()
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env = t.path(t.Dir), slices.Concat(os.Environ(), t.env, env, []string{"PWD=" + t.path(t.Dir)})
-	return cmd, nil
-}
-
-// Locator returns one for the command's reports.
-func (t *Twin) Locator() *locate.Locator {
-	l := &locate.Locator{
-		Plan: t.Plan.Plan, Copy: t.root(), Dir: t.Dir, Scanned: t.scanned, From: t.tool.From,
-		Unmapped: func(reason string) {
-			t.warn(Warning{Code: hclmerge.CodeUnmappedReport, Text: reason})
-		},
-	}
-	// The search for callers covers the trees within a tree too.
-	for _, tree := range t.trees {
-		if !slices.ContainsFunc(t.trees, func(other string) bool { return other != tree && t.tool.Wide && plan.Under(other, tree) }) {
-			l.Trees = append(l.Trees, tree)
-		}
-	}
-	return l
-}
-
-// isMergedText reports whether a configuration file that the command made is a copy of one
-// that only the view has.
-func (t *Twin) isMergedText(text []byte) bool {
-	return slices.ContainsFunc(t.Plan.Dirs(), func(d *plan.Dir) bool {
-		return d.Merged() && slices.ContainsFunc(d.Files, func(f *plan.File) bool {
-			name := path.Join(d.Name, f.Name)
-			return len(text) > 0 && bytes.Equal(f.Text, text) && !slices.Equal(t.Plan.Sources(name), []string{name})
-		})
-	})
+	return absolute
 }

@@ -1,0 +1,67 @@
+// Package audit says where a scan in a twin may miss what an override deploys. Its diagnostics
+// name files as the twin's plan does.
+package audit
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
+)
+
+// Diagnostics returns those of the view that a scanner gets, and of its command line.
+func Diagnostics(t *twin.Twin) hcl.Diagnostics {
+	view := t.Plan.View
+	readsJSON := t.Tool.JSON == tool.KeepJSON || t.Tool.KeepsSyntax && !t.Plan.Options.Native
+	if readsJSON {
+		view = t.Plan.JSONView
+	}
+	diags := slices.DeleteFunc(t.Plan.Diagnostics(view, t.Trees), func(d *hcl.Diagnostic) bool {
+		// That warning is for programs that would read JSON without a schema.
+		return readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON || skipsAllOf(t, path.Dir(d.Subject.Filename))
+	})
+	return slices.Concat(diags, t.Plan.WithoutAccepted(slices.Concat(checkDialects(t), checkPaths(t), checkPatterns(t))))
+}
+
+// skipsAllOf reports whether the scanner is told to pass over each configuration file of a directory.
+func skipsAllOf(t *twin.Twin, dir string) bool {
+	skips := t.Tool.Values(tool.SkipFiles, tool.SkipPaths)
+	if !t.Plan.Lists(dir) || skips == nil {
+		return false
+	}
+	isRead := func(name string) bool {
+		return !slices.ContainsFunc(skips, func(v tool.Value) bool { return t.Matches(v, name) })
+	}
+	var onDisk []string
+	for _, primary := range t.Plan.Primaries(dir) {
+		onDisk = append(onDisk, t.Plan.Sources(primary)...)
+	}
+	return onDisk != nil && !slices.ContainsFunc(onDisk, isRead)
+}
+
+// checkDialects warns of each directory that has files for both engines, if no dialect is chosen.
+// Where it has override files too, the view has an error for that.
+func checkDialects(t *twin.Twin) (diags hcl.Diagnostics) {
+	isTofu := func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu") }
+	for _, d := range t.Plan.Dirs() {
+		names := t.Plan.Primaries(d.Name)
+		for i, name := range names {
+			names[i] = t.Plan.Sources(name)[0]
+		}
+		tofu := slices.IndexFunc(names, isTofu)
+		hasTF := slices.ContainsFunc(names, func(name string) bool { return !isTofu(name) })
+		isInstalled := strings.Contains(d.Name, "/"+modules.DataDir+"/")
+		if tofu >= 0 && hasTF && t.Plan.Options.Dialect == 0 && d.Override == "" && !isInstalled {
+			diags = append(diags, diagnostic.In(hclmerge.CodeDialectUnset, names[tofu], "Only OpenTofu reads this file, and scanners differ on it. "+
+				"Pass --dialect=opentofu to have it scanned, or --dialect=terraform to leave it out."))
+		}
+	}
+	return diags
+}
