@@ -96,7 +96,7 @@ linters:
           files: ["**/hclmerge/internal/cause/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*source, *skim, *modfile, *expr, *tree, *lang, *reader]
+          allow: [github.com/tfoverlay/tfoverlay/internal/trace$, *source, *skim, *modfile, *expr, *tree, *lang, *reader]
         # The layers of the command, likewise. Each may import the library too.
         disk:
           files: ["**/cmd/tfoverlay/internal/disk/*.go", "!$test"]

@@ -157,7 +157,7 @@ func literal(name string) string {
 }
 
 // expectedNames checks that dir lists what the view does in some dialect or in none,
-// native or not.
+// and any choice of syntax.
 func (t *tester) expectedNames(dir string, onDisk []fs.DirEntry, listed []string) {
 	types := map[string]fs.FileMode{}
 	for _, e := range onDisk {
@@ -171,9 +171,10 @@ func (t *tester) expectedNames(dir string, onDisk []fs.DirEntry, listed []string
 	read := func(name string, _ int) ([]byte, error) { return fs.ReadFile(t.base, path.Join(dir, name)) }
 	const unchosen = 0
 	var want []string
-	for _, native := range []bool{true, false} {
+	for _, opts := range []hclmerge.Options{{OriginalSyntax: true}, {Native: true}, {}} {
 		for _, dialect := range []hclmerge.Dialect{hclmerge.OpenTofu, hclmerge.Terraform, unchosen} {
-			want = namesInView(hclmerge.NewModule(dir, types, read, hclmerge.Options{Dialect: dialect, Native: native}), types)
+			opts.Dialect = dialect
+			want = namesInView(hclmerge.NewModule(dir, types, read, opts), types)
 			if slices.Equal(want, listed) {
 				return
 			}

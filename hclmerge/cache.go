@@ -1,6 +1,7 @@
 package hclmerge
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
@@ -25,16 +26,18 @@ type cache struct {
 	home      string
 	homeIsNew bool
 
-	// In the native view, these lead between the two names of a primary that may
-	// be renamed.
+	// These lead between the two names of a primary that may be renamed.
 	nativeNames, diskNames map[string]string
+	// convertsAll says that this is the native view. In the default one, a JSON primary is converted
+	// only to keep an override's native text native.
+	convertsAll bool
 	// requirements reads the primaries until it has found required_providers.
 	requirements func() reader.Requirements
 }
 
 // newCache reads the override files. It returns nil if any is unusable: merging
 // the rest would show a module that is neither on disk nor deployed.
-func newCache(dir directory, roles modfile.Roles, config reader.Config, nativeNames map[string]string) (*cache, diag.List) {
+func newCache(dir directory, roles modfile.Roles, config reader.Config, opts Options) (*cache, diag.List) {
 	indexer := merge.NewIndexer(config)
 	var unusable diag.List
 	var overrides []*source.File
@@ -49,8 +52,14 @@ func newCache(dir directory, roles modfile.Roles, config reader.Config, nativeNa
 		return nil, unusable
 	}
 	index, diags := indexer.Finish()
-	c := &cache{dir: dir, roles: roles, index: index, overrides: overrides, order: roles.Primaries, nativeNames: nativeNames, diskNames: map[string]string{}}
-	for onDisk, native := range nativeNames {
+	c := &cache{dir: dir, roles: roles, index: index, overrides: overrides, order: roles.Primaries, convertsAll: opts.Native, diskNames: map[string]string{}}
+	if opts.Native {
+		c.nativeNames = dir.nativeNames(roles.Primaries)
+	} else if index.HasNativeBlocks() && !opts.OriginalSyntax {
+		isNative := func(name string) bool { return modfile.SyntaxOf(name) == source.Native }
+		c.nativeNames = dir.nativeNames(slices.DeleteFunc(slices.Clone(roles.Primaries), isNative))
+	}
+	for onDisk, native := range c.nativeNames {
 		c.diskNames[native] = onDisk
 	}
 	c.requirements = sync.OnceValue(func() reader.Requirements { return dir.requirements(roles.Primaries) })

@@ -23,6 +23,7 @@ const (
 	CodeNoHome             Code = "no-home"             // Override left out of the view
 	CodeNoScanner          Code = "no-scanner"          // No scanner was seen
 	CodeNotOverridable     Code = "not-overridable"     // Not allowed in an override
+	CodeNotScanned         Code = "not-scanned"         // Passed over by the scanner
 	CodeNotWritten         Code = "not-written"         // Not written to disk
 	CodeOutsideView        Code = "outside-view"        // Outside the view
 	CodeOverBudget         Code = "over-budget"         // Too costly to evaluate

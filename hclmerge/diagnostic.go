@@ -2,6 +2,7 @@ package hclmerge
 
 import (
 	"path"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -66,7 +67,11 @@ func toHCL(list diag.List) hcl.Diagnostics {
 	var diags hcl.Diagnostics
 	texts := map[string][]byte{}
 	for _, d := range list.SortAndDedupe() {
-		diags = append(diags, &hcl.Diagnostic{Severity: d.Severity, Summary: d.Summary, Detail: d.Detail, Subject: d.Subject.Ptr(), Extra: Code(d.Code)})
+		made := &hcl.Diagnostic{Severity: d.Severity, Summary: d.Summary, Detail: d.Detail, Subject: d.Subject.Ptr(), Extra: Code(d.Code)}
+		if d.Scanners != nil {
+			made.Extra = codes.Waiver[Code]{Code: Code(d.Code), Scanners: slices.Clone(d.Scanners)}
+		}
+		diags = append(diags, made)
 		if d.Text != nil {
 			texts[d.Subject.Filename] = d.Text
 		}

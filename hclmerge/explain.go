@@ -28,6 +28,9 @@ type Change struct {
 	// arguments and blocks that the base's had and the override's lack, sorted.
 	// One that is deeper has a path, such as "encryption.key_id".
 	Lost []string
+	// BeatenBy is for a variable's default. It is where terraform.tfvars or a *.auto.tfvars
+	// file sets the variable, so that a root module never uses the default. It is nil if none does.
+	BeatenBy *hcl.Range
 	// Sensitive says that the item belongs to a sensitive or ephemeral variable or
 	// output, whose value should not be shown. It errs on the side of secrecy. It is
 	// set if the base or any override sets either flag to anything but false, even if
@@ -57,9 +60,14 @@ func (m *Module) Explain() (changes []Change) {
 		}
 		return ranges
 	}
+	tfvars := c.dir.tfvars()
 	for _, change := range account.Changes() {
+		var beatenBy *hcl.Range
+		if at, ok := tfvars[change.Address]; ok && len(change.Used) > 0 {
+			beatenBy = &at
+		}
 		changes = append(changes, Change{
-			Dir: path.Clean(c.dir.name), Address: change.Address, Sensitive: change.Sensitive, Lost: change.Lost,
+			Dir: path.Clean(c.dir.name), Address: change.Address, Sensitive: change.Sensitive, Lost: change.Lost, BeatenBy: beatenBy,
 			Used: rangesOf(change.Used), Unused: rangesOf(change.Unused), Ignored: rangesOf(change.Ignored),
 		})
 	}

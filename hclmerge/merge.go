@@ -53,6 +53,10 @@ type Options struct {
 	// cdk.tf.json.tf. A JSON primary that cannot be converted whole keeps its
 	// name, and gets an error.
 	Native bool
+	// OriginalSyntax keeps each primary's name and syntax, unless Native is set. Without
+	// either, a JSON primary is served as with Native if a native override changes one of
+	// its resource, data or provider blocks, since Trivy misreads those in JSON.
+	OriginalSyntax bool
 }
 
 // IsConfig reports whether Terraform or OpenTofu would read a file of this name,

@@ -147,7 +147,7 @@ func TestAProviderNamedLikeAKeyword(t *testing.T) {
 	for _, reference := range []string{"null", "null.west", "true.west"} {
 		for base, want := range map[string]string{"resource r a { provider = false.east }": "provider = " + reference, `{"resource": {"r": {"a": {}}}}`: `"provider": "` + reference + `"`} {
 			name := nameFor("main", []byte(base))
-			view, diags := hclmerge.Merge(map[string][]byte{name: []byte(base), "override.tf": []byte("resource r a { provider = " + reference + " }")}, hclmerge.Options{})
+			view, diags := hclmerge.Merge(map[string][]byte{name: []byte(base), "override.tf": []byte("resource r a { provider = " + reference + " }")}, hclmerge.Options{OriginalSyntax: true})
 			if len(diags) > 0 || !strings.Contains(string(view[name]), want) {
 				t.Errorf("got %s, %v", view[name], diags)
 			}

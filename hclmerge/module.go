@@ -25,7 +25,7 @@ type Module struct {
 	nearMisses func() diag.List
 
 	// References are followed through a module even if it has nothing to merge.
-	// These are all that a [Tracer] needs for that.
+	// These are all that this needs.
 	dir       directory // without its entries
 	primaries []string  // those that are regular files
 	config    reader.Config
@@ -50,13 +50,9 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 	if slices.ContainsFunc(roles.Primaries, modfile.MentionsOverride) {
 		m.nearMisses = func() diag.List { return inspect.NearMisses(config, slices.Collect(d.readable(roles.Primaries))) }
 	}
-	var nativeNames map[string]string
-	if opts.Native {
-		nativeNames = d.nativeNames(roles.Primaries)
-	}
-	if len(roles.Overrides)+len(nativeNames) > 0 {
+	if len(roles.Overrides) > 0 || opts.Native && len(d.nativeNames(roles.Primaries)) > 0 {
 		var diags diag.List
-		m.cache, diags = newCache(d, roles, config, nativeNames)
+		m.cache, diags = newCache(d, roles, config, opts)
 		m.diags.Add(diags...)
 		if m.cache == nil {
 			return m
@@ -76,7 +72,7 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 // file, and OpenTofu no file that one shadows.
 func (m *Module) Hides(name string) bool { return m.hidden[name] || m.Renamed(name) != "" }
 
-// Renamed returns the name that the native view gives a primary, or "" if it has
+// Renamed returns the name that the view gives a primary, or "" if it has
 // its own. For a JSON primary that takes converting it.
 func (m *Module) Renamed(name string) string {
 	if m.cache == nil {
@@ -161,6 +157,7 @@ func (m *Module) Diagnostics() hcl.Diagnostics {
 	diags := slices.Clone(m.diags)
 	if m.cache != nil {
 		diags.Add(m.cache.diagnostics()...)
+		diags.Add(m.beatenDefaults()...)
 	}
 	if m.nearMisses != nil {
 		diags.Add(m.nearMisses()...)

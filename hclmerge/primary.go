@@ -11,6 +11,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/merge"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
@@ -31,7 +32,9 @@ type result struct {
 	converted bool  // from JSON to native syntax
 	claims    merge.Claims
 	diags     diag.List
-	// deferredChecks parses the replaced text. Only Diagnostics calls it, so that
+	// hasNativeBlocks is as for [merge.Result].
+	hasNativeBlocks bool
+	// deferredChecks parses a primary that has overrides. Only Diagnostics calls it, so that
 	// a read stays cheap.
 	deferredChecks func() diag.List
 	// unread has the primaries that the home file's merge could not read. Once one
@@ -73,8 +76,13 @@ func (c *cache) result(name string, pin bool) (*result, error) {
 	case p.nameErr != nil:
 		res = c.merge(name, f, f.Syntax)
 		res.diags.Add(diag.Unreadable(f.Name, p.nameErr, diag.StaysJSON))
-	default:
+	case c.convertsAll:
 		res = c.convert(name, f)
+	default:
+		res = c.merge(name, f, f.Syntax)
+		if res.hasNativeBlocks {
+			res = c.convert(name, f)
+		}
 	}
 	p.result, p.pinned = res, pin
 	if res.file == nil && len(f.Text) <= skim.MaxPrimary {
@@ -116,7 +124,7 @@ func verbatim(name string, f *source.File) *File {
 func (c *cache) convert(name string, f *source.File) *result {
 	native := c.merge(name, f, source.Native)
 	errs := slices.DeleteFunc(slices.Clone(native.diags), func(d *diag.Diagnostic) bool {
-		return d.Severity != hcl.DiagError || d.Subject.Filename != f.Name
+		return d.Severity != hcl.DiagError || d.MayBeAccepted() || d.Subject.Filename != f.Name
 	})
 	if len(errs) == 0 {
 		native.converted = true
@@ -151,7 +159,7 @@ func (c *cache) merge(name string, f *source.File, view source.Syntax) (res *res
 func (c *cache) fold(name string, f *source.File, view source.Syntax, res *result) *merge.Primary {
 	p := merge.NewPrimary(c.index, f, view, c.requirements)
 	if name == c.home {
-		p.TakeUnclaimed(c.gatherClaims(p.Claims(), res))
+		p.TakeUnclaimed(c.gatherClaims(p.Claims(), res), len(c.roles.Primaries) == 0)
 	}
 	return p
 }
@@ -161,14 +169,17 @@ func (c *cache) mergeUnguarded(name string, f *source.File, view source.Syntax) 
 	merged := c.fold(name, f, view, res).Render(c.isNew(name))
 	res.claims = merged.Claims
 	res.diags.Add(merged.Diags...)
-	res.deferredChecks = sync.OnceValue(func() (diags diag.List) {
-		if fault := diag.RecoverPanic(c.dir.path(name), "", func() { diags = merged.DeferredChecks() }); fault != nil {
-			return diag.List{fault}
-		}
-		return diags
-	})
+	res.hasNativeBlocks = merged.HasNativeBlocks
 	if merged.Trace != nil {
 		res.file = &File{Content: merged.Text, Sources: c.sources(name, merged), trace: merged.Trace}
+	}
+	if len(merged.Sources) > 0 && merged.Claims.Unmerged == "" {
+		res.deferredChecks = sync.OnceValue(func() (diags diag.List) {
+			if fault := diag.RecoverPanic(f.Name, "", func() { diags = reader.CheckPrimary(f, c.index.Config()) }); fault != nil {
+				return diag.List{fault}
+			}
+			return diags
+		})
 	}
 	return res
 }

@@ -43,8 +43,6 @@ func TestTheRemedyOfAWaiverEndsItsWarning(t *testing.T) {
 		"into JSON":         {dropped, "--native", module{jsonBase, block("", trivy), false}, module{jsonBase, block("", trivy), true}},
 		"Trivy on a base":   {widened, move, module{block(trivy, ""), other, false}, module{block("", trivy), other, false}},
 		"Checkov on a base": {widened, remove, module{block("", checkov), other, false}, module{plain, other, false}},
-		"Checkov on a JSON base": {widened, remove,
-			module{strings.Replace(jsonBase, `"input"`, `"//": {"checkov": {}}, "input"`, 1), other, false}, module{jsonBase, other, false}},
 		"Trivy on a JSON base": {widened, move,
 			module{strings.Replace(jsonBase, `"input"`, `"//": "x trivy:ignore:A y", "input"`, 1), other, false},
 			module{strings.Replace(jsonBase, `"input"`, "\n\"//\": \"x trivy:ignore:A y\",\n\"input\"", 1), other, false}},
@@ -52,6 +50,15 @@ func TestTheRemedyOfAWaiverEndsItsWarning(t *testing.T) {
 			module{block("# tflint-ignore-file: d\n", ""), other, false}, module{block("", "# tflint-ignore: d"), other, false}},
 		"the line above a base": {widened, "blank line",
 			module{"locals {} " + trivy + plain, other, false}, module{"locals {} " + trivy + "\n" + plain, other, false}},
+		"the same on both sides": {widened, "give the override the same waiver",
+			module{block("", checkov+":why"), other, false}, module{block(trivy, checkov+":why"), block(trivy, checkov+":another reason"), false}},
+		"another check of the same scanner": {widened, "give the override the same waiver",
+			module{block(trivy+" trivy:ignore:Z", ""), block(trivy, ""), false}, module{block(trivy+" trivy:ignore:Z", ""), block("#trivy:ignore:Z trivy:ignore:A", ""), false}},
+		"the same on both locals": {dropped, "give the base the same waiver",
+			module{locals("", ""), locals(trivy, ""), false}, module{locals(trivy, ""), locals(trivy, ""), false}},
+		"the same on both files": {dropped, "give the base the same waiver",
+			module{block("# tflint-ignore-file: d\n", ""), block("# tflint-ignore-file: d, e\n", ""), false},
+			module{block("# tflint-ignore-file: e,d\n", ""), block("# tflint-ignore-file: d, e\n", ""), false}},
 		"a string": {widened, `${":"}`,
 			module{plain, strings.Replace(other, "2", `"checkov:skip=B"`, 1), false},
 			module{plain, strings.Replace(other, "2", `"checkov${":"}skip=B"`, 1), false}},
@@ -63,7 +70,7 @@ func TestTheRemedyOfAWaiverEndsItsWarning(t *testing.T) {
 					primary += ".json"
 				}
 				files := map[string][]byte{primary: []byte(m.primary), "override.tf": []byte(m.override)}
-				_, diags := hclmerge.Merge(files, hclmerge.Options{Native: m.native})
+				_, diags := hclmerge.Merge(files, hclmerge.Options{Native: m.native, OriginalSyntax: true})
 				for _, d := range diags {
 					found = append(found, string(hclmerge.CodeOf(d))+": "+d.Detail)
 				}

@@ -7,15 +7,16 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/trace"
 )
 
 func TestATracerAsksForEachModuleOnceAndOnlyIfItIsReached(t *testing.T) {
 	var asked []string
-	links := []hclmerge.Link{{From: ".", Name: "used", To: "absent"}, {From: ".", Name: "idle", To: "idle"}}
-	tracer := hclmerge.NewTracer(".", links, func(dir string) *hclmerge.Module {
+	links := []trace.Link{{From: ".", Name: "used", To: "absent"}, {From: ".", Name: "idle", To: "idle"}}
+	tracer := trace.NewGraph(".", links, func(dir string) trace.Module {
 		asked = append(asked, dir)
 		if dir != "." {
-			return nil
+			return newModule(nil, hclmerge.Options{})
 		}
 		return newModule(map[string]string{
 			"main.tf":     "locals { a = module.used.x }\nlocals { b = module.used.y }\nmodule used {}\nmodule idle {}\n",
@@ -23,7 +24,7 @@ func TestATracerAsksForEachModuleOnceAndOnlyIfItIsReached(t *testing.T) {
 		}, hclmerge.Options{})
 	})
 	for line := 1; line <= 2; line++ {
-		if got := tracer.Causes(hcl.Range{Filename: "main.tf", Start: hcl.Pos{Line: line}}); len(got) != 1 || got[0].Address != "module.used.size" {
+		if got := tracer.Causes(hcl.Range{Filename: "main.tf", Start: hcl.Pos{Line: line}}); !slices.Equal(got, []trace.Cause{{Dir: ".", Index: 1}}) {
 			t.Errorf("line %d: got %v", line, got)
 		}
 	}
@@ -49,12 +50,14 @@ func FuzzCauses(f *testing.F) {
 		}
 		m := newModule(files, hclmerge.Options{})
 		changes := m.Explain()
-		tracer := hclmerge.NewTracer(".", []hclmerge.Link{{From: ".", Name: "m", To: "."}}, func(string) *hclmerge.Module { return m })
+		tracer := trace.NewGraph(".", []trace.Link{{From: ".", Name: "m", To: "."}}, func(string) trace.Module { return m })
 		for name, text := range files {
 			for offset := range min(len(text), 500) {
-				for _, cause := range tracer.Causes(hcl.Range{Filename: name, Start: hcl.Pos{Byte: offset}}) {
-					if !slices.ContainsFunc(changes, func(c hclmerge.Change) bool { return c.Address == cause.Address }) {
-						t.Fatalf("%s is no change", cause.Address)
+				at := hcl.Range{Filename: name, Start: hcl.Pos{Byte: offset}}
+				tracer.Constant(at)
+				for _, cause := range tracer.Causes(at) {
+					if cause.Index >= len(changes) {
+						t.Fatalf("%v is no change", cause)
 					}
 				}
 			}

@@ -8,77 +8,95 @@ import (
 	"os"
 	"path"
 	"slices"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/trace"
 )
 
-// A moduleTree is the view as package modules follows calls through it.
-type moduleTree struct {
+// A graph is the modules under a root and those that they call, with what has been read of them.
+// It is not safe for concurrent use.
+type graph struct {
+	trace.Graph
 	*overlay
 	mayRead func(dir string) bool // reports whether a directory is in the file system
 	names   *dirNames
+
+	calls   []modules.Call
+	changes map[string][]hclmerge.Change // by directory
 	// faults has one for each modules.json that could not be read.
 	faults hcl.Diagnostics
 }
 
-func (o *overlay) moduleTree(mayRead func(dir string) bool) *moduleTree {
-	return &moduleTree{overlay: o, mayRead: mayRead, names: newDirNames(o.base)}
-}
-
-// follow returns the calls of the modules under root, and of those that they lead to. It calls
-// visit for each directory under root.
-func (t *moduleTree) follow(root string, visit func(dir string, listed *listing)) []modules.Call {
+// newGraph follows the calls of the modules under root. It calls visit for each directory there.
+func (o *overlay) newGraph(root string, mayRead func(dir string) bool, visit func(dir string, listed *listing)) *graph {
+	g := &graph{overlay: o, mayRead: mayRead, names: newDirNames(o.base), changes: map[string][]hclmerge.Change{}}
 	var dirs []string
-	t.eachDirectory(root, func(dir string, listed *listing) {
+	o.eachDirectory(root, func(dir string, listed *listing) {
 		visit(dir, listed)
 		if slices.ContainsFunc(listed.entries, func(e fs.DirEntry) bool { return hclmerge.IsConfig(e.Name()) }) {
-			t.names.add(dir)
+			g.names.add(dir)
 			dirs = append(dirs, dir)
 		}
 	})
-	return modules.Follow(t, dirs)
+	g.calls = modules.Follow(g, dirs)
+	var links []trace.Link
+	seen := map[trace.Link]bool{}
+	for _, c := range g.calls {
+		if link := (trace.Link{From: c.From, Name: c.Name, To: c.To}); c.To != "" && !seen[link] {
+			seen[link], links = true, append(links, link)
+		}
+	}
+	g.Graph = trace.NewGraph(root, links, func(dir string) trace.Module { return o.directory(dir, nil).module })
+	return g
 }
 
-func (t *moduleTree) Name(dir string) string {
-	if !t.mayRead(dir) {
+// changesIn returns those of one directory.
+func (g *graph) changesIn(dir string) []hclmerge.Change {
+	if _, ok := g.changes[dir]; !ok {
+		g.changes[dir] = g.directory(dir, nil).module.Explain()
+	}
+	return g.changes[dir]
+}
+
+func (g *graph) Name(dir string) string {
+	if !g.mayRead(dir) {
 		return ""
 	}
-	return t.names.of(dir)
+	return g.names.of(dir)
 }
 
-func (t *moduleTree) Installed(root string) []modules.Installed {
+func (g *graph) Installed(root string) []modules.Installed {
 	const remedy = "The installed modules are not checked. Run init again."
 	name := path.Join(root, modules.DataDir, modules.Manifest)
-	installed, err := modules.ReadManifest(t.base, name)
+	installed, err := modules.ReadManifest(g.base, name)
 	if err != nil {
 		code := hclmerge.CodeUnreadable
 		if errors.Is(err, modules.ErrMalformed) {
 			code = hclmerge.CodeSyntax
 		}
-		t.faults = append(t.faults, diagnostic.In(code, name, fmt.Sprintf("This file cannot be read: %v. %s", cause(err), remedy)))
+		g.faults = append(g.faults, diagnostic.In(code, name, fmt.Sprintf("This file cannot be read: %v. %s", cause(err), remedy)))
 	}
 	return installed
 }
 
 // Calls returns the module blocks in the view of a directory, with their ranges on disk.
-func (t *moduleTree) Calls(dir string) (calls []hclmerge.Call) {
-	d := t.directory(dir, nil)
-	readsTofu := d.readsTofu(t.opts.Dialect)
+func (g *graph) Calls(dir string) (calls []hclmerge.Call) {
+	d := g.directory(dir, nil)
+	readsTofu := d.readsTofu(g.opts.Dialect)
 	for _, file := range append(slices.Clip(d.configs), d.module.Added()) {
 		if file == "" || isTofu(file) && !readsTofu {
 			continue
 		}
 		name := path.Join(dir, cmp.Or(d.module.Renamed(file), file))
-		text, _ := t.textOf(name) // A file that is hidden or unreadable has no calls.
+		text, _ := g.textOf(name) // A file that is hidden or unreadable has no calls.
 		for _, call := range hclmerge.Calls(name, text) {
 			// The ranges are in a file that has just been read, so each has an origin.
-			call.SourceRange, _ = t.origin(call.SourceRange)
-			call.VersionRange, _ = t.origin(call.VersionRange)
+			call.SourceRange, _ = g.origin(call.SourceRange)
+			call.VersionRange, _ = g.origin(call.VersionRange)
 			calls = append(calls, call)
 		}
 	}
@@ -90,7 +108,6 @@ func (t *moduleTree) Calls(dir string) (calls []hclmerge.Call) {
 type dirNames struct {
 	base fs.FS
 
-	mu     sync.Mutex
 	first  map[string]string
 	byTime map[int64][]namedDir // by time of change, so that few need comparing
 }
@@ -106,8 +123,6 @@ func newDirNames(base fs.FS) *dirNames {
 
 // add notes a directory that has not been met by any other name.
 func (n *dirNames) add(name string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
 	if info, err := fs.Stat(n.base, name); err == nil {
 		n.note(name, info)
 	}
@@ -120,8 +135,6 @@ func (n *dirNames) note(name string, info fs.FileInfo) {
 
 // of returns the first name of a directory, or "" if there is no such directory.
 func (n *dirNames) of(name string) string {
-	n.mu.Lock()
-	defer n.mu.Unlock()
 	if first, ok := n.first[name]; ok {
 		return first
 	}

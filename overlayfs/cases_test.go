@@ -75,21 +75,27 @@ func (c *testCase) dialects() []string {
 	return []string{"terraform", "opentofu"}
 }
 
-func (c *testCase) viewOf(dialect string, native bool) *overlayfs.FS {
-	opts := []overlayfs.Option{overlayfs.WithDialect(dialects[dialect]), overlayfs.WithSchemas(c.schemas)}
-	if native {
-		opts = append(opts, overlayfs.WithNative())
-	}
-	return overlayfs.New(mapFS(c.disk), opts...)
+// views has the options for each kind of view, by the name that a case gives it.
+var views = map[string]hclmerge.Options{"original": {OriginalSyntax: true}, "default": {}, "native": {Native: true}}
+
+func (c *testCase) options(dialect, view string) hclmerge.Options {
+	opts := views[view]
+	opts.Dialect, opts.Schemas = dialects[dialect], c.schemas
+	return opts
+}
+
+func (c *testCase) viewOf(dialect, view string) *overlayfs.FS {
+	syntax := map[string]overlayfs.Option{"original": overlayfs.WithOriginalSyntax(), "native": overlayfs.WithNative()}[view]
+	return overlayfs.New(mapFS(c.disk), overlayfs.WithDialect(dialects[dialect]), overlayfs.WithSchemas(c.schemas), syntax)
 }
 
 // check tests a view as a file system and against Merge, and describes it.
-func (c *testCase) check(t *testing.T, dialect string, native bool) []txtar.File {
+func (c *testCase) check(t *testing.T, dialect, kind string) []txtar.File {
 	t.Helper()
-	view := c.viewOf(dialect, native)
+	view := c.viewOf(dialect, kind)
 	must(t, fstest_util.TestView(view, mapFS(c.disk)))
 	sections := c.results(contents(t, view), view.Diagnostics("."))
-	eager := c.results(hclmerge.Merge(c.disk, hclmerge.Options{Dialect: dialects[dialect], Schemas: c.schemas, Native: native}))
+	eager := c.results(hclmerge.Merge(c.disk, c.options(dialect, kind)))
 	if diff := cmp.Diff(sections, eager); diff != "" {
 		t.Errorf("Merge differs from the view (-view +Merge):\n%s", diff)
 	}
@@ -134,10 +140,17 @@ func TestCases(t *testing.T) {
 			}
 			var first []txtar.File
 			for i, dialect := range c.dialects() {
-				native := c.settings["view"] == "native"
-				c.check(t, dialect, !native)
-				sections := c.check(t, dialect, native)
-				sections = append(sections, txtar.File{Name: "explain", Data: []byte(explained(c.viewOf(dialect, native).Explain(".")))})
+				shown := c.settings["view"]
+				if shown == "" {
+					shown = "original"
+				}
+				var sections []txtar.File
+				for kind := range views {
+					if checked := c.check(t, dialect, kind); kind == shown {
+						sections = checked
+					}
+				}
+				sections = append(sections, txtar.File{Name: "explain", Data: []byte(explained(c.viewOf(dialect, shown).Explain(".")))})
 				if i == 0 {
 					first, got.Files = sections, append(got.Files, sections...)
 				} else if !cmp.Equal(first, sections) {

@@ -5,12 +5,12 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // Causes returns the changes that can affect what stands at a range on disk, such
@@ -29,7 +29,7 @@ import (
 // The first call for a root reads all its configuration files. Later calls share
 // that work, and do not see what has changed on disk since.
 func (f *FS) Causes(root string, at hcl.Range) []hclmerge.Change {
-	name := path.Clean("./" + filepath.ToSlash(at.Filename))
+	root, name := reported(root), reported(at.Filename)
 	if !fs.ValidPath(root) || !fs.ValidPath(name) {
 		return nil
 	}
@@ -58,26 +58,35 @@ type tracerKey struct {
 
 // A tracer has the calls under one root, and what has been followed there.
 type tracer struct {
-	once  sync.Once
-	names *dirNames
-	*hclmerge.Tracer
+	mu     sync.Mutex
+	*graph // nil until causes are first asked for
 }
 
-func (o *overlay) causes(root, top string, mayRead func(dir string) bool, at hcl.Range) []hclmerge.Change {
+func (o *overlay) causes(root, top string, mayRead func(dir string) bool, at hcl.Range) (changes []hclmerge.Change) {
 	if !hclmerge.IsConfig(path.Base(at.Filename)) {
 		return nil
 	}
 	t := o.tracer(tracerKey{dirKey{o.anchor(root), root}, top})
-	t.once.Do(func() {
-		tree := o.moduleTree(mayRead)
-		t.names, t.Tracer = tree.names, o.newTracer(root, tree.follow(root, func(string, *listing) {}))
-	})
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.graph == nil {
+		t.graph = o.newGraph(root, mayRead, func(string, *listing) {})
+	}
 	dir := t.names.of(path.Dir(at.Filename))
 	if dir == "" {
 		return nil
 	}
 	at.Filename = path.Join(dir, path.Base(at.Filename))
-	return t.Causes(at)
+	for _, found := range t.Causes(at) {
+		c := t.changesIn(found.Dir)[found.Index]
+		// The caller owns what it gets.
+		c.Used, c.Unused, c.Ignored, c.Lost = slices.Clone(c.Used), slices.Clone(c.Unused), slices.Clone(c.Ignored), slices.Clone(c.Lost)
+		if c.BeatenBy != nil {
+			c.BeatenBy = c.BeatenBy.Ptr()
+		}
+		changes = append(changes, c)
+	}
+	return changes
 }
 
 func (o *overlay) tracer(key tracerKey) *tracer {
@@ -90,15 +99,4 @@ func (o *overlay) tracer(key tracerKey) *tracer {
 		o.tracers[key] = &tracer{}
 	}
 	return o.tracers[key]
-}
-
-func (o *overlay) newTracer(root string, calls []modules.Call) *hclmerge.Tracer {
-	var links []hclmerge.Link
-	seen := map[hclmerge.Link]bool{}
-	for _, c := range calls {
-		if link := (hclmerge.Link{From: c.From, Name: c.Name, To: c.To}); c.To != "" && !seen[link] {
-			seen[link], links = true, append(links, link)
-		}
-	}
-	return hclmerge.NewTracer(root, links, func(dir string) *hclmerge.Module { return o.directory(dir, nil).module })
 }

@@ -210,7 +210,7 @@ func TestCausesFollowALongChainOnce(t *testing.T) {
 func TestEachChangeIsACauseOfItsOwnText(t *testing.T) {
 	for _, c := range loadCases(t) {
 		for _, dialect := range c.dialects() {
-			view := c.viewOf(dialect, false)
+			view := c.viewOf(dialect, "default")
 			for _, change := range view.Explain(".") {
 				if !slices.ContainsFunc(change.Used, func(r hcl.Range) bool { return hclmerge.IsOverride(filepath.Base(r.Filename)) }) {
 					continue

@@ -70,12 +70,19 @@ func (c *testCase) conform(t *testing.T, dialect string) {
 		t.Fatalf("the case says that the engine %q, but of the original it says: %v", expected, refusal)
 	}
 	c.wantReason(t, refusal)
-	view, native := c.viewOf(dialect, false), c.viewOf(dialect, true)
+	view, native := c.viewOf(dialect, "original"), c.viewOf(dialect, "native")
 	if c.settings["view"] != "native" || c.settings["code"] == "" { // That error is the native view's alone.
 		c.compare(t, dialect, view, maps.Clone(want), refusal)
 	}
 	if !maps.EqualFunc(contents(t, view), contents(t, native), bytes.Equal) {
-		t.Run("native", func(t *testing.T) { c.compare(t, dialect, native, want, refusal) })
+		t.Run("native", func(t *testing.T) { c.compare(t, dialect, native, maps.Clone(want), refusal) })
+	}
+	mixed := c.viewOf(dialect, "default")
+	isSameAs := func(other *overlayfs.FS) bool {
+		return maps.EqualFunc(contents(t, mixed), contents(t, other), bytes.Equal)
+	}
+	if !isSameAs(view) && !isSameAs(native) {
+		t.Run("default", func(t *testing.T) { c.compare(t, dialect, mixed, want, refusal) })
 	}
 }
 

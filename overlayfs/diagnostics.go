@@ -14,7 +14,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
-var errInvalidRoot = errors.New(`a path in an fs.FS is "." or like "a/b", with no "./", ".." or slash at either end`)
+var errInvalidRoot = errors.New("it is outside the file system")
 
 // diagnosticsOf returns those of one directory.
 func (o *overlay) diagnosticsOf(root string, listed *listing) hcl.Diagnostics {

@@ -43,6 +43,9 @@ func (o *overlay) load(name string, listed *listing, entry *cacheEntry) *directo
 	}
 	types := make(map[string]fs.FileMode, len(listed.entries))
 	for _, e := range listed.entries {
+		if strings.Contains(e.Name(), ".tfvars") { // The module reads these only when asked what an override does.
+			types[e.Name()], _ = o.followedType(name, e)
+		}
 		if !hclmerge.IsConfig(e.Name()) {
 			continue
 		}

@@ -62,7 +62,17 @@ func WithSchemas(s *hclmerge.Schemas) Option {
 // To list a directory then reads its JSON primaries, since one that cannot be
 // converted keeps its name.
 func WithNative() Option {
-	return func(o *hclmerge.Options) { o.Native = true }
+	return func(o *hclmerge.Options) { o.Native, o.OriginalSyntax = true, false }
+}
+
+// WithOriginalSyntax keeps each primary's name and syntax. It is for a program that
+// expects the shape of JSON, such as a policy.
+//
+// Without it, a JSON primary is served as by [WithNative] if a native override changes
+// one of its resource, data or provider blocks. Trivy misreads such a block in JSON, and
+// would miss what it finds in the override file on disk.
+func WithOriginalSyntax() Option {
+	return func(o *hclmerge.Options) { o.Native, o.OriginalSyntax = false, true }
 }
 
 // An FS is the view of an [fs.FS]. It is safe for concurrent use if its base is.
@@ -122,8 +132,8 @@ func (f *FS) ReadFile(name string) ([]byte, error) {
 }
 
 // ReadDir lists a directory of the view, in order of name. It reads the
-// directory's override files and, but for [WithNative], no primary until its Info
-// is asked for.
+// directory's override files and the JSON primaries that it may have to convert, and
+// no other primary until its Info is asked for.
 func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {
 	return checked(f, "readdir", name, f.overlay.readDir)
 }
@@ -144,28 +154,32 @@ func (f *FS) ReadLink(name string) (string, error) {
 	return checked(f, "readlink", name, f.overlay.readLink)
 }
 
-// Diagnostics returns the errors and warnings of the directory root and all below
-// it, but for hidden directories and those behind links. They are in order of
-// directory, file and place, and point at the files on disk. [hclmerge.CodeOf]
-// names each.
+// reported returns the clean form of a path that a tool or a person has spelled, such as
+// "./x", "x/" or Checkov's "/x". The methods of [fs.FS] must refuse those, and our own take them.
+func reported(name string) string { return path.Clean("./" + filepath.ToSlash(name)) }
+
+// Diagnostics returns the errors and warnings of the directory root, of all below it but
+// hidden directories and those behind links, and of the local modules that these call,
+// wherever in f they are. They are in order of directory, file and place, and point at
+// the files on disk. [hclmerge.CodeOf] names each.
 //
-// Scanners read installed modules too. So of each directory that a modules.json
-// lists, it returns the errors that leave override files unmerged.
+// Scanners read installed modules too. So of each that modules.json lists for a call, it
+// returns the errors after which a scan may miss an override.
 func (f *FS) Diagnostics(root string) hcl.Diagnostics {
-	if !fs.ValidPath(root) {
+	if !fs.ValidPath(reported(root)) {
 		return hcl.Diagnostics{unlisted(root, errInvalidRoot)}
 	}
-	return renameDiagnostics(f.overlay.diagnostics(path.Join(f.dir, root), f.mayRead), f.within)
+	return renameDiagnostics(f.overlay.diagnostics(path.Join(f.dir, reported(root)), f.mayRead), f.within)
 }
 
 // Explain says which file wins, for each item that an override sets in root and
 // all below it, but for hidden directories and those behind links. It leaves out
 // what could not be merged, so call [FS.Validate] too.
 func (f *FS) Explain(root string) []hclmerge.Change {
-	if !fs.ValidPath(root) {
+	if !fs.ValidPath(reported(root)) {
 		return nil
 	}
-	return renameChanges(f.overlay.explain(path.Join(f.dir, root)), f.within)
+	return renameChanges(f.overlay.explain(path.Join(f.dir, reported(root))), f.within)
 }
 
 // Validate returns nil if [FS.Diagnostics] has no errors, and otherwise a
@@ -180,11 +194,7 @@ func (f *FS) Validate(root string) error { return errorsOf(f.Diagnostics(root)) 
 // from different files is cut to the file of its start. A range in a file that
 // no override touches is its own origin.
 func (f *FS) Origin(r hcl.Range) (hcl.Range, error) {
-	name := r.Filename
-	if name != "" {
-		name = path.Clean("./" + filepath.ToSlash(name))
-	}
-	return checked(f, "origin", name, func(name string) (hcl.Range, error) {
+	return checked(f, "origin", reported(r.Filename), func(name string) (hcl.Range, error) {
 		r.Filename = name
 		origin, err := f.overlay.origin(r)
 		origin.Filename = f.within(origin.Filename)
@@ -201,7 +211,7 @@ func (f *FS) Origin(r hcl.Range) (hcl.Range, error) {
 // view has is made from all the override files of its directory. The error is an
 // [*fs.PathError], for a name that the view lacks or a primary that it cannot read.
 func (f *FS) Sources(name string) ([]string, error) {
-	return checked(f, "sources", name, func(name string) ([]string, error) { return f.overlay.sources(name, f.within) })
+	return checked(f, "sources", reported(name), func(name string) ([]string, error) { return f.overlay.sources(name, f.within) })
 }
 
 // String returns a short text that differs from view to view.

@@ -215,13 +215,14 @@ func TestOverridesAreFixedAtFirstTouch(t *testing.T) {
 func TestDiagnosticsAndValidate(t *testing.T) {
 	orphan := local("a", "orphan")
 	view := overlayfs.New(mapFS(map[string]string{
+		"main.tf": "", "b/main.tf": "", "a/c/main.tf": "",
 		"override.tf": orphan, "b/override.tf": orphan, "a/c/override.tf": orphan, ".hidden/override.tf": orphan,
 		"warns/override.tf": "terraform {\n  provider_meta p {}\n}\n",
 	}))
 	wantCodes(t, view.Diagnostics("."),
 		"override.tf missing-base", "a/c/override.tf missing-base", "b/override.tf missing-base", "warns/override.tf no-effect")
 	wantCodes(t, view.Diagnostics(".hidden"), ".hidden/override.tf missing-base")
-	for _, root := range []string{"missing", "./a", "a/", "override.tf"} {
+	for _, root := range []string{"missing", "../a", "override.tf"} {
 		wantCodes(t, view.Diagnostics(root), root+" unreadable")
 	}
 

@@ -19,13 +19,34 @@ import (
 // them, and find them through modules.json, by the name of the call alone.
 
 // checkInstalled returns a diagnostic if the module that is installed for a call does not fit it.
-func checkInstalled(c modules.Call) *hcl.Diagnostic {
-	what, at := mismatch(c.Installed, c.Call)
-	if c.Installed.Key == "" || what == "" {
+func (g *graph) checkInstalled(c modules.Call) *hcl.Diagnostic {
+	if c.Installed.Key == "" {
 		return nil
 	}
-	return diagnostic.At(hclmerge.CodeStaleModule, at, fmt.Sprintf("The module %.100q was installed %s. Trivy follows modules.json, and would scan the old one. "+
-		"Run init again, with the override files in place.", c.Name, what))
+	isKnown := g.compute(&c.Source, c.SourceRange)
+	if c.Installed.Version != "" {
+		isKnown = g.compute(&c.Version, c.VersionRange) && isKnown
+	}
+	what, at := mismatch(c.Installed, c.Call)
+	switch {
+	case what != "":
+		return diagnostic.At(hclmerge.CodeStaleModule, at, fmt.Sprintf("The module %.100q was installed %s. "+
+			"Trivy follows modules.json, and would scan the old one. Run init again, with the override files in place.", c.Name, what))
+	case !isKnown:
+		return diagnostic.At(hclmerge.CodeStaleModule, c.SourceRange, fmt.Sprintf("An override can change the source or version of the module %.100q, "+
+			"so the installed one may not fit. Build it only from strings, local values and defaults, or run init before each scan and accept this error.", c.Name))
+	}
+	return nil
+}
+
+// compute fills in a computed source or version, if an override can affect it. It reports false if
+// the value is then unknown. The range is that of the argument's name, or else of its block's header.
+func (g *graph) compute(value *string, at hcl.Range) (isKnown bool) {
+	if *value != "" || len(g.Causes(at)) == 0 {
+		return true
+	}
+	*value, isKnown = g.Constant(at)
+	return isKnown
 }
 
 // mismatch says how an installed module does not fit a call, and where, or returns "".

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
@@ -32,7 +35,6 @@ func TestStaleModule(t *testing.T) {
 		{"bucket.s3-eu-west-1.amazonaws.com/m.zip", "", "s3::https://s3-eu-west-1.amazonaws.com/bucket/m.zip", false},
 		{"/opt/m", "", "file:///opt/m", false},
 		{"./x/../y/", "", "./y", false},
-		{"${var.computed}", "", registry, false},
 
 		{"a/b/aws", "~> 2.0", registry, true},
 		{"a/c/aws", "", registry, true},
@@ -51,6 +53,7 @@ func TestStaleModule(t *testing.T) {
 			"main.tf": `module m { source = "old" }`, "override.tf": call,
 			manifest: fmt.Sprintf(`{"Modules": [{"Key": "m", "Source": %q, "Version": "1.2.0", "Dir": "gone"}]}`, c.recorded),
 		})).Diagnostics(".")
+		diags = slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == hclmerge.CodeOutsideView })
 		place := map[bool]string{false: "override.tf:3,3-9", true: "override.tf:4,3-10"}[c.version != ""]
 		if c.stale != (len(diags) > 0) || c.stale && !strings.HasPrefix(diags[0].Error(), place+": Installed module") {
 			t.Errorf("%+v: got %v", c, diags)
@@ -67,7 +70,7 @@ func TestACommentAcceptsAStaleModule(t *testing.T) {
 		manifest:      `{"Modules": [{"Key": "a", "Source": "./old"}, {"Key": "b", "Source": "./old"}, {"Key": "c", "Source": "./old"}]}`,
 	})).Diagnostics(".")
 	if len(diags) != 1 || !strings.HasPrefix(diags[0].Error(), "override.tf:1,") {
-		t.Errorf("want a warning for module a alone, got %v", diags)
+		t.Errorf("want an error for module a alone, got %v", diags)
 	}
 }
 
@@ -134,5 +137,28 @@ func TestNearMiss(t *testing.T) {
 			want = append(want, "My-Override.tf near-miss")
 		}
 		wantCodes(t, overlayfs.New(mapFS(map[string]string{"main.tf": main, "My-Override.tf": text})).Diagnostics("."), want...)
+	}
+}
+
+func TestAComputedSourceThatAnOverrideCanAffect(t *testing.T) {
+	const base = "variable ref { default = \"v1\" }\nvariable other {}\nlocals { repo = \"github.com/a/b\" }\n"
+	for _, c := range []struct {
+		source, override string
+		stale            bool
+	}{
+		{`"${local.repo}?ref=${var.ref}"`, `variable ref { default = "v2" }`, false},
+		{`"${local.repo}?ref=${var.ref}"`, `variable ref { default = "v3" }`, true},
+		{`"${local.repo}?ref=${lower(var.ref)}"`, `variable ref { default = "v2" }`, true},
+		{`"${local.repo}?ref=${lower(var.ref)}"`, `variable other { default = 1 }`, false},
+		{`local.repo`, `locals { repo = local.repo }`, true},
+		{`"github.com/a/b?ref=v2"`, `module m { input = 1 }`, false},
+	} {
+		err := overlayfs.New(mapFS(map[string]string{
+			"main.tf": base + "module m { source = " + c.source + " }\n", "override.tf": c.override,
+			manifest: `{"Modules": [{"Key": "m", "Source": "git::https://github.com/a/b.git?ref=v2", "Version": "2.0.0", "Dir": "gone"}]}`,
+		})).Validate(".")
+		if (err != nil) != c.stale {
+			t.Errorf("%+v: got %v", c, err)
+		}
 	}
 }

@@ -61,7 +61,7 @@ variable "v" { type = string }
 }
 
 func TestOrigin(t *testing.T) {
-	view := overlayfs.New(mapFS(traced))
+	view := overlayfs.New(mapFS(traced), overlayfs.WithOriginalSyntax())
 	for _, c := range []struct{ why, file, text, want, wantText string }{
 		{"kept text moves down", "a.tf", `größe    = "kept"`, "a.tf:3,3-20", ""},
 		{"a replaced argument", "a.tf", "replaced = [", "override.tf:4,5-17", ""},

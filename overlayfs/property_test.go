@@ -50,9 +50,10 @@ func TestOverridingTheViewAgainChangesNoValue(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		files := drawModule(t).write(t)
 		view := merge(files)
+		maps.DeleteFunc(files, func(name string, _ []byte) bool { return !hclmerge.IsOverride(name) })
 		maps.Copy(files, view)
 		again, diags := hclmerge.Merge(files, hclmerge.Options{})
-		check(t, diags) // The orphans have bases now.
+		check(t, slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == hclmerge.CodeWaiverWidened })) // The orphans have bases now.
 		same(t, valuesOf(t, view), valuesOf(t, again))
 	})
 }

@@ -2,6 +2,7 @@ package overlayfs
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // eachDirectory calls visit for root and all below it, but for hidden directories
@@ -33,33 +36,56 @@ func (o *overlay) explain(root string) (changes []hclmerge.Change) {
 }
 
 func (o *overlay) diagnostics(root string, mayRead func(dir string) bool) (diags hcl.Diagnostics) {
-	tree, seen := o.moduleTree(mayRead), map[string]bool{}
-	calls := tree.follow(root, func(name string, listed *listing) {
-		seen[name], diags = true, append(diags, o.diagnosticsOf(name, listed)...)
+	// isOwn has the user's own directories. Of the others, only what bears on a scan matters.
+	isOwn, seen := map[string]bool{}, map[string]bool{"": true}
+	g := o.newGraph(root, mayRead, func(dir string, listed *listing) {
+		isOwn[dir], seen[dir], diags = true, true, append(diags, o.diagnosticsOf(dir, listed)...)
 	})
 	inTree := len(diags)
 	var ofCalls hcl.Diagnostics
-	for _, c := range calls {
-		if d := checkInstalled(c); d != nil {
-			ofCalls = append(ofCalls, d)
-		}
-		if c.Installed.Key == "" {
-			continue
-		}
-		if name := tree.Name(c.Installed.DirFrom(c.Root)); name != "" && !seen[name] {
-			seen[name] = true
-			diags = append(diags, slices.DeleteFunc(o.diagnosticsOf(name, o.list(name)), func(d *hcl.Diagnostic) bool {
-				return !hclmerge.CodeOf(d).LeavesUnmerged()
-			})...)
+	for _, c := range g.calls {
+		isOwn[c.To] = isOwn[c.To] || isOwn[c.From] && c.IsLocal
+		ofCalls = append(ofCalls, g.checkInstalled(c))
+		if isOwn[c.From] {
+			ofCalls = append(ofCalls, g.checkReach(c))
 		}
 	}
-	diags = slices.Concat(diags, tree.faults, hclmerge.WithoutAccepted(ofCalls, o.textOnDisk))
+	for _, c := range g.calls {
+		dirs := []string{c.To}
+		if c.Installed.Key != "" { // Trivy reads that one, whatever the source says.
+			dirs = append(dirs, g.Name(c.Installed.DirFrom(c.Root)))
+		}
+		for _, dir := range dirs {
+			if !seen[dir] {
+				isNoMatter := func(d *hcl.Diagnostic) bool { return !isOwn[dir] && !diagnostic.BearsOnScan(d) }
+				seen[dir], diags = true, append(diags, slices.DeleteFunc(o.diagnosticsOf(dir, o.list(dir)), isNoMatter)...)
+			}
+		}
+	}
+	ofCalls = slices.DeleteFunc(ofCalls, func(d *hcl.Diagnostic) bool { return d == nil })
+	diags = slices.Concat(diags, g.faults, hclmerge.WithoutAccepted(ofCalls, o.textOnDisk))
 	if len(diags) == inTree {
 		return diags
 	}
 	slices.SortStableFunc(diags, byPlace)
 	// Two root modules may share one that is out of date in both.
 	return slices.CompactFunc(diags, func(a, b *hcl.Diagnostic) bool { return a.Error() == b.Error() })
+}
+
+// checkReach warns of a call to a directory that is outside the file system.
+func (g *graph) checkReach(c modules.Call) *hcl.Diagnostic {
+	target, _ := modules.Local(c.From, c.Source)
+	if modules.IsAbsolute(c.Source) {
+		target = c.Source
+	} else if !c.IsLocal {
+		return nil
+	}
+	if g.mayRead(target) {
+		return nil
+	}
+	return diagnostic.Warning(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, fmt.Sprintf(
+		"The source %.100q leads out of the view, so a scanner passes over that module, or reads it without its overrides. "+
+			"Make it relative, and wrap a directory that holds both.", c.Source)))
 }
 
 func byPlace(a, b *hcl.Diagnostic) int {
@@ -73,6 +99,9 @@ func byPlace(a, b *hcl.Diagnostic) int {
 func renameChanges(changes []hclmerge.Change, rename func(string) string) []hclmerge.Change {
 	for i, c := range changes {
 		changes[i].Dir = rename(c.Dir)
+		if c.BeatenBy != nil {
+			c.BeatenBy.Filename = rename(c.BeatenBy.Filename)
+		}
 		for _, ranges := range [][]hcl.Range{c.Used, c.Unused, c.Ignored} {
 			for j := range ranges {
 				ranges[j].Filename = rename(ranges[j].Filename)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -55,50 +53,35 @@ func (p *place) Set(text string) error {
 	return nil
 }
 
-// find returns the path of the place's file. Scanners spell it from the directory root, even if
-// it starts with a slash, or else from the current directory.
-func (p *place) find(root string) (string, error) {
-	paths := []string{disk.Join(root, p.file), p.file}
+// find returns the place as a range in a view of the disk whose root is given. Scanners spell its
+// file from the directory dir, even if it starts with a slash, or else from the current directory.
+func (p *place) find(dir, root string) (at hcl.Range, err error) {
+	paths := []string{disk.Join(dir, p.file), p.file}
 	// Trivy puts an installed module's source before its path.
 	for rest := p.file; strings.Contains(rest, "/.terraform/modules/"); {
 		_, rest, _ = strings.Cut(rest, "/")
-		paths = append(paths, disk.Join(root, rest))
+		paths = append(paths, disk.Join(dir, rest))
 	}
 	i := slices.IndexFunc(paths, func(file string) bool {
 		info, err := os.Stat(file)
 		return err == nil && info.Mode().IsRegular()
 	})
 	if i < 0 {
-		return "", fmt.Errorf("%s: no such file; give its path from the directory that was scanned", p.file)
+		return at, fmt.Errorf("%s: no such file; give its path from the directory that was scanned", p.file)
 	}
 	if !hclmerge.IsConfig(filepath.Base(p.file)) {
-		return "", fmt.Errorf("%s is not a configuration file", p.file)
+		return at, fmt.Errorf("%s is not a configuration file", p.file)
 	}
 	text, err := os.ReadFile(paths[i])
 	if err != nil {
-		return "", about(p.file, err)
+		return at, about(p.file, err)
 	}
 	if lines := len(slices.Collect(bytes.Lines(text))); p.last > lines {
-		return "", fmt.Errorf("%s has %s, so there is no line %d", p.file, count(lines, "line"), p.last)
+		return at, fmt.Errorf("%s has %s, so there is no line %d", p.file, count(lines, "line"), p.last)
 	}
-	return paths[i], nil
-}
-
-// causes returns the changes that can affect the place of --at. The module that it is in may lie
-// outside root, so it takes the same view of the whole disk as run.
-func (e *explainer) causes(root string) (subject, error) {
-	file, err := e.at.find(root)
-	if err != nil {
-		return subject{}, err
-	}
-	m := plan.NewMirror(e.wholeDisk(root))
-	top, _ := m.NameOf(root)
-	here, _ := m.NameOf(".")
-	name, _ := m.EntryOf(file)
-	if err := errors.Join(m.Add(top, true), m.Add(path.Dir(name), false)); err != nil {
-		return subject{}, err
-	}
-	diags := m.Diagnostics(m.View, []string{top, path.Dir(name)})
-	at := hcl.Range{Filename: name, Start: hcl.Pos{Line: e.at.first}, End: hcl.Pos{Line: e.at.last}}
-	return subject{m.Root, m.View.Causes(top, at), diags, func(name string) string { return m.Rel(here, name) }}, nil
+	parent, file := filepath.Split(paths[i]) // A link to a file is a file of the directory that holds it.
+	parent, err = disk.RealPath(parent + ".")
+	at.Filename, _ = disk.Within(root, filepath.Join(parent, file))
+	at.Start.Line, at.End.Line = p.first, p.last
+	return at, err
 }

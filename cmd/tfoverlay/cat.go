@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -46,7 +47,10 @@ func cat(opts *options, files []string, origin bool) error {
 		view, seen := views[dir]
 		if !seen {
 			view = opts.view(plan.Omit(opts.diskAt(dir), isNoConfig))
-			views[dir], diags = view, append(diags, renamed(view.Diagnostics("."), under(dir))...)
+			isOfACall := func(d *hcl.Diagnostic) bool {
+				return path.Dir(d.Subject.Filename) != "." || hclmerge.CodeOf(d) == hclmerge.CodeOutsideView
+			}
+			views[dir], diags = view, append(diags, renamed(slices.DeleteFunc(view.Diagnostics("."), isOfACall), under(dir))...)
 		}
 		text, err := view.ReadFile(name)
 		if errors.Is(err, fs.ErrNotExist) {

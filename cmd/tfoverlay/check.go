@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,8 +23,8 @@ func newCheck(opts *options) *cobra.Command {
 		Use:   "check [DIR...]",
 		Short: "Report overrides that are refused, ignored or cannot be merged",
 		Long: `Check reports the trouble with overrides in each DIR and all below it, but for
-hidden directories. It ends by saying how many override files it saw, and exits
-with status 1 if there is an error.`,
+hidden directories, and in the local modules that these call. It ends by saying
+how many override files it saw, and exits with status 1 if there is an error.`,
 		Example: `  tfoverlay check
   tfoverlay check --fail-on=warning stacks modules
   tfoverlay check --exclude vendor --sarif > tfoverlay.sarif`,
@@ -40,7 +41,7 @@ type checker struct {
 	*options
 	asJSON, asSARIF bool
 
-	overrides sync.Map // the real path of each override file seen
+	overrides sync.Map // the name of each override file seen
 }
 
 func (c *checker) check(dirs []string) (err error) {
@@ -69,21 +70,27 @@ func (c *checker) check(dirs []string) (err error) {
 	return c.verdict(diags)
 }
 
-// diagnose returns the diagnostics of a tree.
-func (c *checker) diagnose(dir string) (diags hcl.Diagnostics, err error) {
-	root, err := realDirectory(dir)
+func (c *checker) diagnose(dir string) (hcl.Diagnostics, error) {
+	t, err := treeAt(dir)
 	if err != nil {
 		return nil, err
 	}
-	view := c.view(plan.Omit(c.diskAt(root), func(name string, e fs.DirEntry) bool {
-		excluded := c.Exclude.Match(filepath.Join(root, name))
-		if !e.IsDir() && !excluded && hclmerge.IsOverride(e.Name()) && !strings.Contains("/"+name, "/.") {
-			c.overrides.Store(filepath.Join(root, name), true)
+	// A call may lead into an excluded directory.
+	isExcluded := func(name string) bool {
+		for ; !plan.Under(name, t.name); name = path.Dir(name) {
+			if c.Exclude.Match(filepath.Join(t.root, name)) {
+				return true
+			}
 		}
-		return e.IsDir() && excluded // An excluded file is still merged.
+		return false
+	}
+	view := c.view(plan.Omit(c.diskAt(t.root), func(name string, e fs.DirEntry) bool {
+		if !e.IsDir() && hclmerge.IsOverride(e.Name()) && !strings.Contains(name, "/.terraform/") && !isExcluded(name) {
+			c.overrides.Store(name, true)
+		}
+		return e.IsDir() && isExcluded(name) // An excluded file is still merged.
 	}))
-	diags = slices.DeleteFunc(view.Diagnostics("."), func(d *hcl.Diagnostic) bool { return c.Exclude.Match(filepath.Join(root, d.Subject.Filename)) })
-	return renamed(diags, under(dir)), nil
+	return renamed(slices.DeleteFunc(view.Diagnostics(t.name), func(d *hcl.Diagnostic) bool { return isExcluded(d.Subject.Filename) }), t.shown), nil
 }
 
 // summary says what was checked. Silence would read as success where the override files are

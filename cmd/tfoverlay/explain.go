@@ -68,6 +68,8 @@ type explainedChange struct {
 	Unused  []explainedItem `json:"unused"`
 	// Lost has what the base's nested block set, and the one that replaces it does not.
 	Lost []string `json:"lost,omitempty"`
+	// BeatenBy is the place in a tfvars file that sets the variable, if the item is its default.
+	BeatenBy *jsonRange `json:"beaten_by,omitempty"`
 }
 
 type explainedItem struct {
@@ -76,30 +78,25 @@ type explainedItem struct {
 	Range jsonRange `json:"range"`
 }
 
-// A subject is what explain was asked about.
-type subject struct {
-	root    string // the real directory that its names start at
-	changes []hclmerge.Change
-	diags   hcl.Diagnostics
-	shown   func(name string) string // turns a name into the user's path
-}
-
 func (e *explainer) explain(dir string) error {
-	root, err := realDirectory(dir)
+	t, err := treeAt(dir)
 	if err != nil {
 		return err
 	}
-	s, nothing := subject{root: root, shown: under(dir)}, "No override sets any such item.\n"
+	view, nothing := e.view(e.diskAt(t.root)), "No override sets any such item.\n"
+	diags, shown := view.Diagnostics(t.name), t.shown
+	var changes []hclmerge.Change
 	if e.at.file == "" {
-		view := e.view(e.diskAt(root))
-		s.changes, s.diags = view.Explain("."), view.Diagnostics(".")
-	} else if s, err = e.causes(root); err != nil {
-		return err
+		changes = view.Explain(t.name)
 	} else {
-		nothing = "No override affects " + printable(e.at.String()) + ".\n"
+		at, err := e.at.find(dir, t.root)
+		if err != nil {
+			return err
+		}
+		changes, nothing = view.Causes(t.name, at), "No override is known to affect "+printable(e.at.String())+".\n"
+		diags = append(diags, view.Diagnostics(path.Dir(at.Filename))...)
 	}
-	e.disk, e.texts = os.DirFS(s.root), map[string][]byte{}
-	diags, shown := s.diags, s.shown
+	e.disk, e.texts = os.DirFS(t.root), map[string][]byte{}
 	answer := explanation{[]explainedChange{}, []string{}}
 	for _, d := range diags {
 		name := d.Subject.Filename
@@ -110,8 +107,8 @@ func (e *explainer) explain(dir string) error {
 			answer.Unmerged = append(answer.Unmerged, shown(name))
 		}
 	}
-	secrets := e.hiddenSecrets(s.changes)
-	for _, c := range s.changes {
+	secrets := e.hiddenSecrets(changes)
+	for _, c := range changes {
 		if strings.HasPrefix(c.Address, e.address) {
 			c.Sensitive = c.Sensitive || secrets[[2]string{c.Dir, c.Address}]
 			answer.Changes = append(answer.Changes, e.describe(c, shown))
@@ -156,7 +153,10 @@ func (e *explainer) describe(c hclmerge.Change, shown func(string) string) expla
 		}
 		return explainedItem{value, fate, jsonRange{shown(r.Filename), jsonPos(r.Start), jsonPos(r.End)}}
 	}
-	out := explainedChange{shown(c.Dir), c.Address, []explainedItem{}, []explainedItem{}, c.Lost}
+	out := explainedChange{shown(c.Dir), c.Address, []explainedItem{}, []explainedItem{}, c.Lost, nil}
+	if r := c.BeatenBy; r != nil {
+		out.BeatenBy = &jsonRange{shown(r.Filename), jsonPos(r.Start), jsonPos(r.End)}
+	}
 	for _, r := range c.Used {
 		out.Used = append(out.Used, item(r, ""))
 	}
@@ -217,6 +217,9 @@ func (answer explanation) text(top string, p palette) string {
 		_ = table.Flush()
 		for line := range strings.Lines(rows.String()) {
 			b.WriteString(strings.TrimRight(line, " \n") + "\n")
+		}
+		if r := c.BeatenBy; r != nil {
+			fmt.Fprintf(&b, "  %s %s:%d\n", p.paint(yellow, "the engine uses no default, since the variable is set at"), printable(r.Filename), r.Start.Line)
 		}
 		if len(c.Lost) > 0 {
 			fmt.Fprintf(&b, "  %s %s\n", p.paint(yellow, "lost with the replaced block:"), printable(strings.Join(c.Lost, ", ")))

@@ -43,6 +43,7 @@ func randomScript(r *rand.Rand) (script string) {
 	}
 	for i := range 12 {
 		script += strings.NewReplacer("N", fmt.Sprint(i), "X", names[r.IntN(len(names))], "Y", names[r.IntN(len(names))]).Replace(operations[r.IntN(len(operations))]) + "\n"
+		script += "git status >/dev/null\n" // Otherwise git goes by the clock in deciding which files to write again.
 		if i%4 == 0 {
 			script += "grep -rc locals . >/dev/null\n"
 		}

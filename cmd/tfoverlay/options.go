@@ -128,7 +128,7 @@ func (o *options) view(base fs.FS) *overlayfs.FS {
 
 func (o *options) mergeOptions() hclmerge.Options {
 	dialect := map[string]hclmerge.Dialect{"terraform": hclmerge.Terraform, "opentofu": hclmerge.OpenTofu}[o.Dialect.Value]
-	return hclmerge.Options{Dialect: dialect, Schemas: o.schemas, Native: o.Native != nil && *o.Native}
+	return hclmerge.Options{Dialect: dialect, Schemas: o.schemas, Native: o.Native != nil && *o.Native, OriginalSyntax: o.Native != nil}
 }
 
 // source returns a real directory to copy from.
@@ -149,6 +149,23 @@ func (o *options) wholeDisk(p string) plan.Source {
 		return isExcluded || isOurs || slices.Contains([]string{"/dev", "/proc", "/sys"}, file)
 	}
 	return s
+}
+
+// A tree is a directory that the user named, in a view of the whole disk, so that module calls can
+// be followed out of it.
+type tree struct {
+	root, name string // the root of the disk, and the directory's name from there
+	shown      func(name string) string
+}
+
+func treeAt(dir string) (tree, error) {
+	resolved, err := realDirectory(dir)
+	root := disk.Root(resolved)
+	top, _ := disk.Within(root, resolved)
+	return tree{root, top, func(name string) string {
+		relative, _ := filepath.Rel(resolved, filepath.Join(root, name)) // Both are absolute, and on one volume.
+		return disk.Join(dir, relative)
+	}}, err
 }
 
 // realDirectory returns the real path of a directory that the user named.

@@ -83,7 +83,7 @@ func (r *runner) start(argv []string) (diags hcl.Diagnostics, err error) {
 	case isEngine && inv.ScansNothing:
 		return nil, &exit{statusUsage, fmt.Errorf("%s reads override files itself, so run it without tfoverlay; run takes only its validate", argv[0])}
 	case inv.ScansNothing:
-		return nil, r.runCommand(exec.Command(argv[0], argv[1:]...), nil)
+		return nil, r.runOnDisk(argv)
 	}
 	err = disk.WithTemp(func(temp string) (err error) {
 		if isScanner || !inv.IsPlain {
@@ -102,9 +102,7 @@ func (r *runner) launch(argv []string, temp string) (hcl.Diagnostics, error) {
 	if err != nil {
 		return nil, about("cannot make the stand-ins", err)
 	}
-	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Env = append(os.Environ(), "PATH="+standIns.Path())
-	if err := r.runCommand(cmd, nil); err != nil {
+	if err := r.runOnDisk(argv, "PATH="+standIns.Path()); err != nil {
 		return nil, err
 	}
 	if r.scanned, err = standIns.Outcome(); r.scanned || err != nil {
@@ -121,8 +119,11 @@ func (r *runner) scan(inv *tool.Invocation, temp string) (hcl.Diagnostics, error
 		note("copying what the scanner reads, and the modules that this calls. To leave out a large tree, pass --exclude.")
 	})
 	var s *scan
-	err := process.Until(r.signals, func(ctx context.Context) (err error) {
-		s, err = r.prepareScan(ctx, inv, temp)
+	err := process.Until(r.signals, func(ctx context.Context) error {
+		t, err := r.planScan(inv)
+		if err == nil {
+			s, err = prepareScan(ctx, t, temp)
+		}
 		return err
 	})
 	slow.Stop()
@@ -130,28 +131,51 @@ func (r *runner) scan(inv *tool.Invocation, temp string) (hcl.Diagnostics, error
 		return nil, err
 	}
 	r.scanned = true
+	wait := s.audit(r.signals)
+	var written hcl.Diagnostics
 	if s.twin.Root == "" {
 		err = r.runCommand(s.cmd, nil)
-		return s.finish(), err
+	} else {
+		written, err = r.runInTwin(s)
 	}
-	snapshot, mapper := writeback.Take(s.twin), r.newMapper(s.locator)
-	err = r.runCommand(s.cmd, mapper.Stream)
-	// No signal stops this, since files would be lost.
-	written, failure := snapshot.BringBack(mapper, s.cmd.ProcessState == nil || !s.cmd.ProcessState.Exited())
-	interrupt := process.Until(r.signals, func(ctx context.Context) error {
-		noteCauses(ctx, mapper, s.shown)
-		return nil
-	})
-	return append(s.finish(), renamed(written, s.shown)...), errors.Join(err, failure, interrupt)
+	diags, interrupt := wait()
+	return append(diags, written...), errors.Join(err, interrupt)
 }
 
-// runCommand runs the real program that a command names, and keeps its status.
-func (r *runner) runCommand(cmd *exec.Cmd, filter process.Filter) (err error) {
-	if cmd.Path, cmd.Err = standin.Find(cmd.Args[0]); cmd.Err == nil {
-		r.status, err = process.Run(cmd, r.signals, filter)
+func (r *runner) runInTwin(s *scan) (hcl.Diagnostics, error) {
+	snapshot, mapper := writeback.Take(s.twin), r.newMapper(s.locator)
+	err := r.runCommand(s.cmd, mapper.Stream)
+	// No signal stops this, since files would be lost.
+	diags, failure := snapshot.BringBack(mapper, s.cmd.ProcessState == nil || !s.cmd.ProcessState.Exited())
+	return renamed(diags, s.shown), errors.Join(err, failure, process.Until(r.signals, func(ctx context.Context) error {
+		noteCauses(ctx, mapper, s.shown)
+		return nil
+	}))
+}
+
+// findProgram makes a command run the real program of its name, and never a stand-in.
+func findProgram(cmd *exec.Cmd) error {
+	if cmd.Path, cmd.Err = standin.Find(cmd.Args[0]); cmd.Err != nil {
+		return about("cannot run "+cmd.Args[0], cmd.Err)
 	}
+	return nil
+}
+
+// runOnDisk runs a command line as it is, with some more variables.
+func (r *runner) runOnDisk(argv []string, env ...string) error {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Env = append(os.Environ(), env...)
+	if err := findProgram(cmd); err != nil {
+		return err
+	}
+	return r.runCommand(cmd, nil)
+}
+
+// runCommand runs a command, and keeps its status.
+func (r *runner) runCommand(cmd *exec.Cmd, filter process.Filter) (err error) {
+	r.status, err = process.Run(cmd, r.signals, filter)
 	if cmd.Process == nil {
-		return about("cannot run "+cmd.Args[0], cmp.Or(cmd.Err, err))
+		return about("cannot run "+cmd.Args[0], err)
 	}
 	return err
 }

@@ -3,16 +3,23 @@ package main
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/audit"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 // A scan is a scanner that is ready to start on the view.
@@ -22,28 +29,76 @@ type scan struct {
 	locator *locate.Locator
 
 	cache *audit.Cache
-	diags hcl.Diagnostics
+	temp  string
 }
 
-// prepareScan makes the twin for a scanner in a private directory.
-func (o *options) prepareScan(ctx context.Context, inv *tool.Invocation, temp string) (*scan, error) {
+// planScan plans the twin for a scanner. It names the override files that git ignores, which may be
+// on no other machine. A commit hook leaves them out, since they could hide a hole in the commit.
+func (o *options) planScan(inv *tool.Invocation) (*twin.Twin, error) {
 	source := o.wholeDisk(inv.Dir)
+	source.Options.OriginalSyntax = true
 	source.Options.Native = source.Options.Native || o.Native == nil && !inv.KeepsSyntax
 	t, err := twin.New(source, inv)
 	if err != nil {
 		return nil, err
 	}
+	var overrides, paths []string
+	for _, d := range t.Plan.Dirs() {
+		for _, file := range d.Hidden {
+			if name := path.Join(d.Name, file); hclmerge.IsOverride(file) && !strings.Contains(name, "/.terraform/") {
+				overrides, paths = append(overrides, name), append(paths, t.Plan.OnDisk(name), t.Plan.OnDisk(d.Name))
+			}
+		}
+	}
+	ignored, isHook := revision.Ignored(paths), os.Getenv("PRE_COMMIT")+os.Getenv("GIT_INDEX_FILE") != ""
+	overrides = slices.DeleteFunc(overrides, func(name string) bool { return !ignored[t.Plan.OnDisk(name)] || ignored[t.Plan.OnDisk(path.Dir(name))] })
+	for _, name := range overrides {
+		if isHook {
+			note(t.Plan.Rel(t.Dir, name) + " is left out, since git ignores it and this is a commit hook")
+		} else if _, err := fs.Lstat(source.Disk, name); err == nil {
+			note(t.Plan.Rel(t.Dir, name) + " is merged, though git ignores it. To leave it out, pass --without")
+		}
+	}
+	if !isHook || len(overrides) == 0 {
+		return t, nil
+	}
+	source.Disk = plan.Omit(source.Disk, func(name string, _ fs.DirEntry) bool { return slices.Contains(overrides, name) })
+	return twin.New(source, inv)
+}
+
+// prepareScan builds a twin in a private directory.
+func prepareScan(ctx context.Context, t *twin.Twin, temp string) (*scan, error) {
 	cmd, err := t.Build(ctx, temp)
 	if err != nil {
 		return nil, fmt.Errorf("cannot copy the view to %s: %w", os.TempDir(), err)
 	}
-	return &scan{t, cmd, locate.OfTwin(t), audit.NewCache(t, cmd, temp), audit.Diagnostics(t)}, nil
+	if err := findProgram(cmd); err != nil {
+		return nil, err
+	}
+	return &scan{t, cmd, locate.OfTwin(t), audit.NewCache(t, cmd, temp), temp}, nil
 }
 
 // shown turns a name in the twin into the user's path.
 func (s *scan) shown(name string) string { return s.twin.Plan.Rel(s.twin.Dir, name) }
 
-// finish returns the diagnostics of the scan, once the scanner has ended.
-func (s *scan) finish() hcl.Diagnostics {
-	return renamed(slices.Concat(s.diags, s.cache.Diagnostics(), s.locator.Diagnostics()), s.shown)
+// audit starts to work out the diagnostics of the scan, which goes on while the scanner runs. Call
+// the function that it returns once the scanner has ended. That waits for them, or for a signal.
+func (s *scan) audit(signals <-chan os.Signal) func() (hcl.Diagnostics, error) {
+	ctx, stop := context.WithCancel(context.Background())
+	ofView, dropped := make(chan hcl.Diagnostics, 1), make(chan hcl.Diagnostics, 1)
+	go func() { ofView <- audit.Diagnostics(s.twin) }()
+	go func() { dropped <- audit.Dropped(ctx, s.twin, s.cmd, s.temp) }()
+	return func() (hcl.Diagnostics, error) {
+		defer stop()
+		var diags hcl.Diagnostics
+		err := process.Until(signals, func(interrupted context.Context) error {
+			context.AfterFunc(interrupted, stop)
+			diags = slices.Concat(<-ofView, <-dropped, s.cache.Diagnostics(), s.locator.Diagnostics())
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		return renamed(diags, s.shown), nil
+	}
 }

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
+	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -15,43 +17,83 @@ import (
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
-func TestFalseFindingsGoAndTheMissedOneAppears(t *testing.T) {
-	table, err := compare(t.Context(), "../aws")
-	if err != nil {
+// scanner is shared, since it takes seconds to load its checks.
+var scanner = sync.OnceValue(newScanner)
+
+func write(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir, tree := t.TempDir(), fstest.MapFS{}
+	for name, text := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	if err := os.CopyFS(dir, tree); err != nil {
 		t.Fatal(err)
 	}
+	return dir
+}
+
+// wantFindings compares those of one check.
+func wantFindings(t *testing.T, dir, check string, want ...string) {
+	t.Helper()
+	findings, err := Scan(t.Context(), scanner(), dir)
 	var got []string
-	for line := range strings.Lines(table) {
-		fields := strings.Fields(line)
-		got = append(got, strings.Join(slices.Delete(fields, 1, len(fields)-2), " "))
+	for _, f := range findings {
+		if place, ok := strings.CutPrefix(f.String(), check+" "); ok {
+			got = append(got, place)
+		}
 	}
-	want := []string{"AWS-0026 [override.tf:2] []", "AWS-0027 [override.tf:2] []", "AWS-0107 [] [main.tf:10<-override.tf:8]"}
-	if !slices.Equal(got[1:], want) {
-		t.Errorf("want %q in:\n%s", want, table)
+	slices.Sort(got)
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }
 
-func TestAFindingIsAtItsOrigin(t *testing.T) {
-	base, err := os.ReadFile("../aws/main.tf")
-	if err != nil {
-		t.Fatal(err)
-	}
-	places, err := scan(t.Context(), newScanner(), overlayfs.New(fstest.MapFS{
-		"main.tf":     {Data: base},
-		"override.tf": {Data: []byte("\nresource \"aws_kms_key\" \"ledger\" {\n  enable_key_rotation = false\n}\n")},
-	}))
-	if got := fmt.Sprint(places); err != nil || !strings.Contains(got, "[override.tf:3]") {
-		t.Errorf("got %s, %v", got, err)
-	}
+func volume(encrypted string) string {
+	return "resource \"aws_ebs_volume\" \"v\" {\n  encrypted = " + encrypted + "\n}\n"
+}
+
+func TestFalseFindingsGoAndTheMissedOneAppears(t *testing.T) {
+	wantFindings(t, "../aws", "AWS-0026")
+	wantFindings(t, "../aws", "AWS-0107", "main.tf:10 <- var.operator_ranges.default")
 }
 
 func TestAGeneratedStackIsScannedInFull(t *testing.T) {
-	table, err := compare(t.Context(), "../stack")
-	if err != nil {
-		t.Fatal(err)
+	wantFindings(t, "../stack", "AWS-0107", "cdk.tf.json:15")
+}
+
+func TestFileReadsTheDisk(t *testing.T) {
+	dir := write(t, map[string]string{"main.tf": volume("true"), "override.tf": volume(`jsondecode(file("data/flag.json"))`), "data/flag.json": "false"})
+	wantFindings(t, dir, "AWS-0026", "override.tf:2 <- aws_ebs_volume.v.encrypted")
+	dir = write(t, map[string]string{"main.tf": volume(`jsondecode(file("flag.json"))`), "flag.json": "true"})
+	wantFindings(t, dir, "AWS-0026")
+}
+
+func TestADownloadedModuleIsNotTakenForTheRoot(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("needs git")
 	}
-	if !regexp.MustCompile(`(?m)^AWS-0107 .* \[\] +\[cdk.tf.json:15\]$`).MatchString(table) {
-		t.Errorf("want the open port found only through the view, at its line in the JSON:\n%s", table)
+	remote := write(t, map[string]string{"main.tf": volume("false"), "only-here.tf": strings.Replace(volume("false"), `"v"`, `"w"`, 1)})
+	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.com commit -qm one"} {
+		if err := exec.Command("git", append([]string{"-C", remote}, strings.Fields(args)...)...).Run(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	source := "git::file://" + filepath.ToSlash(remote)
+	dir := write(t, map[string]string{"main.tf": volume("false") + fmt.Sprintf("module \"m\" {\n  source = %q\n}\n", source), "override.tf": volume("true")})
+	shown := path.Clean(source)
+	wantFindings(t, dir, "AWS-0026", shown+"/main.tf:2", shown+"/only-here.tf:2")
+}
+
+func TestWhatTrivyWouldPassOverIsAnError(t *testing.T) {
+	for why, files := range map[string]map[string]string{
+		"a fault beside the base":       {"main.tf": volume("true") + "locals { a = = 1 }\n", "override.tf": volume("false")},
+		"a waiver on the base":          {"main.tf": "#trivy:ignore:AWS-0026\n" + volume("true"), "override.tf": volume("false")},
+		"a broken override in a module": {"main.tf": `module "m" { source = "./.lib" }`, ".lib/main.tf": "", ".lib/override.tf": "{"},
+		"a module out of reach":         {"main.tf": `module "m" { source = "../lib" }`},
+	} {
+		if _, err := Scan(t.Context(), scanner(), write(t, files)); err == nil {
+			t.Errorf("%s is no error", why)
+		}
 	}
 }
 

@@ -26,6 +26,9 @@ var (
 	InvalidDefault = define("invalid-default", refused, "Default does not fit the variable")
 	Internal       = define("internal", unmerged, "Fault in tfoverlay")
 	NoHome         = define("no-home", unmerged, "Override left out of the view")
+	WaiverWidened  = define("waiver-widened", missed, "Waiver covers an override")
+	StaleModule    = define("stale-module", missed, "Installed module is out of date")
+	NotScanned     = define("not-scanned", missed, "Passed over by the scanner")
 	OutsideView    = define("outside-view", missed, "Outside the view")
 	NoScanner      = define("no-scanner", missed, "No scanner was seen")
 
@@ -39,8 +42,6 @@ var (
 	OverBudget         = define("over-budget", advice, "Too costly to evaluate")
 	NearMiss           = define("near-miss", advice, "Not an override file")
 	WaiverDropped      = define("waiver-dropped", advice, "Waiver dropped")
-	WaiverWidened      = define("waiver-widened", advice, "Waiver covers an override")
-	StaleModule        = define("stale-module", advice, "Installed module is out of date")
 	DialectUnset       = define("dialect-unset", advice, "Dialect is in doubt")
 	UnmatchedPath      = define("unmatched-path", advice, "Path differs in the view")
 	UnmappedReport     = define("unmapped-report", advice, "Report keeps the lines of the view")
@@ -84,3 +85,13 @@ func (k Kind) LeavesUnmerged() bool { return k.class == unmerged }
 // MayBeAccepted reports whether a comment can accept a diagnostic of kind k, even as an error. Only
 // the user knows whether a scan misses anything that matters.
 func (k Kind) MayBeAccepted() bool { return k.class == missed }
+
+// A Waiver is the Extra of a diagnostic about a scanner's waiver. It wraps the code.
+type Waiver[Code ~string] struct {
+	Code Code
+	// Scanners has the programs that read the waiver, such as "trivy".
+	Scanners []string
+}
+
+// UnwrapDiagnosticExtra returns the code, as [hcl.DiagnosticExtraUnwrapper] asks.
+func (w Waiver[Code]) UnwrapDiagnosticExtra() any { return w.Code }

@@ -33,3 +33,10 @@ func Warning(d *hcl.Diagnostic) *hcl.Diagnostic {
 	d.Severity = hcl.DiagWarning
 	return d
 }
+
+// BearsOnScan reports whether d is an error after which a scan may miss what an override deploys.
+// Only those matter in a module that the user cannot mend.
+func BearsOnScan(d *hcl.Diagnostic) bool {
+	kind := codes.All[string(hclmerge.CodeOf(d))]
+	return d.Severity == hcl.DiagError && (kind.LeavesUnmerged() || kind.MayBeAccepted())
+}

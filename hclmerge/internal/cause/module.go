@@ -20,10 +20,11 @@ import (
 
 // A module is the top-level blocks of a directory, by file and by address.
 type module struct {
-	graph *Graph
-	dir   string
-	files map[string]*file
-	read  *reader.Reader
+	graph   *Graph
+	dir     string
+	files   map[string]*file
+	read    *reader.Reader
+	isWhole bool // all of its top level is known
 
 	blocks    map[address]*item // the first block of each, which lists the others
 	locals    map[string][]*item
@@ -55,7 +56,7 @@ type mark struct {
 // newModule reads the top level of each file. The changes are numbered from first.
 func newModule(g *Graph, dir string, d Directory, first int) *module {
 	m := &module{graph: g, dir: dir, files: map[string]*file{}, blocks: map[address]*item{}, locals: map[string][]*item{}}
-	m.read = newReader(d)
+	m.read, m.isWhole = newReader(d), d.IsWhole
 	for _, f := range d.Files {
 		m.files[f.Name] = &file{File: f, module: m}
 	}
@@ -66,9 +67,11 @@ func newModule(g *Graph, dir string, d Directory, first int) *module {
 		f := m.files[text.Name]
 		slices.SortFunc(f.marks, func(a, b mark) int { return cmp.Compare(a.start, b.start) })
 		if len(f.Text) > skim.MaxPrimary {
+			m.isWhole = false
 			continue
 		}
-		nodes, _ := tree.TopLevel(text, nil) // What comes before an error is still worth following.
+		nodes, err := tree.TopLevel(text, nil) // What comes before an error is still worth following.
+		m.isWhole = m.isWhole && err == nil
 		f.items = f.newItems(nodes, reader.Scope{Rule: m.read.Rules}, nil)
 		for _, it := range f.items {
 			m.declare(it)

@@ -23,6 +23,8 @@ type Diagnostic struct {
 	// Text is that of the subject's file, whose comments may accept a warning. It is nil
 	// if the diagnostic is about the file as a whole.
 	Text []byte
+	// Scanners has the programs that read the waiver which it is about, if it is about one.
+	Scanners []string
 }
 
 // An Item is an argument or a block that a message names.
@@ -32,11 +34,11 @@ type Item interface {
 }
 
 func newAt(k codes.Kind, subject source.Span, detail string) *Diagnostic {
-	return &Diagnostic{k, subject.Range(), detail, subject.TextOnDisk()}
+	return &Diagnostic{k, subject.Range(), detail, subject.TextOnDisk(), nil}
 }
 
 func newInFile(k codes.Kind, name, detail string) *Diagnostic {
-	return &Diagnostic{k, hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail, nil}
+	return &Diagnostic{k, hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail, nil, nil}
 }
 
 // A List gathers diagnostics.

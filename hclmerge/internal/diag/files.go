@@ -22,14 +22,16 @@ type Outcome string
 const (
 	DirectoryAsOnDisk Outcome = " Until that is fixed, this directory is shown as it is on disk, with nothing merged."
 	FileAsOnDisk      Outcome = " Until that is fixed, no override is merged into this file's blocks."
-	StillRefused      Outcome = " An override replaces this text, but the engine still refuses it."
+	Dropped           Outcome = " Until that is fixed, a scanner passes over all of this file, and the overrides that are merged into it."
 	Incomplete        Outcome = " Until that is fixed, the view lacks the rest of the overrides that have no base."
 	StaysJSON         Outcome = " Until that is fixed, this file stays in JSON, where Trivy sees no nested block."
 )
 
 // Then returns a copy of d that ends with an outcome.
 func (d *Diagnostic) Then(outcome Outcome) *Diagnostic {
-	return &Diagnostic{d.Kind, d.Subject, d.Detail + string(outcome), d.Text}
+	longer := *d
+	longer.Detail += string(outcome)
+	return &longer
 }
 
 // RecoverPanic runs do, and turns a panic into a diagnostic. No file may take

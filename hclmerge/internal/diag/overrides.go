@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
@@ -20,6 +22,21 @@ func MissingBase(target Item, unmerged string) *Diagnostic {
 		detail += fmt.Sprintf(" Its base may be in %s, which could not be merged.", path.Base(unmerged))
 	}
 	return newAt(codes.MissingBase, target.At(), detail)
+}
+
+// NoPrimary is for all the orphans of a directory that has only override files. People keep
+// such a directory to copy or link from, and it is no module.
+func NoPrimary(first Item) *Diagnostic {
+	d := newAt(codes.MissingBase, first.At(), "This directory has no primary file, so its overrides have no base. "+
+		"If the primaries are generated, do that first. If it only stores overrides, name it in the setting exclude, or pass --exclude.")
+	d.Severity = hcl.DiagWarning
+	return d
+}
+
+// BeatenByTfvars is for an overridden default that a file of values sets too.
+func BeatenByTfvars(overridden source.Span, by hcl.Range) *Diagnostic {
+	return newAt(codes.NoEffect, overridden, fmt.Sprintf(
+		"%s:%d sets this variable, and the engine uses that value instead of any default. Change it there.", path.Base(by.Filename), by.Start.Line))
 }
 
 // NoHome is for an override that the home file is too broken to take.

@@ -1,75 +1,90 @@
 package diag
 
 import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/internal/codes"
 )
 
-// This file has the messages about waivers. Each remedy ends its warning and causes no
+// This file has the messages about waivers. Each remedy ends its diagnostic and causes no
 // other, so none suggests a place where the same waiver would be reported again.
 
 const (
 	coversTheOverride = "This waiver now also covers the text that an override brings in. "
-	acceptWidened     = " If it is meant to cover both, accept this warning with --ignore waiver-widened."
-	useSettings       = "Its scanner has no waiver for one argument, so delete it, " +
-		"and waive the finding in the scanner's own settings, such as a Checkov baseline."
-	useLineWaiver = "Delete it, and give each argument that needs one a waiver of its own, such as tflint-ignore."
+	repeatInOverride  = " If it is meant to cover both, give the override the same waiver."
+	repeatInBase      = " If it is meant to cover both, give the base the same waiver."
+	useLineWaiver     = "Delete it, and give each argument that needs one a waiver of its own, such as tflint-ignore."
 )
 
-// narrow returns the remedy for a waiver on a whole block. Movable says that the
-// waiver would cover less if it stood on an argument.
-func narrow(movable bool) string {
-	if movable {
+// A Waiver is a comment, or other text, that tells some scanners to keep quiet.
+type Waiver struct {
+	source.Span
+	Scanners []string
+	// Movable says that it would cover less if it stood on an argument, as Trivy's does and
+	// Checkov's does not.
+	Movable bool
+}
+
+// narrow returns the remedy for a waiver on a whole block.
+func (w Waiver) narrow() string {
+	if w.Movable {
 		return "Move it onto the argument that it is for."
 	}
-	return useSettings
+	return "Its scanner has no waiver for one argument, so delete it, and waive the finding in the scanner's own settings, such as a Checkov baseline."
 }
 
-// acceptOnBlock returns the way to accept a waiver that covers a merged block.
-func acceptOnBlock(waiver source.Span) string {
-	if waiver.File.JSON() {
-		return acceptWidened
+func (w Waiver) dropped(detail string) *Diagnostic {
+	d := newAt(codes.WaiverDropped, w.Span, detail)
+	d.Scanners = w.Scanners
+	return d
+}
+
+// widened is only a warning for tflint, which merges overrides itself and finds no holes.
+func (w Waiver) widened(detail string) *Diagnostic {
+	d := newAt(codes.WaiverWidened, w.Span, detail)
+	d.Scanners = w.Scanners
+	if slices.Equal(w.Scanners, []string{"tflint"}) {
+		d.Severity = hcl.DiagWarning
 	}
-	return ` If it is meant to cover both, put "# tfoverlay:ignore:waiver-widened" above its block.`
+	return d
 }
 
-// WaiverDropped is for a waiver on an override block as a whole. Movable says that it
-// would cover less if it stood on an argument, as Trivy's does and Checkov's does not.
-func WaiverDropped(waiver source.Span, movable bool) *Diagnostic {
-	return newAt(codes.WaiverDropped, waiver, "This waiver is left out of the view, where it would also hide findings in the base. "+narrow(movable))
+// WaiverDropped is for a waiver on an override block as a whole.
+func WaiverDropped(w Waiver) *Diagnostic {
+	return w.dropped("This waiver is left out of the view, where it would also hide findings in the base. " + w.narrow() + repeatInBase)
 }
 
 // FileWaiverDropped is for a waiver on an override file as a whole.
-func FileWaiverDropped(waiver source.Span) *Diagnostic {
-	return newAt(codes.WaiverDropped, waiver, "This waiver is left out of the view, which does not have this file. "+useLineWaiver)
+func FileWaiverDropped(w Waiver) *Diagnostic {
+	return w.dropped("This waiver is left out of the view, which does not have this file. " + useLineWaiver + repeatInBase)
 }
 
 // WaiverLostInJSON is for a waiver on an item that is merged into JSON.
-func WaiverLostInJSON(waiver source.Span) *Diagnostic {
-	return newAt(codes.WaiverDropped, waiver, "This waiver is left out of the view, since its item goes into JSON, which has no comments. "+
-		"To keep it, pass --native, or WithNative in Go.")
+func WaiverLostInJSON(w Waiver) *Diagnostic {
+	return w.dropped("This waiver is left out of the view, since its item goes into JSON, which has no comments. To keep it, pass --native, or WithNative in Go.")
 }
 
-// WaiverWidened is for a waiver on a base that an override changes. Movable is as for
-// [WaiverDropped].
-func WaiverWidened(waiver source.Span, movable bool) *Diagnostic {
-	return newAt(codes.WaiverWidened, waiver, coversTheOverride+narrow(movable)+acceptOnBlock(waiver))
+// WaiverWidened is for a waiver on a base that an override changes.
+func WaiverWidened(w Waiver) *Diagnostic {
+	return w.widened(coversTheOverride + w.narrow() + repeatInOverride)
 }
 
 // FileWaiverWidened is for a waiver on the whole of a primary that an override changes.
-func FileWaiverWidened(waiver source.Span) *Diagnostic {
-	return newAt(codes.WaiverWidened, waiver, coversTheOverride+useLineWaiver+acceptWidened)
+func FileWaiverWidened(w Waiver) *Diagnostic {
+	return w.widened(coversTheOverride + useLineWaiver + repeatInOverride)
 }
 
-// WaiverAboveWidened is for a waiver at the end of the line above a base that an
-// override changes.
-func WaiverAboveWidened(waiver source.Span) *Diagnostic {
-	return newAt(codes.WaiverWidened, waiver, "This waiver also covers the block that starts on the next line, and now the text that an override brings into it. "+
-		"Put a blank line after it."+acceptWidened)
+// WaiverAboveWidened is for a waiver at the end of the line above an override's text, or above a
+// base that an override changes.
+func WaiverAboveWidened(w Waiver) *Diagnostic {
+	return w.widened("This waiver also covers what starts on the next line, which now has text from an override. Put a blank line after it." + repeatInOverride)
 }
 
 // WaiverInString is for a marker in a string of a block that an override changes.
-func WaiverInString(marker source.Span) *Diagnostic {
-	return newAt(codes.WaiverWidened, marker, "Checkov takes this text for a waiver, though it is in a string, and it now covers both the base and its overrides. "+
-		`Write its colon as ${":"}, which gives the same string.`+acceptOnBlock(marker))
+func WaiverInString(w Waiver) *Diagnostic {
+	return w.widened("Checkov takes this text for a waiver, though it is in a string, and it now covers both the base and its overrides. " +
+		`Write its colon as ${":"}, which gives the same string.`)
 }

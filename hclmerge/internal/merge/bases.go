@@ -65,7 +65,6 @@ func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 	for _, t := range targets {
 		p.merger.foldSetting(block, t)
 	}
-	reportWidenedWaivers(&p.read.Diags, block)
 }
 
 // foldCheck merges the data blocks within a check block. An override of such a block is
@@ -74,10 +73,10 @@ func (p *Primary) foldCheck(check *tree.Node, rule *lang.Rule) {
 	for _, data := range p.read.Open(check, reader.Scope{Rule: rule}).Group(tree.Meta("data")) {
 		if t := p.index.byKey[reader.Key{Header: data.Key()}]; t != nil && len(data.Labels) == 2 && p.claim(data, t) {
 			p.merger.foldBlock(data, t.layers)
+			p.merger.overrides[check] = append(p.merger.overrides[check], blocksOf(t.layers)...)
 			checkRepetitionInCheck(p.read, data)
 		}
 	}
-	reportWidenedWaivers(&p.read.Diags, check)
 }
 
 // claim notes that block holds the bases of targets. It reports whether the block is

@@ -29,14 +29,14 @@ type merger struct {
 	syntax  source.Syntax // of the view
 	primary string        // the primary's path, for diagnostics
 
-	omit     waiver.Set          // comments that must not come along from an override
-	replaced []source.Span       // native items of the primary that have left the view
-	steps    int                 // the work so far, as spend counts it
-	nested   map[*tree.Node]bool // the nested blocks that overrides have been folded into
+	omit  waiver.Set // comments that must not come along from an override
+	steps int        // the work so far, as spend counts it
+	// overrides has the blocks that have been folded into each base, nested ones too.
+	overrides map[*tree.Node][]*tree.Node
 }
 
 func newMerger(r *reader.Reader, view source.Syntax, primary string) *merger {
-	return &merger{read: r, decide: shape.NewDecider(r, view), syntax: view, primary: primary}
+	return &merger{read: r, decide: shape.NewDecider(r, view), syntax: view, primary: primary, overrides: map[*tree.Node][]*tree.Node{}}
 }
 
 func (m *merger) writesJSON() bool { return m.syntax == source.JSON }
@@ -66,13 +66,13 @@ func (m *merger) foldBlock(base *tree.Node, layers []layer) {
 	for _, step := range b.scope.Rule.Finish {
 		m.finish(step, b)
 	}
-	reportWidenedWaivers(&m.read.Diags, base)
 	m.reportWaiversInStrings(base)
 }
 
 // foldSetting folds a local value or a terraform setting into its container.
 func (m *merger) foldSetting(container *tree.Node, t *target) {
 	for _, l := range t.layers {
+		m.noteOverride(container, l.container)
 		m.apply(container, l.Clone(), m.read.ScopeOf(container))
 		container.Body.Ignore(l.ID, l.outranked...)
 	}
@@ -85,7 +85,7 @@ func (m *merger) fold(base, override *tree.Node, sc reader.Scope) {
 	if !m.spend(perBlock+override.Value.Len()/bytesPerStep, base) {
 		return
 	}
-	m.dropWaivers(override)
+	m.noteOverride(base, override)
 
 	// What is in a "_" block shares one namespace with the plain items.
 	var list reader.GroupList
@@ -153,9 +153,7 @@ func (m *merger) foldNested(body *tree.Body, g reader.Group, n *tree.Node, sc re
 	switch {
 	case len(bases) > 0:
 		for i := 0; i < len(bases) && m.read.Failure == nil; i++ {
-			base := bases[i]
-			m.fold(base, n, sc.Within(n))
-			m.noteNested(base)
+			m.fold(bases[i], n, sc.Within(n))
 		}
 	case g.Rule.Implied:
 		shell := n.Shell()

@@ -45,8 +45,10 @@ func (c *Claims) CoverAll(x *Index) bool { return len(c.targets) == len(x.byKey)
 
 // TakeUnclaimed makes p the home file: it adds at its end each target that is not among
 // the claims of all the primaries. Those are the orphans, which it reports, and what
-// needs no base, such as a default provider or a terraform setting.
-func (p *Primary) TakeUnclaimed(all Claims) {
+// needs no base, such as a default provider or a terraform setting. IsNew says that the
+// directory has no primary on disk.
+func (p *Primary) TakeUnclaimed(all Claims, isNew bool) {
+	var orphans []*target
 	p.isHome = true
 	containers := map[string]*tree.Node{}
 	for _, block := range p.blocks {
@@ -60,7 +62,9 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 		if all.targets[t] {
 			continue
 		}
-		if t.needsBase() {
+		if t.needsBase() && isNew {
+			orphans = append(orphans, t)
+		} else if t.needsBase() {
 			p.read.Diags.Add(diag.MissingBase(t, all.Unmerged))
 		}
 		if !p.takesBlocks {
@@ -81,6 +85,9 @@ func (p *Primary) TakeUnclaimed(all Claims) {
 			p.added = append(p.added, containers[name])
 		}
 		p.merger.foldSetting(containers[name], t)
+	}
+	if orphans != nil {
+		p.read.Diags.Add(diag.NoPrimary(orphans[0]))
 	}
 }
 

@@ -3,6 +3,7 @@ package merge
 import (
 	"bytes"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,7 +13,6 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
 )
 
 // An Index finds the overrides of a primary's items. Once its [Indexer] is done,
@@ -33,6 +33,11 @@ type Index struct {
 
 // Empty reports whether the override files change nothing.
 func (x *Index) Empty() bool { return len(x.targets) == 0 }
+
+// HasNativeBlocks reports whether a native override changes any resource, data or provider block.
+func (x *Index) HasNativeBlocks() bool {
+	return slices.ContainsFunc(x.targets, (*target).hasNativeBlock)
+}
 
 // Config returns what the caller chose for the merge.
 func (x *Index) Config() reader.Config { return x.config }
@@ -133,9 +138,6 @@ func (x *Indexer) Add(f *source.File) *diag.Diagnostic {
 		return d
 	}
 	x.index.files = append(x.index.files, f)
-	for _, w := range waiver.OnFile(f) {
-		x.read.Diags.Add(diag.FileWaiverDropped(w))
-	}
 	if len(blocks) == 0 && !f.JSON() {
 		x.reportEndlessComment(f)
 	}
@@ -194,9 +196,6 @@ func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
 // targets for which it has begun such a layer, for the caller to finish.
 func (x *Indexer) addContainer(block *tree.Node, rule *lang.Rule) (perFile []*target) {
 	x.index.prefixes[block.Name] = true // The home file may put an item in its own.
-	for _, w := range waiver.OnBlock(block) {
-		x.read.Diags.Add(diag.WaiverDropped(w, waiver.Movable(w)))
-	}
 	for _, g := range x.read.Groups(block, reader.Scope{Rule: rule}) {
 		k := reader.Key{Header: block.Name, Item: g.ID}
 		if x.read.IsIgnored(g, nil) {

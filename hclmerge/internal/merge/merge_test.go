@@ -33,7 +33,7 @@ func TestTheHomeFileTakesWhatNoOtherClaims(t *testing.T) {
 	if claims.CoverAll(index) || claims.Unmerged != "broken.tf" {
 		t.Fatalf("got %+v", claims)
 	}
-	home.TakeUnclaimed(claims)
+	home.TakeUnclaimed(claims, false)
 	result := home.Render(false)
 	if got := string(result.Text); got != "locals {\n  a = 1\n}\n\nlocals {\n  c = 3\n}\n" || len(result.Diags) != 1 || result.Diags[0].Code != "missing-base" {
 		t.Errorf("got %q, %v", got, result.Diags)

@@ -88,6 +88,7 @@ func (p *Primary) outcome() diag.Outcome {
 func (p *Primary) findBlocks() (d *diag.Diagnostic) {
 	if !p.converts() {
 		p.blocks = p.read.WantedBlocks(p.file, p.index.wanted)
+		waiver.MarkTopLevel(p.file, p.blocks)
 		return nil
 	}
 	if p.blocks, d = p.read.AllBlocks(p.file, p.outcome()); d != nil {
@@ -121,13 +122,9 @@ type Result struct {
 	Sources []string
 	Diags   diag.List
 	Claims  Claims
-
-	replaced []source.Span
+	// HasNativeBlocks says that a native override has put text in a resource, data or provider block.
+	HasNativeBlocks bool
 }
-
-// DeferredChecks parses the text that overrides replace. That is slow and
-// changes nothing, so it waits until diagnostics are asked for.
-func (r *Result) DeferredChecks() diag.List { return parseReplaced(r.replaced) }
 
 // Render writes the view of the primary. IsNew says that the file is not on disk: it is
 // the home file of a directory that has no primary. The result has no text if the file
@@ -136,13 +133,9 @@ func (p *Primary) Render(isNew bool) *Result {
 	changed := tree.Filter(p.blocks, (*tree.Node).Changed)
 	touched := len(changed)+len(p.added) > 0
 	if touched {
-		for _, w := range waiver.OnFile(p.file) {
-			p.read.Diags.Add(diag.FileWaiverWidened(w))
-		}
+		p.reportFileWaivers()
 	}
-	for base := range p.merger.nested {
-		reportWidenedWaivers(&p.read.Diags, base)
-	}
+	p.merger.reportWidenedWaivers()
 	if p.converts() {
 		p.convertBlocks()
 		changed = p.blocks
@@ -150,7 +143,7 @@ func (p *Primary) Render(isNew bool) *Result {
 	if failure := p.read.Failure; failure != nil { // The home file has met a limit in what it takes.
 		p.read.Diags.Add(diag.Unskimmable(failure, diag.Incomplete))
 	}
-	result := &Result{Claims: p.Claims(), replaced: p.merger.replaced}
+	result := &Result{Claims: p.Claims(), HasNativeBlocks: slices.ContainsFunc(p.claims, (*target).hasNativeBlock)}
 	if touched || isNew || p.converts() && !p.broken {
 		fallback := p.file
 		if isNew {

@@ -4,12 +4,10 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
@@ -25,23 +23,9 @@ func (m *merger) checkReplaced(nodes []*tree.Node, sc reader.Scope) {
 		return n.Form == tree.Argument || rule.Single
 	}))
 	for _, n := range nodes {
-		if !n.JSON() {
-			m.replaced = append(m.replaced, n.Span())
-		}
 		rule, _ := sc.Rule.Classify(n)
 		m.read.CheckValue(n, rule)
 	}
-}
-
-// parseReplaced has hcl parse native items that have left the view.
-func parseReplaced(items []source.Span) (found diag.List) {
-	for _, item := range items {
-		_, diags := hclsyntax.ParseConfig(append(item.Bytes(), '\n'), "", hcl.InitialPos)
-		if d := diag.Unparsable(diags, item, diag.StillRefused); d != nil {
-			found.Add(d)
-		}
-	}
-	return found
 }
 
 // checkIgnored returns the errors in a top-level block that the engine decodes

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
@@ -61,4 +62,18 @@ func (t *target) String() string {
 		return fmt.Sprintf("%s with the alias %.100q", first.Nodes[0], t.alias())
 	}
 	return first.Nodes[0].String()
+}
+
+// hasNativeBlock reports whether t is a resource, data or provider block that an override changes in
+// native syntax. Trivy misreads such a block in JSON.
+func (t *target) hasNativeBlock() bool {
+	return slices.ContainsFunc(t.layers, func(l layer) bool {
+		block := l.Nodes[0]
+		isMisread := l.container == nil && slices.Contains([]string{"resource", "data", "provider"}, block.Name)
+		if !isMisread || block.JSON() {
+			return false
+		}
+		items, _ := block.Items() // hcl has parsed the file.
+		return len(items) > 0
+	})
 }

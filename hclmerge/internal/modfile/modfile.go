@@ -170,3 +170,9 @@ func NativeName(name string, entries map[string]fs.FileMode) string {
 		}
 	}
 }
+
+// IsTfvars reports whether the engines load a file of this name unasked, for the values of variables.
+func IsTfvars(name string) bool {
+	name = strings.TrimSuffix(name, ".json")
+	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
+}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"runtime"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -59,6 +60,32 @@ func CheckSyntax(f *source.File) *diag.Diagnostic {
 		return d
 	}
 	return diag.Unskimmable(err, then)
+}
+
+// CheckPrimary returns the faults for which a scanner drops all of a primary: its syntax errors, and
+// the first top-level item that is no known block. hcl gets one item at a time, and none that is past
+// a limit.
+func CheckPrimary(f *source.File, c Config) (diags diag.List) {
+	if _, d := New(c).AllBlocks(f, diag.Dropped); d != nil {
+		diags.Add(d)
+	}
+	if f.JSON() { // The skimmer has checked all of its syntax.
+		return diags
+	}
+	_ = skim.Items(f.All(), func(it *skim.Item) { // AllBlocks has reported any error.
+		item := f.Span(it.Start, it.End)
+		err := cmp.Or(skim.Size(item, item.Len(), "block", skim.MaxParsed), skim.Check(item))
+		switch {
+		case err == nil || !err.Limit && item.Len() <= skim.Harmless:
+			_, found := hclsyntax.ParseConfig(append(slices.Clip(item.Bytes()), '\n'), "", hcl.InitialPos)
+			if d := diag.Unparsable(found, item, diag.Dropped); d != nil {
+				diags.Add(d)
+			}
+		case !err.Limit:
+			diags.Add(diag.Unskimmable(err, diag.Dropped))
+		}
+	})
+	return diags
 }
 
 // partSize is about how many bytes of a large file hcl is given at once. It parses them

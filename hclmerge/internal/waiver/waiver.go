@@ -4,6 +4,7 @@ package waiver
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -35,10 +36,10 @@ type marker struct {
 
 // The scanners that have a way of their own to find a marker.
 const (
-	checkov = "Checkov" // within any word, and in strings
-	kics    = "KICS"    // in any case
-	semgrep = "Semgrep" // in any case
-	trivy   = "Trivy"   // in the "//" of JSON too
+	checkov = "checkov" // within any word, and in strings
+	kics    = "kics"    // in any case
+	semgrep = "semgrep" // in any case
+	trivy   = "trivy"   // in the "//" of JSON too
 )
 
 // markers has every kind of waiver.
@@ -57,9 +58,9 @@ var markers = []marker{
 	{"checkov:skip", checkov, WholeBlock},
 	{"bridgecrew:skip", checkov, WholeBlock},
 	{"cortex:skip", checkov, WholeBlock},
-	{"ts:skip", "Terrascan", WholeBlock},
-	{"ts:maxseverity", "Terrascan", WholeBlock},
-	{"ts:minseverity", "Terrascan", WholeBlock},
+	{"ts:skip", "terrascan", WholeBlock},
+	{"ts:maxseverity", "terrascan", WholeBlock},
+	{"ts:minseverity", "terrascan", WholeBlock},
 
 	{"tflint-ignore-file", "tflint", WholeFile},
 	{"kics-scan ignore", kics, WholeFile},
@@ -72,19 +73,13 @@ func Covers(text []byte, reach Reach) bool {
 	return bytes.ContainsAny(text, "#/") && hasMarker(text, reach)
 }
 
-// Movable reports whether a waiver that [OnBlock] returned would cover less if it
-// stood on one argument. Trivy's would. Checkov's covers the block wherever it stands.
-func Movable(w source.Span) bool {
-	return hasMarker(w.Bytes(), NextLine) && !hasMarker(w.Bytes(), WholeBlock)
-}
-
 func hasMarker(text []byte, reach Reach) bool {
 	var lower []byte
 	return slices.ContainsFunc(markers, func(m marker) bool {
 		switch {
 		case m.reach&reach == 0:
 			return false
-		case m.scanner != kics && m.scanner != semgrep:
+		case !m.takesAnyCase():
 			return m.isIn(text)
 		case lower == nil:
 			lower = bytes.ToLower(text)
@@ -93,17 +88,26 @@ func hasMarker(text []byte, reach Reach) bool {
 	})
 }
 
-// isIn reports whether text has the marker. "hosts:skip" is not Terrascan's, and
+func (m marker) takesAnyCase() bool { return m.scanner == kics || m.scanner == semgrep }
+
+// onlySecrets matches the rest of a waiver of Checkov's that is only for secrets. That covers the line
+// beside it and not the block, so it travels with its item as any comment does.
+var onlySecrets = regexp.MustCompile(`^= *(CKV_SECRET_\d+, *)*CKV_SECRET_\d+($|[^\d,])`)
+
+func (m marker) isIn(text []byte) bool { return len(m.find(text)) > 0 }
+
+// find returns what follows each use of the marker in text. "hosts:skip" is not Terrascan's, and
 // "tflint-ignore-file" is not "tflint-ignore".
-func (m marker) isIn(text []byte) bool {
+func (m marker) find(text []byte) (rests [][]byte) {
 	for {
 		before, after, found := bytes.Cut(text, []byte(m.text))
 		if !found {
-			return false
+			return rests
 		}
 		last, _ := utf8.DecodeLastRune(before)
-		if (m.scanner == checkov || !unicode.IsLetter(last)) && !bytes.HasPrefix(after, []byte("-")) {
-			return true
+		isMarker := (m.scanner == checkov || !unicode.IsLetter(last)) && !bytes.HasPrefix(after, []byte("-"))
+		if isMarker && !onlySecrets.Match(after) {
+			rests = append(rests, after)
 		}
 		text = after
 	}
@@ -138,13 +142,7 @@ func InStrings(item *tree.Node) (found []source.Span) {
 // OnBlock returns the waivers in a block's own lines that cover it as a whole.
 func OnBlock(block *tree.Node) (found []source.Span) {
 	if block.JSON() {
-		// CDKTF writes Checkov's as "//": {"checkov": {"skip": ...}}.
-		for m := range skim.Members(block.Value) {
-			if string(m.Key.Bytes()) == `"//"` && skim.IsObject(m.Value) && bytes.Contains(m.Value.Bytes(), []byte(`"checkov"`)) {
-				found = append(found, m.Key)
-			}
-		}
-		return append(found, covering(wordsIn(block.Value), block.Value)...)
+		return covering(wordsIn(block.Value), block.Value) // Checkov honours no waiver in JSON.
 	}
 	found = In(block, WholeBlock)
 	f, inside := block.File(), block.Inside()
@@ -152,7 +150,9 @@ func OnBlock(block *tree.Node) (found []source.Span) {
 		return found
 	}
 	for _, w := range In(block, NextLine) {
-		if w.Start < inside.Start || w.Start >= inside.End {
+		// After the closing brace of a longer block, it covers only what follows. But an override's is lost all the same.
+		isOnFirstLine := !bytes.Contains(block.Value.Bytes(), []byte("\n"))
+		if w.Start < inside.Start || w.Start >= inside.End && (isOnFirstLine || block.InOverride()) {
 			found = append(found, w)
 		}
 	}

@@ -3,35 +3,39 @@
 package audit
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/codes"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // Diagnostics returns those of the view that a scanner gets, and of its command line.
 func Diagnostics(t *twin.Twin) hcl.Diagnostics {
-	view := t.Plan.View
-	readsJSON := t.Tool.JSON == tool.KeepJSON || t.Tool.KeepsSyntax && !t.Plan.Options.Native
-	if readsJSON {
+	view, readsJSON := t.Plan.View, t.Tool.JSON == tool.KeepJSON || t.Tool.KeepsSyntax
+	if t.Tool.JSON == tool.KeepJSON {
 		view = t.Plan.JSONView
 	}
 	diags := slices.DeleteFunc(t.Plan.Diagnostics(view, t.Trees), func(d *hcl.Diagnostic) bool {
-		// That warning is for programs that would read JSON without a schema.
-		return readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON || skipsAllOf(t, path.Dir(d.Subject.Filename))
+		waiver, isOfAWaiver := d.Extra.(codes.Waiver[hclmerge.Code])
+		readsWaiver := slices.Contains(waiver.Scanners, t.Tool.Name()) && !t.Tool.OnlySecrets
+		isForOthers := isOfAWaiver && !readsWaiver || readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON
+		return isForOthers || isSkipped(t, path.Dir(d.Subject.Filename))
 	})
-	return slices.Concat(diags, t.Plan.WithoutAccepted(slices.Concat(checkDialects(t), checkPaths(t), checkPatterns(t))))
+	return append(diags, t.Plan.WithoutAccepted(slices.Concat(checkDialects(t), checkTfvars(t), checkPassedOver(t), checkPaths(t), checkPatterns(t)))...)
 }
 
-// skipsAllOf reports whether the scanner is told to pass over each configuration file of a directory.
-func skipsAllOf(t *twin.Twin, dir string) bool {
+// isSkipped reports whether the scanner is told to pass over each configuration file of a directory.
+func isSkipped(t *twin.Twin, dir string) bool {
 	skips := t.Tool.Values(tool.SkipFiles, tool.SkipPaths)
 	if !t.Plan.Lists(dir) || skips == nil {
 		return false
@@ -57,11 +61,31 @@ func checkDialects(t *twin.Twin) (diags hcl.Diagnostics) {
 		}
 		tofu := slices.IndexFunc(names, isTofu)
 		hasTF := slices.ContainsFunc(names, func(name string) bool { return !isTofu(name) })
-		isInstalled := strings.Contains(d.Name, "/"+modules.DataDir+"/")
-		if tofu >= 0 && hasTF && t.Plan.Options.Dialect == 0 && d.Override == "" && !isInstalled {
+		if tofu >= 0 && hasTF && t.Plan.Options.Dialect == 0 && d.Override == "" && !isInstalled(d.Name) {
 			diags = append(diags, diagnostic.In(hclmerge.CodeDialectUnset, names[tofu], "Only OpenTofu reads this file, and scanners differ on it. "+
 				"Pass --dialect=opentofu to have it scanned, or --dialect=terraform to leave it out."))
 		}
 	}
 	return diags
 }
+
+// checkTfvars returns an error for each overridden default that the scanner takes for the variable's
+// value, though a tfvars file beats it.
+func checkTfvars(t *twin.Twin) (diags hcl.Diagnostics) {
+	isTfvars := func(f *plan.File) bool { return strings.Contains(f.Name, ".tfvars") }
+	for _, d := range t.Plan.Dirs() {
+		if !t.Tool.SkipsTfvars || !d.Merged() || t.Plan.IsCalled(d.Name) || isInstalled(d.Name) || !slices.ContainsFunc(d.Files, isTfvars) {
+			continue
+		}
+		for _, c := range t.Plan.View.Explain(d.Name) {
+			if c.Dir == d.Name && c.BeatenBy != nil && !slices.Contains(t.Inputs, c.BeatenBy.Filename) {
+				file := t.Plan.Rel(t.Dir, c.BeatenBy.Filename)
+				diags = append(diags, diagnostic.At(hclmerge.CodeOutsideView, c.Used[0],
+					fmt.Sprintf("The scanner takes this default for the value, but %s beats it. Give the scanner --tf-vars %[1]s.", file)))
+			}
+		}
+	}
+	return diags
+}
+
+func isInstalled(dir string) bool { return strings.Contains(dir, "/"+modules.DataDir+"/") }

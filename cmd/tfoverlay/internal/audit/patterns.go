@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,12 +31,29 @@ func checkPatterns(t *twin.Twin) (diags hcl.Diagnostics) {
 			}
 			for _, source := range sources {
 				if onDisk := matching(source); onDisk < 0 != (inView < 0) {
-					v := list[max(onDisk, inView)]
-					diags = append(diags, diagnostic.In(hclmerge.CodeUnmatchedPath, source, fmt.Sprintf(
-						"The view has the text of this file in %s, and %s matches only one of the two. Make it match both or neither.", f.Name, v)))
+					diags = append(diags, mismatch(t, list[max(onDisk, inView)], source, f.Name, inView >= 0))
 				}
 			}
 		}
 	}
 	return diags
+}
+
+// mismatch is for a pattern that names either a file on disk, or the file of the view that holds its
+// text. That is an error if the scanner then finds less than on disk.
+func mismatch(t *twin.Twin, v tool.Value, source, holder string, matchesHolder bool) *hcl.Diagnostic {
+	// Trivy reports a value where it is used, so an overridden variable or local has no findings of its own.
+	mayHaveFindings := func(c hclmerge.Change) bool {
+		isValue := strings.HasPrefix(c.Address, "var.") || strings.HasPrefix(c.Address, "local.")
+		return !isValue && slices.ContainsFunc(c.Used, func(r hcl.Range) bool { return r.Filename == source })
+	}
+	code := hclmerge.CodeUnmatchedPath
+	switch findsLess := matchesHolder != (v.Role == tool.Select); {
+	case !findsLess:
+	case v.Role != tool.Waive:
+		code = hclmerge.CodeNotScanned
+	case t.Tool.Secrets || !hclmerge.IsOverride(path.Base(source)) || slices.ContainsFunc(t.Plan.View.Explain(path.Dir(source)), mayHaveFindings):
+		code = hclmerge.CodeWaiverWidened
+	}
+	return diagnostic.In(code, source, fmt.Sprintf("The view has the text of this file in %s, and %s matches only one of the two. Make it match both or neither.", holder, v))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/codes"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -28,10 +27,9 @@ func (p *Plan) Diagnostics(view *overlayfs.FS, trees []string) (diags hcl.Diagno
 		}
 		for _, dir := range foreign {
 			for _, found := range view.Diagnostics(dir) {
-				// The user cannot mend such a module, so only what bears on the scan matters.
-				mayMiss := codes.All[string(hclmerge.CodeOf(found))].MayBeAccepted() && found.Severity == hcl.DiagError
+				// A download may come with examples, which nothing calls.
 				isSpare := strings.Contains("/"+found.Subject.Filename, "/.terraform/") && !slices.Contains(d.installed, path.Dir(found.Subject.Filename))
-				if hclmerge.CodeOf(found).LeavesUnmerged() || mayMiss && !isSpare { // A download may come with examples.
+				if diagnostic.BearsOnScan(found) && (!isSpare || hclmerge.CodeOf(found).LeavesUnmerged()) {
 					diags = append(diags, found)
 				}
 			}

@@ -96,7 +96,7 @@ func (p *Plan) keepsJSON(name string) bool {
 		return false
 	}
 	converted, err := p.View.ReadFile(Renamed(p.View, name))
-	return err == nil && p.KeepsJSON(converted)
+	return err == nil && p.KeepsJSON(name, converted)
 }
 
 // Renamed returns the name that a native view gives a file on disk, or "" if it gives it no new
@@ -172,4 +172,9 @@ func (p *Plan) Primaries(dir string) (names []string) {
 // MergedInto returns the files of the view that have text from a file that it hides.
 func (p *Plan) MergedInto(name string) []string {
 	return slices.DeleteFunc(p.Primaries(path.Dir(name)), func(primary string) bool { return !slices.Contains(p.Sources(primary), name) })
+}
+
+// IsChanged reports whether a file of the plan holds merged or converted text.
+func (p *Plan) IsChanged(name string) bool {
+	return p.File(name).View != nil && !slices.Equal(p.Sources(name), []string{name})
 }

@@ -44,7 +44,7 @@ func (p *Plan) followCalls(d *Dir) (called []string) {
 				"The source %q leads out of the export, so a scanner will not see that module. Export a directory that holds both.", c.Source)))
 			continue
 		}
-		called = append(called, name)
+		called, p.called[name] = append(called, name), true
 		for dir := name; dir != "."; dir = path.Dir(dir) {
 			p.calledThrough[dir] = true
 		}
@@ -83,3 +83,6 @@ func (p *Plan) Override() string {
 	}
 	return ""
 }
+
+// IsCalled reports whether a local source leads to a directory.
+func (p *Plan) IsCalled(dir string) bool { return p.called[dir] }

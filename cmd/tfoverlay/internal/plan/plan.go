@@ -32,7 +32,7 @@ type Source struct {
 	Skips func(name string, isDir bool) bool
 	// KeepsJSON reports whether a .tf.json file stays JSON in the native view, given
 	// its converted text. It may be nil.
-	KeepsJSON func(converted []byte) bool
+	KeepsJSON func(name string, converted []byte) bool
 	// Strict makes it an error if something cannot be read, and not a warning.
 	Strict bool
 }
@@ -53,6 +53,7 @@ type Plan struct {
 	// each directory that the source of a module call spells out.
 	passed, calledThrough map[string]bool
 	isProbe               bool            // see ModuleOnDisk. Absolute sources may form a cycle, so it follows none.
+	called                map[string]bool // the directories that local sources name
 	climbedOut            map[string]bool // the directories that a source leaves by ".."
 
 	mu   sync.Mutex
@@ -65,11 +66,11 @@ func newPlan(s Source) *Plan {
 	}
 	p := &Plan{
 		Source: s, dirs: map[string]*Dir{},
-		passed: map[string]bool{}, calledThrough: map[string]bool{}, climbedOut: map[string]bool{},
+		passed: map[string]bool{}, called: map[string]bool{}, calledThrough: map[string]bool{}, climbedOut: map[string]bool{},
 	}
 	listed := Omit(s.Disk, func(name string, e fs.DirEntry) bool { return e.IsDir() && !p.Lists(name) })
 	p.View = overlayfs.New(listed, func(o *hclmerge.Options) { *o = s.Options })
-	p.JSONView = overlayfs.New(listed, func(o *hclmerge.Options) { *o, o.Native = s.Options, false })
+	p.JSONView = overlayfs.New(listed, func(o *hclmerge.Options) { *o, o.Native, o.OriginalSyntax = s.Options, false, true })
 	return p
 }
 

@@ -95,7 +95,7 @@ func TestAFileThatStaysJSONIsStillMerged(t *testing.T) {
 		"a.tf.json": `{"locals": {"keep": 1}}`, "a.tf.json.tf": "", "b.tf.json": `{"locals": {"b": 1}}`,
 		"override.tf": "locals { keep = 2 }\nprovider \"unclaimed\" {}\n",
 	})
-	s.KeepsJSON = func(converted []byte) bool { return strings.Contains(string(converted), "keep") }
+	s.KeepsJSON = func(_ string, converted []byte) bool { return strings.Contains(string(converted), "keep") }
 	m := mirrorOf(t, s, ".", false)
 	all := ""
 	for _, f := range m.Dir(".").Files {

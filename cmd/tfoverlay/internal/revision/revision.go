@@ -1,16 +1,11 @@
-// Package revision asks git for the configuration files of a commit and of the work tree. It
-// changes nothing in the repository. Its names have slashes, and start at the directory asked about.
 package revision
 
 import (
 	"bufio"
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -18,21 +13,6 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
-
-func git(dir, input string, args ...string) (string, error) {
-	cmd := exec.Command("git", args...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr = dir, strings.NewReader(input), &stderr
-	// Git sets GIT_DIR for a hook. With that alone, it would take dir for the top of the work tree.
-	if os.Getenv("GIT_WORK_TREE") == "" {
-		cmd.Env = slices.DeleteFunc(cmd.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "GIT_DIR=") })
-	}
-	out, err := cmd.Output()
-	if reason, _, _ := strings.Cut(stderr.String(), "\n"); err != nil && reason != "" {
-		err = errors.New("git: " + strings.TrimPrefix(reason, "fatal: "))
-	}
-	return string(out), err
-}
 
 // isWanted reports whether a name is that of a configuration file outside hidden directories.
 func isWanted(name string) bool {
@@ -42,18 +22,18 @@ func isWanted(name string) bool {
 // Files returns the text of each configuration file that a commit has under dir. It follows
 // links within the commit. It also returns the submodules, whose files it does not have.
 func Files(dir, ref string) (files map[string][]byte, submodules []string, err error) {
-	shallow, err := git(dir, "", "rev-parse", "--is-shallow-repository")
+	shallow, err := git(dir, nil, "", "rev-parse", "--is-shallow-repository")
 	if err != nil {
 		return nil, nil, err
 	}
-	commit, err := git(dir, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	commit, err := git(dir, nil, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
 	if err != nil && strings.TrimSpace(shallow) == "true" {
 		return nil, nil, fmt.Errorf("this clone is shallow, and has no commit %q; fetch it, or clone with the whole history", ref)
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("git knows no commit %q; check the spelling, or fetch it", ref)
 	}
 	commit = strings.TrimSpace(commit)
-	listing, err := git(dir, "", "ls-tree", "-r", "-z", commit)
+	listing, err := git(dir, nil, "", "ls-tree", "-r", "-z", commit)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -79,7 +59,7 @@ func Files(dir, ref string) (files map[string][]byte, submodules []string, err e
 
 // readObjects returns the text of some files. Requests has a line for each, which names its object.
 func readObjects(dir string, names []string, requests string) (map[string][]byte, error) {
-	answers, err := git(dir, requests, "cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks")
+	answers, err := git(dir, nil, requests, "cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks")
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +86,7 @@ func readObjects(dir string, names []string, requests string) (map[string][]byte
 // WorkTree returns the text of each configuration file under dir that a commit could have, and
 // the override files that git ignores.
 func WorkTree(dir string) (files map[string][]byte, ignored []string, err error) {
-	listing, err := git(dir, "", "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+	listing, err := git(dir, nil, "", "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -133,7 +113,7 @@ func WorkTree(dir string) (files map[string][]byte, ignored []string, err error)
 		return nil, nil, err
 	}
 	maps.Copy(files, staged)
-	listing, err = git(dir, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", "*override.t*")
+	listing, err = git(dir, nil, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", "*override.t*")
 	ignored = slices.DeleteFunc(strings.Split(listing, "\x00"), func(name string) bool { return !isWanted(name) || !hclmerge.IsOverride(path.Base(name)) })
 	return files, ignored, err
 }

@@ -40,6 +40,7 @@ var checkov = profile{
 	settings:    checkovSettings,
 	complete:    completeCheckov,
 	adapt:       adaptCheckov,
+	passesOver:  checkovPassesOver,
 	// Its parser takes these names for keywords, and then it drops the whole file.
 	needs:  Needs{JSON: KeepRejected, Rejects: []string{"for", "if"}, Secrets: true},
 	from:   FromScan,
@@ -80,6 +81,8 @@ func completeCheckov(inv *Invocation) {
 	}
 	runs := func(framework string) bool { return checkovRuns(inv, framework) }
 	readsTerraform := slices.ContainsFunc([]string{"terraform", "terraform_json", "terraform_plan", "secrets"}, runs)
+	inv.DropsFiles = runs("terraform") || runs("terraform_json")
+	inv.OnlySecrets = !inv.DropsFiles
 	inv.ScansNothing = inv.ScansNothing || !readsTerraform || len(inv.Values(Scan)) == 0 && !inv.ScansWholeTree
 	dirs, files := inv.texts("--directory"), inv.texts("--file")
 	if len(dirs) == 0 && len(files) > 0 {
@@ -116,19 +119,34 @@ func completeCheckov(inv *Invocation) {
 	}
 }
 
-// adaptCheckov makes the frameworks read the files that the user meant them for:
-// a JSON file is for "terraform" once it is converted, and otherwise for "terraform_json".
+// checkovPassesOver knows that Checkov reads JSON in hidden directories and node_modules, and native text only in
+// those that are called.
+func checkovPassesOver(inv *Invocation, name string, sources []string, isCalled bool) string {
+	isHidden := strings.Contains("/"+name, "/.") || strings.Contains("/"+name, "/node_modules/")
+	wasJSON := slices.ContainsFunc(sources, func(source string) bool { return strings.HasSuffix(source, ".json") })
+	if isHidden && wasJSON && !isCalled && strings.HasSuffix(name, ".tf") && checkovRuns(inv, "terraform_json") {
+		return "Checkov reads no .tf file in a hidden directory or node_modules, and JSON is merged into one here. Scan that directory by itself, and here pass --skip-path for it."
+	}
+	return ""
+}
+
+// adaptCheckov makes the frameworks read the text that the user meant them for: "terraform" reads
+// what is native in the view, and "terraform_json" the rest, whatever it was on disk.
 func adaptCheckov(inv *Invocation, t Twin) error {
 	add := func(framework string) {
 		if uses := inv.uses("--framework"); len(uses) > 0 && !slices.Contains(checkovFrameworks(inv, "--skip-framework"), framework) && !checkovRuns(inv, framework) {
 			uses[0].set(append(checkovFrameworks(inv, "--framework"), framework))
 		}
 	}
-	if t.Converts && checkovRuns(inv, "terraform_json") {
+	if t.HasNative && checkovRuns(inv, "terraform_json") {
 		add("terraform")
 	}
-	if t.Converts && t.HasJSON && checkovRuns(inv, "terraform") {
+	if t.HasJSON && checkovRuns(inv, "terraform") {
 		add("terraform_json")
+	}
+	// It drops a native file that takes ten seconds to parse, as some megabytes do.
+	if os.Getenv("HCL_PARSE_TIMEOUT_SEC") == "" {
+		inv.env = append(inv.env, fmt.Sprint("HCL_PARSE_TIMEOUT_SEC=", 10+t.Largest/10_000))
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ var conftest = profile{
 	flags: []flag{
 		{names: "--policy -p", takes: commas, role: Input, variable: "CONFTEST_POLICY"},
 		{names: "--data -d", takes: commas, role: Input, variable: "CONFTEST_DATA"},
-		{names: "--ignore", role: Select, patterns: regexpsInScan{}, variable: "CONFTEST_IGNORE"},
+		{names: "--ignore", role: SkipFiles, patterns: regexpsInScan{}, variable: "CONFTEST_IGNORE"},
 		{names: "--help -h", takes: none},
 	},
 	takesValue: `--capabilities --config-file -c --namespace -n --output -o --parser --proto-file-dirs --rego-version --update -u`,

@@ -124,6 +124,19 @@ func (inv *Invocation) exists(p string) bool {
 	return err == nil
 }
 
+// Name returns that of the program, as [NameOf] gives it.
+func (inv *Invocation) Name() string { return NameOf(inv.program) }
+
+// PassesOver returns why the program does not read a file of the view, with the remedy, or "" if it
+// does. The name is from the directory that it scans. Sources has the files on disk that the text is
+// from, and isCalled says that a module block leads to the directory.
+func (inv *Invocation) PassesOver(name string, sources []string, isCalled bool) string {
+	if inv.profile == nil || inv.profile.passesOver == nil {
+		return ""
+	}
+	return inv.profile.passesOver(inv, name, sources, isCalled)
+}
+
 // Values returns those that have any of some roles.
 func (inv *Invocation) Values(roles ...Role) (values []Value) {
 	for _, o := range inv.options {
@@ -181,7 +194,7 @@ func (inv *Invocation) subcommand(among ...string) string {
 	return ""
 }
 
-// imply adds paths that the program uses without being told.
+// imply adds paths, or globs from the directory scanned, that the program uses without being told.
 func (inv *Invocation) imply(role Role, paths ...string) {
-	inv.options = append(inv.options, &option{flag: flag{names: "implied", role: role}, values: paths, implied: true})
+	inv.options = append(inv.options, &option{flag: flag{names: "implied", role: role, patterns: inScan}, values: paths, implied: true})
 }

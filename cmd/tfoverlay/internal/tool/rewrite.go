@@ -10,9 +10,9 @@ import (
 type Twin struct {
 	Root string // the twin of the root of the disk, or "" if the program runs on disk
 	Temp string // a private directory, for changed settings
-	// Converts says that it holds JSON files as native text, and HasJSON that some .tf.json
-	// files are in it.
-	Converts, HasJSON bool
+	// These say that it has merged or converted text in native syntax, and in JSON.
+	HasNative, HasJSON bool
+	Largest            int // the size of the largest file with such text
 	// Values has what takes the place of each value that must change.
 	Values map[Value][]string
 }

@@ -19,7 +19,7 @@ var terraform = profile{
 }
 
 func completeTerraform(inv *Invocation) {
-	inv.Dialect = map[string]hclmerge.Dialect{"terraform": hclmerge.Terraform, "tofu": hclmerge.OpenTofu}[NameOf(inv.program)]
+	inv.Dialect = map[string]hclmerge.Dialect{"terraform": hclmerge.Terraform, "tofu": hclmerge.OpenTofu}[inv.Name()]
 	inv.Shallow, inv.DataDir = true, os.Getenv("TF_DATA_DIR")
 	inv.ScansNothing = inv.subcommand("validate") == ""
 	// It moves to -chdir before it looks at any other path.

@@ -16,6 +16,7 @@ var tflint = profile{
 	complete: func(inv *Invocation) {
 		inv.Shallow, inv.DataDir = !inv.isOn("--recursive"), os.Getenv("TF_DATA_DIR")
 		inv.ScansNothing = inv.ScansNothing || inv.isOn("--init", "--fix", "--langserver")
+		inv.imply(SkipDirs, "**/.*")
 		if len(inv.uses("--chdir")) == 0 {
 			inv.imply(Scan, ".")
 		}

@@ -33,7 +33,9 @@ type profile struct {
 	complete func(*Invocation)
 	// adapt, if set, changes the command line for a twin after its paths have changed.
 	adapt func(*Invocation, Twin) error
-	needs Needs
+	// passesOver, if set, is [Invocation.PassesOver].
+	passesOver func(inv *Invocation, name string, sources []string, isCalled bool) string
+	needs      Needs
 	// from is where the paths in its reports start, and fromIn has the exceptions.
 	from   Base
 	fromIn map[Format]Base
@@ -90,10 +92,16 @@ type Needs struct {
 	// Secrets says that it looks for secrets, so it must also see the text that the
 	// view has lost.
 	Secrets bool
+	// OnlySecrets says that it looks for nothing else in Terraform.
+	OnlySecrets bool
 	// KeepsSyntax says that it gets the native view only if the user asks for that.
 	KeepsSyntax bool
 	// Fetches is set if it downloads the remote modules that are not installed.
 	Fetches *ModuleCache
+	// SkipsTfvars says that it evaluates variables, but reads no tfvars file unless it is told to.
+	SkipsTfvars bool
+	// DropsFiles says that it silently passes over a file that it cannot parse: see [Probe].
+	DropsFiles bool
 	// SkipsLinks says that it scans nothing behind a link, and reports no failure for that.
 	SkipsLinks bool
 	// DataDir is a directory like .terraform, in which it also looks for installed
@@ -107,7 +115,7 @@ type JSONUse int
 // The uses.
 const (
 	ConvertJSON  JSONUse = iota
-	KeepRejected         // only a file that would have an argument which it rejects
+	KeepRejected         // only a file that it would not read in native syntax
 	KeepJSON
 )
 

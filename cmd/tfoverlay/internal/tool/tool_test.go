@@ -41,7 +41,7 @@ func summary(inv *Invocation) string {
 		Report: "report", Download: "download", Input: "input", Cache: "cache", MaybePath: "maybe"}
 	for role, name := range names {
 		for _, v := range inv.Values(Role(role)) {
-			if p, _ := filepath.Rel(inv.Dir, v.Path()); name != "" && v.Text != "results.sarif" {
+			if p, _ := filepath.Rel(inv.Dir, v.Path()); name != "" && v.Text != "results.sarif" && !strings.HasPrefix(v.Text, "**") {
 				facts = append(facts, name+"="+filepath.ToSlash(p))
 			}
 		}
@@ -143,7 +143,7 @@ func TestRewrite(t *testing.T) {
 			for _, v := range inv.Values(Scan, SkipFiles, SkipPaths, Report, MaybePath) {
 				values[v] = strings.Fields(strings.NewReplacer("two", "1 2", "a", "A").Replace(v.Text))
 			}
-			argv, _, err := inv.Rewrite(Twin{Root: "/tmp/t", Converts: true, Values: values})
+			argv, _, err := inv.Rewrite(Twin{Root: "/tmp/t", HasNative: true, Values: values})
 			if got := strings.Join(argv, " "); err != nil || got != c.want {
 				t.Errorf("got %q, %v; want %q", got, err, c.want)
 			}

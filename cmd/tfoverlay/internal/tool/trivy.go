@@ -2,6 +2,7 @@ package tool
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,6 +49,7 @@ var trivy = profile{
 	settings:   func(inv *Invocation) []string { return []string{inv.last("--config", "trivy.yaml")} },
 	complete:   completeTrivy,
 	adapt:      adaptTrivy,
+	passesOver: trivyPassesOver,
 	needs:      Needs{SkipsLinks: true},
 	from:       FromScan,
 }
@@ -62,7 +64,7 @@ func completeTrivy(inv *Invocation) {
 	readsTerraform := checksConfig && (kinds == nil || slices.Contains(kinds, "terraform"))
 	inv.Secrets = scanners == nil || slices.Contains(scanners, "secret")
 	inv.ScansNothing = inv.ScansNothing || subcommand == "" || !readsTerraform && !inv.Secrets
-	inv.OneTarget = true
+	inv.OneTarget, inv.SkipsTfvars, inv.OnlySecrets = true, readsTerraform, !readsTerraform
 	for _, o := range inv.uses("") {
 		o.role = Scan
 		if readsTerraform && strings.HasPrefix(subcommand, "repo") && !inv.ScansWholeTree && !inv.exists(o.values[0]) {
@@ -76,6 +78,15 @@ func completeTrivy(inv *Invocation) {
 	if inv.Secrets {
 		readTrivySecretRules(inv)
 	}
+}
+
+// trivyPassesOver knows that Trivy takes these directories, at the top of its target, for those of a
+// Linux system.
+func trivyPassesOver(_ *Invocation, name string, _ []string, _ bool) string {
+	if top, _, _ := strings.Cut(name, "/"); slices.Contains([]string{"dev", "proc", "sys"}, top) {
+		return fmt.Sprintf("Trivy never enters a directory named %s at the top of what it scans. Scan that by itself, and here pass --skip-dirs %[1]s.", top)
+	}
+	return ""
 }
 
 // adaptTrivy keeps Trivy from its cache on disk. That is keyed by the commit, so it would answer
@@ -101,10 +112,14 @@ func adaptTrivy(inv *Invocation, t Twin) error {
 func readTrivySecretRules(inv *Invocation) {
 	file, fields := inv.last("--secret-config", "trivy-secret.yaml"), map[string][]string{}
 	flatten(inv.readYAML(file), "", fields)
-	inv.options = append(inv.options, &option{
-		flag: flag{names: "paths", role: Select, patterns: regexpsInScan{}}, file: file, implied: true,
-		values: slices.Concat(fields["rules.path"], fields["rules.allow-rules.path"], fields["allow-rules.path"]),
-	}, &option{flag: flag{names: "paths", role: Select, patterns: inScan}, file: file, implied: true, values: fields["skip-patterns"]})
+	add := func(role Role, language patterns, values ...string) {
+		inv.options = append(inv.options, &option{flag: flag{names: "paths", role: role, patterns: language}, values: values, file: file, implied: true})
+	}
+	for _, pattern := range fields["rules.path"] {
+		add(Select, regexpsInScan{}, pattern)
+	}
+	add(Waive, regexpsInScan{}, append(fields["rules.allow-rules.path"], fields["allow-rules.path"]...)...)
+	add(Waive, inScan, fields["skip-patterns"]...)
 }
 
 // readTrivyIgnores adds the paths of an ignore list, which has some only in YAML.

@@ -26,14 +26,16 @@ func New(source plan.Source, inv *tool.Invocation) (*Twin, error) {
 	source.Options.Dialect = cmp.Or(inv.Dialect, source.Options.Dialect)
 	switch inv.JSON {
 	case tool.KeepJSON:
-		source.KeepsJSON = func([]byte) bool { return true }
+		source.KeepsJSON = func(string, []byte) bool { return true }
 	case tool.KeepRejected:
-		source.KeepsJSON = func(converted []byte) bool { return hasArgument(converted, inv.Rejects) }
+		source.KeepsJSON = func(name string, converted []byte) bool {
+			return hasArgument(converted, inv.Rejects) || t.PassesOver(name+".tf", []string{name}, false) != ""
+		}
 	}
 	t.Plan = plan.NewMirror(source)
 	t.Plan.DataDir = inv.DataDir
 	t.Dir, _ = t.Plan.NameOf(inv.Dir) // It is on the disk whose root the source has.
-	t.inputs, t.caches, t.skips = t.names(tool.Input), t.names(tool.Cache), inv.Values(tool.SkipDirs, tool.SkipPaths)
+	t.Inputs, t.caches, t.skips = t.names(tool.Input), t.names(tool.Cache), inv.Values(tool.SkipDirs, tool.SkipPaths)
 	for _, wanted := range t.scope() {
 		if err := t.Plan.Add(wanted.name, wanted.deep); err != nil {
 			return nil, err
@@ -118,7 +120,7 @@ func (t *Twin) names(roles ...tool.Role) (names []string) {
 // isSkippedDir reports whether the scanner does not enter a directory, so that a link will do.
 // It still reads its own checks from a directory that it is told not to scan.
 func (t *Twin) isSkippedDir(name string) bool {
-	isInput := slices.ContainsFunc(t.inputs, func(input string) bool { return plan.Under(input, name) })
+	isInput := slices.ContainsFunc(t.Inputs, func(input string) bool { return plan.Under(input, name) })
 	isSkipped := slices.ContainsFunc(t.skips, func(v tool.Value) bool { return t.Matches(v, name) })
 	return slices.Contains(t.caches, name) || isSkipped && !isInput
 }
@@ -146,4 +148,17 @@ func (t *Twin) inScope(name string) bool {
 // line for each, and a key of an object is quoted.
 func hasArgument(converted []byte, names []string) bool {
 	return regexp.MustCompile(`(?m)^[ \t]*(` + strings.Join(names, "|") + `)[ \t]*=`).Match(converted)
+}
+
+// PassesOver is [tool.Invocation.PassesOver] for a name. The scanner reads it if it does so from any
+// directory that it scans.
+func (t *Twin) PassesOver(name string, sources []string, isCalled bool) (why string) {
+	for _, tree := range t.Trees {
+		if below, ok := disk.Within(tree, name); ok {
+			if why = t.Tool.PassesOver(below, sources, isCalled); why == "" {
+				break
+			}
+		}
+	}
+	return why
 }

@@ -39,10 +39,12 @@ type Twin struct {
 	Root string
 	// Reports has the files and directories that the scanner is told to write reports to.
 	Reports []string
+	// Inputs has those that it is told to read beside what it scans, such as its checks.
+	Inputs []string
 
-	inputs, caches []string
-	skips          []tool.Value
-	symlink        func(target, link string) error
+	caches  []string
+	skips   []tool.Value
+	symlink func(target, link string) error
 }
 
 // Path returns where the scanner finds a name.
@@ -62,9 +64,12 @@ func (t *Twin) Build(ctx context.Context, temp string) (*exec.Cmd, error) {
 			return nil, err
 		}
 		fitted.Root, fitted.Values = t.Root, t.fitValues()
-		for name := range t.Plan.Files {
-			fitted.HasJSON = fitted.HasJSON || strings.HasSuffix(name, ".tf.json")
-			fitted.Converts = fitted.Converts || strings.Contains(name, ".json.tf")
+		for name, f := range t.Plan.Files {
+			if t.Plan.IsChanged(name) {
+				fitted.HasJSON = fitted.HasJSON || strings.HasSuffix(name, ".json")
+				fitted.HasNative = fitted.HasNative || strings.HasSuffix(name, ".tf")
+				fitted.Largest = max(fitted.Largest, len(f.Text))
+			}
 		}
 	}
 	argv, env, err := t.Tool.Rewrite(fitted)
@@ -85,7 +90,7 @@ var namesARepository = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON
 // completePlan adds all that the twin needs beside the scope.
 func (t *Twin) completePlan(temp string) error {
 	canLink := t.symlink(".", filepath.Join(temp, "link")) == nil
-	wanted := t.inputs
+	wanted := t.Inputs
 	if !canLink { // Then what is not copied cannot be reached at all.
 		top, _ := t.Plan.NameOf(cmp.Or(disk.WorkTree(t.Tool.Dir), t.Tool.Dir))
 		wanted = append(wanted, top)

@@ -1,0 +1,30 @@
+package tool
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Probe returns the arguments that have Checkov only parse the files in a directory,
+// and what to add to its environment. Its own report says what it dropped only in some formats, so
+// we ask it apart from the user's scan.
+func Probe(dir string) (args, env []string) {
+	args = strings.Fields("--framework=terraform,terraform_json --check=NONE --evaluate-variables=false --skip-download --output=json --directory")
+	return append(args, dir), []string{"BC_API_KEY=", "DOWNLOAD_EXTERNAL_MODULES=false"}
+}
+
+// Dropped returns the paths that the output of a probe lists as not parsed. It reports false if that
+// is no report, or has no such list.
+func Dropped(output []byte) (paths []string, ok bool) {
+	for _, report := range gjson.ParseBytes(output).Array() {
+		listed := report.Get("results.parsing_errors").Array()
+		for _, p := range listed {
+			paths = append(paths, p.Str)
+		}
+		if int(report.Get("summary.parsing_errors").Int()) > len(listed) { // The user's own settings have --quiet.
+			return nil, false
+		}
+	}
+	return paths, gjson.ValidBytes(output)
+}

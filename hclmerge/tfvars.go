@@ -1,0 +1,45 @@
+package hclmerge
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+)
+
+// tfvars returns where each variable is set in the files that the engine loads unasked, by the
+// address of its default. Of several places it gives the one that wins.
+func (d directory) tfvars() map[string]hcl.Range {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(d.entries)), func(name string) bool { return !modfile.IsTfvars(name) })
+	isAuto := func(name string) int { return strings.Count(name, ".auto.tfvars") }
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(isAuto(a), isAuto(b)) })
+	set := map[string]hcl.Range{}
+	for f := range d.readable(names) {
+		items, _ := tree.TopLevel(f, nil) // The engine refuses a file with an error, and says so itself.
+		for _, n := range items {
+			set["var."+n.Name+".default"] = n.Header.Range()
+		}
+	}
+	return set
+}
+
+// beatenDefaults warns of each overridden default that such a file makes idle.
+func (m *Module) beatenDefaults() (diags diag.List) {
+	if len(m.cache.dir.tfvars()) == 0 {
+		return nil
+	}
+	for _, c := range m.Explain() {
+		for _, f := range m.cache.overrides {
+			if c.BeatenBy != nil && f.Name == c.Used[0].Filename {
+				diags.Add(diag.BeatenByTfvars(f.Span(c.Used[0].Start.Byte, c.Used[0].Start.Byte+len("default")), *c.BeatenBy))
+			}
+		}
+	}
+	return diags
+}
