@@ -146,11 +146,25 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, *twin]
+        sarif:
+          files: ["**/cmd/tfoverlay/internal/sarif/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+        revision:
+          files: ["**/cmd/tfoverlay/internal/revision/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *plan]
         report:
           files: ["**/cmd/tfoverlay/internal/report/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}, {pkg: os$, desc: "a format asks its Resolver"}, {pkg: io/fs$, desc: "a format asks its Resolver"}]
-          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/sarif$]
+        review:
+          files: ["**/cmd/tfoverlay/internal/review/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *twin, *locate]
         writeback:
           files: ["**/cmd/tfoverlay/internal/writeback/*.go", "!$test"]
           list-mode: lax

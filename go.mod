@@ -14,6 +14,7 @@ require (
 	github.com/hashicorp/terraform-json v0.28.0
 	github.com/mitchellh/go-wordwrap v1.0.1
 	github.com/rogpeppe/go-internal v1.16.0
+	github.com/sergi/go-diff v1.4.0
 	github.com/spf13/afero v1.15.0
 	github.com/spf13/cobra v1.10.2
 	github.com/tidwall/gjson v1.21.0

@@ -1,21 +1,19 @@
 package main
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
@@ -26,177 +24,158 @@ func newDiff(opts *options) *cobra.Command {
 		Use:   "diff [DIR]",
 		Short: "Show what the overrides change",
 		Long: `Diff prints a unified diff from the files on disk to the view, for DIR and all
-below it but hidden directories. The override files show as deleted. With --base,
-it prints what a change deploys: the diff from the view of a commit to the view
-of the work tree.`,
+below it but hidden directories, and the local modules that these call. The
+override files show as deleted. With --base, it prints what a change deploys: the
+diff from the view of the commit at which HEAD left REF to that of the work tree.`,
 		Example: `  tfoverlay diff
   tfoverlay diff infra/prod
   tfoverlay diff --base origin/main`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	cmd.RunE = opts.action(func(args []string) error {
-		if cmd.Flags().Changed("base") {
-			return diffFromCommit(opts, dirArgument(args), base)
+		t, err := treeAt(dirArgument(args))
+		if err != nil {
+			return err
 		}
-		return diff(opts, dirArgument(args))
+		d := differ{opts, t}
+		if cmd.Flags().Changed("base") {
+			return d.fromCommit(base)
+		}
+		return d.fromDisk()
 	})
-	cmd.Flags().StringVar(&base, "base", "", "compare with the view of the git commit `REF`")
+	cmd.Flags().StringVar(&base, "base", "", "compare with the view of the commit at which HEAD left `REF`")
 	return cmd
 }
 
-func diffFromCommit(opts *options, dir, ref string) error {
-	root, err := realDirectory(dir)
-	if err != nil {
-		return err
-	}
-	before, submodules, err := revision.Files(root, ref)
-	if err != nil {
-		return about("--base", err)
-	}
-	after, ignored, err := revision.WorkTree(root)
-	if err != nil {
-		return about("--base", err)
-	}
-	var diags hcl.Diagnostics // of the work tree, which comes last
-	var views [2]map[string][]byte
-	for i, files := range []map[string][]byte{before, after} {
-		maps.DeleteFunc(files, func(name string, _ []byte) bool { return opts.isWithout(filepath.Join(root, name)) })
-		views[i], diags = hclmerge.Merge(files, opts.mergeOptions())
-	}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(views[0])), maps.Keys(views[1]))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		labels, texts := [2]string{"/dev/null", "/dev/null"}, [2]string{}
-		for i, view := range views {
-			if text, ok := view[name]; ok { // Git may have changed the line ends on checkout.
-				labels[i], texts[i] = diffLabel("ab"[i:i+1]+"/"+name), strings.ReplaceAll(string(text), "\r\n", "\n")
-			}
-		}
-		if _, err := fmt.Print(paintDiff(udiff.Unified(labels[0], labels[1], texts[0], texts[1]), paletteFor(os.Stdout))); err != nil {
-			return err
-		}
-	}
-	for _, name := range slices.DeleteFunc(ignored, func(name string) bool { return opts.isWithout(filepath.Join(root, name)) }) {
-		note(under(dir)(name) + " is left out, since git ignores it")
-	}
-	for _, name := range submodules {
-		note(under(dir)(name) + " is left out, since it is a submodule")
-	}
-	for _, name := range modulesOutside(views[1]) {
-		note(under(dir)(name) + " is left out, since it is outside " + dir + "; to include it, give a directory that holds both")
-	}
-	return opts.report(renamed(diags, under(dir)))
+type differ struct {
+	*options
+	tree
 }
 
-// modulesOutside returns the local modules that some files call outside their tree, in order.
-func modulesOutside(files map[string][]byte) []string {
-	outside := map[string]bool{}
-	for name, text := range files {
-		for _, call := range hclmerge.Calls(name, text) {
-			if module := path.Join(path.Dir(name), call.Source); strings.HasPrefix(module+"/", "../") {
-				outside[module] = true
-			}
-		}
+// plan returns that of the tree, in a mirror of the disk if one is given, and less some files.
+func (d differ) plan(mirror string, without map[string]bool) (*plan.Plan, hcl.Diagnostics, error) {
+	source := d.in(mirror).source(d.root)
+	source.Skips = func(name string, _ bool) bool {
+		return strings.HasPrefix(path.Base(name), ".") || without[filepath.Join(d.root, name)]
 	}
-	return slices.Sorted(maps.Keys(outside))
+	source.Disk = plan.Omit(source.Disk, func(name string, _ fs.DirEntry) bool { return without[filepath.Join(d.root, name)] })
+	m := plan.NewMirror(source)
+	name, _ := disk.Within(d.root, disk.Mirrored(mirror, filepath.Join(d.root, d.name)))
+	if err := m.Add(name, true); err != nil || !m.Lists(name) {
+		return m.Plan, nil, err
+	}
+	return m.Plan, renamed(m.View.Diagnostics(name), func(name string) string { return d.shown(d.onDisk(mirror, name)) }), nil
 }
 
-func diff(opts *options, dir string) error {
-	root, err := realDirectory(dir)
-	if err != nil {
-		return err
-	}
-	disk, p := opts.diskAt(root), paletteFor(os.Stdout)
-	view := opts.view(disk)
-	err = fs.WalkDir(view, ".", func(dir string, e fs.DirEntry, err error) error {
-		switch {
-		case err != nil || !e.IsDir():
-			return nil // The diagnostics tell of a directory that cannot be listed.
-		case dir != "." && strings.HasPrefix(e.Name(), "."):
-			return fs.SkipDir
-		}
-		for _, name := range namesToCompare(disk, view, dir) {
-			if _, err := fmt.Print(paintDiff(diffFile(disk, view, name), p)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return opts.report(renamed(view.Diagnostics("."), under(dir)))
-}
-
-// namesToCompare returns the configuration files of the view in dir, and then those
-// that it hides; or none, if it hides none and so changes none.
-func namesToCompare(disk, view fs.FS, dir string) []string {
-	configs := func(fsys fs.FS) (names []string) {
-		entries, _ := fs.ReadDir(fsys, dir)
-		for _, e := range entries {
-			if hclmerge.IsConfig(e.Name()) && !e.IsDir() {
-				names = append(names, path.Join(dir, e.Name()))
-			}
-		}
-		return names
-	}
-	shown := configs(view)
-	hidden := slices.DeleteFunc(configs(disk), func(name string) bool {
-		_, found := slices.BinarySearch(shown, name)
-		return found
-	})
-	if len(hidden) == 0 {
-		return nil
-	}
-	return append(shown, hidden...)
-}
-
-// diffFile returns "" for a file that cannot be read, which has a diagnostic.
-func diffFile(disk, view fs.FS, name string) string {
-	var labels, texts [2]string
-	for i, side := range []fs.FS{disk, view} {
-		info, err := fs.Stat(side, name)
-		if errors.Is(err, fs.ErrNotExist) {
-			labels[i] = "/dev/null"
-			continue
-		}
-		if err != nil || !info.Mode().IsRegular() {
-			return ""
-		}
-		text, err := fs.ReadFile(side, name)
-		if err != nil {
-			return ""
-		}
-		labels[i], texts[i] = diffLabel("ab"[i:i+1]+"/"+name), string(text)
-	}
-	return udiff.Unified(labels[0], labels[1], texts[0], texts[1])
-}
-
-// diffLabel writes a file name as patch and git read it.
-func diffLabel(name string) string {
-	if quoted := strconv.Quote(name); quoted != `"`+name+`"` || strings.Contains(name, " ") {
-		return quoted
-	}
+// onDisk turns a name in a mirror into the one that it stands for.
+func (d differ) onDisk(mirror, name string) string {
+	name, _ = disk.Within(d.root, strings.TrimPrefix(filepath.Join(d.root, name), mirror))
 	return name
 }
 
-func paintDiff(diff string, p palette) string {
-	if !reachesTerminal(os.Stdout) {
-		return diff
-	}
-	var b strings.Builder
-	n := 0
-	for line := range strings.Lines(diff) {
-		colour := map[byte]string{'-': red, '+': green, '@': cyan}[line[0]]
-		n++
-		if n <= 2 {
-			colour = bold
+// texts returns the configuration files of the view, and each link to a directory that has any. It
+// leaves out installed modules.
+func (d differ) texts(p *plan.Plan, mirror string) map[string]string {
+	texts := map[string]string{}
+	for _, dir := range p.Dirs() {
+		for link, target := range dir.Links {
+			if disk.Find(p.OnDisk(target), hclmerge.IsConfig) != "" {
+				texts[d.onDisk(mirror, path.Join(dir.Name, link))] = "a link to " + d.shown(d.onDisk(mirror, target)) + "\n"
+			}
 		}
-		line = printable(strings.TrimRight(line, "\r\n"))
-		if colour != "" {
-			line = p.paint(colour, line)
-		}
-		b.WriteString(line + "\n")
 	}
-	return b.String()
+	for name, f := range p.Files {
+		if f.Info != nil && !strings.Contains(name, "/.terraform/") {
+			texts[d.onDisk(mirror, name)] = string(f.Text)
+		}
+	}
+	return texts
+}
+
+func (d differ) fromDisk() error {
+	p, diags, err := d.plan("", nil)
+	if err != nil {
+		return err
+	}
+	after := d.texts(p, "")
+	before := maps.Clone(after)
+	for _, dir := range p.Dirs() {
+		for _, name := range slices.Concat(p.Primaries(dir.Name), hiddenIn(dir)) {
+			if !dir.Merged() || strings.Contains(name, "/.terraform/") {
+				break
+			}
+			delete(before, name)
+			if text, err := fs.ReadFile(p.Disk, name); err == nil {
+				before[name] = string(text)
+			}
+		}
+	}
+	return cmp.Or(d.printDiff(before, after), d.report(diags))
+}
+
+func (d differ) fromCommit(ref string) error {
+	top, commit, err := revision.MergeBase(filepath.Join(d.root, d.name), ref)
+	if err != nil {
+		return about("--base", err)
+	}
+	work, _, err := d.plan("", nil)
+	if err != nil {
+		return err
+	}
+	var paths []string
+	for _, dir := range work.Dirs() {
+		for _, name := range slices.Concat(work.Primaries(dir.Name), hiddenIn(dir)) {
+			paths = append(paths, work.OnDisk(name))
+		}
+	}
+	ignored := revision.Ignored(paths) // No reviewer gets those.
+	for _, file := range paths {
+		if name, _ := disk.Within(d.root, file); ignored[file] && hclmerge.IsOverride(path.Base(name)) && !strings.Contains(name, "/.terraform/") {
+			note(d.shown(name) + " is left out, since git ignores it")
+		}
+	}
+	work, diags, err := d.plan("", ignored)
+	if err != nil {
+		return err
+	}
+	return disk.WithTemp(func(temp string) error {
+		viewOf := func(commit string) (map[string]string, hcl.Diagnostics, error) {
+			c, err := checkOut(top, commit, temp, scopeOf(work), nil, false)
+			if err != nil {
+				return nil, nil, err
+			}
+			p, diags, err := d.plan(c.Root, nil)
+			return d.texts(p, c.Root), append(d.ofBase(diags, "so this diff may mislead"), renamed(maskedEdits(p, work, c.Root), d.shown)...), err
+		}
+		before, ofBase, err := viewOf(commit)
+		after := d.texts(work, "")
+		if sparse := revision.Sparse(top); len(sparse) > 0 && err == nil { // What is not checked out is not deleted.
+			var head map[string]string
+			head, _, err = viewOf("HEAD")
+			for name, text := range head {
+				for p := name; p != "."; p = path.Dir(p) { // It may be behind a link, or renamed.
+					if sparse[work.OnDisk(p)] || sparse[strings.TrimSuffix(work.OnDisk(p), ".tf")] {
+						after[name] = text
+					}
+				}
+			}
+		}
+		if err != nil {
+			return err
+		}
+		for _, texts := range []map[string]string{before, after} {
+			for name, text := range texts {
+				texts[name] = strings.ReplaceAll(text, "\r\n", "\n") // Git does not count that as a change where it converts them.
+			}
+		}
+		return cmp.Or(d.printDiff(before, after), d.report(append(diags, ofBase...)))
+	})
+}
+
+// hiddenIn returns the names of the files of a directory that the view lacks.
+func hiddenIn(dir *plan.Dir) (names []string) {
+	for _, file := range dir.Hidden {
+		names = append(names, path.Join(dir.Name, file))
+	}
+	return names
 }

@@ -91,7 +91,7 @@ it, and runs other programs on that. It never changes the files that it reads.`,
 		SilenceUsage:  true,
 	}
 	opts.declare(root)
-	root.AddCommand(newRun(opts), newDiff(opts), newCat(opts), newExplain(opts), newCheck(opts), newExport(opts), newMap(opts))
+	root.AddCommand(newRun(opts), newReview(opts), newDiff(opts), newCat(opts), newExplain(opts), newCheck(opts), newExport(opts), newMap(opts))
 	return root
 }
 

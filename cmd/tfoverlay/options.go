@@ -29,6 +29,7 @@ type options struct {
 	schemas    *hclmerge.Schemas
 
 	outer     standin.Dir // that of the run which this process is within, if any
+	mirror    string      // what stands for the root of the disk, where a commit is read
 	isStandIn bool        // this process was started under a scanner's name
 }
 
@@ -115,6 +116,7 @@ func (o *options) diskAt(root string) fs.FS {
 // isWithout reports whether --without hides the file at a real path. An installed module's
 // overrides are deployed, whatever their names, so only a glob that names .terraform hides those.
 func (o *options) isWithout(file string) bool {
+	file = strings.TrimPrefix(file, o.mirror)
 	isInstalled := strings.Contains(filepath.ToSlash(file), "/.terraform/modules/")
 	return hclmerge.IsOverride(filepath.Base(file)) && slices.ContainsFunc(o.Without, func(glob string) bool {
 		return (!isInstalled || strings.Contains(glob, "/.terraform/")) && settings.Globs{glob}.Match(file)
@@ -142,7 +144,7 @@ func (o *options) wholeDisk(p string) plan.Source {
 	s := o.source(disk.Root(p))
 	temps, _ := disk.RealPath(os.TempDir())
 	s.Skips = func(name string, _ bool) bool {
-		file := filepath.Join(s.Root, name)
+		file := strings.TrimPrefix(filepath.Join(s.Root, name), o.mirror)
 		// An excluded directory is listed only if a path leads into it, and then all of it is needed.
 		isExcluded := o.Exclude.Match(file) && !o.Exclude.Match(filepath.Dir(file))
 		isOurs := strings.HasPrefix(path.Base(name), disk.TempPrefix) && filepath.Dir(file) == temps

@@ -23,6 +23,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
+const excludeUsage = "do not copy what matches, so that the scanner skips it or reads it unmerged"
+
 func newRun(opts *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARG...]",
@@ -39,7 +41,7 @@ on the disk as ever, and each scanner that it starts from PATH reads the view.`,
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringArrayVar(&opts.Scanners, "scanner", nil, "treat the program `NAME` as a scanner too")
-	cmd.Flags().Var(&opts.Exclude, "exclude", "do not copy what matches, so that the scanner skips it or reads it unmerged")
+	cmd.Flags().Var(&opts.Exclude, "exclude", excludeUsage)
 	cmd.Flags().Var(&opts.Causes, "causes", causesUsage)
 	return cmd
 }
@@ -131,15 +133,23 @@ func (r *runner) scan(inv *tool.Invocation, temp string) (hcl.Diagnostics, error
 		return nil, err
 	}
 	r.scanned = true
-	wait := s.audit(r.signals)
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	wait := s.audit(ctx)
 	var written hcl.Diagnostics
 	if s.twin.Root == "" {
 		err = r.runCommand(s.cmd, nil)
 	} else {
 		written, err = r.runInTwin(s)
 	}
-	diags, interrupt := wait()
-	return append(diags, written...), errors.Join(err, interrupt)
+	audited := make(chan hcl.Diagnostics, 1)
+	go func() { audited <- wait() }()
+	select {
+	case diags := <-audited:
+		return append(diags, written...), err
+	case s := <-r.signals:
+		return written, errors.Join(err, process.Interrupt{Signal: s})
+	}
 }
 
 func (r *runner) runInTwin(s *scan) (hcl.Diagnostics, error) {

@@ -15,7 +15,6 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/audit"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
@@ -44,8 +43,8 @@ func (o *options) planScan(inv *tool.Invocation) (*twin.Twin, error) {
 	}
 	var overrides, paths []string
 	for _, d := range t.Plan.Dirs() {
-		for _, file := range d.Hidden {
-			if name := path.Join(d.Name, file); hclmerge.IsOverride(file) && !strings.Contains(name, "/.terraform/") {
+		for _, name := range hiddenIn(d) {
+			if hclmerge.IsOverride(path.Base(name)) && !strings.Contains(name, "/.terraform/") {
 				overrides, paths = append(overrides, name), append(paths, t.Plan.OnDisk(name), t.Plan.OnDisk(d.Name))
 			}
 		}
@@ -82,23 +81,12 @@ func prepareScan(ctx context.Context, t *twin.Twin, temp string) (*scan, error) 
 func (s *scan) shown(name string) string { return s.twin.Plan.Rel(s.twin.Dir, name) }
 
 // audit starts to work out the diagnostics of the scan, which goes on while the scanner runs. Call
-// the function that it returns once the scanner has ended. That waits for them, or for a signal.
-func (s *scan) audit(signals <-chan os.Signal) func() (hcl.Diagnostics, error) {
-	ctx, stop := context.WithCancel(context.Background())
+// the function that it returns once the scanner has ended, to wait for them.
+func (s *scan) audit(ctx context.Context) func() hcl.Diagnostics {
 	ofView, dropped := make(chan hcl.Diagnostics, 1), make(chan hcl.Diagnostics, 1)
 	go func() { ofView <- audit.Diagnostics(s.twin) }()
 	go func() { dropped <- audit.Dropped(ctx, s.twin, s.cmd, s.temp) }()
-	return func() (hcl.Diagnostics, error) {
-		defer stop()
-		var diags hcl.Diagnostics
-		err := process.Until(signals, func(interrupted context.Context) error {
-			context.AfterFunc(interrupted, stop)
-			diags = slices.Concat(<-ofView, <-dropped, s.cache.Diagnostics(), s.locator.Diagnostics())
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-		return renamed(diags, s.shown), nil
+	return func() hcl.Diagnostics {
+		return renamed(slices.Concat(<-ofView, <-dropped, s.cache.Diagnostics(), s.locator.Diagnostics()), s.shown)
 	}
 }

@@ -31,7 +31,7 @@ func paletteFor(f *os.File) palette {
 }
 
 func (p palette) paint(colour, text string) string {
-	if !p {
+	if !p || colour == "" {
 		return text
 	}
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"

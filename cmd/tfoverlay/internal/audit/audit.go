@@ -77,8 +77,8 @@ func checkTfvars(t *twin.Twin) (diags hcl.Diagnostics) {
 		if !t.Tool.SkipsTfvars || !d.Merged() || t.Plan.IsCalled(d.Name) || isInstalled(d.Name) || !slices.ContainsFunc(d.Files, isTfvars) {
 			continue
 		}
-		for _, c := range t.Plan.View.Explain(d.Name) {
-			if c.Dir == d.Name && c.BeatenBy != nil && !slices.Contains(t.Inputs, c.BeatenBy.Filename) {
+		for _, c := range t.Plan.Changes(d.Name) {
+			if c.BeatenBy != nil && !slices.Contains(t.Inputs, c.BeatenBy.Filename) {
 				file := t.Plan.Rel(t.Dir, c.BeatenBy.Filename)
 				diags = append(diags, diagnostic.At(hclmerge.CodeOutsideView, c.Used[0],
 					fmt.Sprintf("The scanner takes this default for the value, but %s beats it. Give the scanner --tf-vars %[1]s.", file)))

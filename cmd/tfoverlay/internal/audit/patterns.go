@@ -52,7 +52,7 @@ func mismatch(t *twin.Twin, v tool.Value, source, holder string, matchesHolder b
 	case !findsLess:
 	case v.Role != tool.Waive:
 		code = hclmerge.CodeNotScanned
-	case t.Tool.Secrets || !hclmerge.IsOverride(path.Base(source)) || slices.ContainsFunc(t.Plan.View.Explain(path.Dir(source)), mayHaveFindings):
+	case t.Tool.Secrets || !hclmerge.IsOverride(path.Base(source)) || slices.ContainsFunc(t.Plan.Changes(path.Dir(source)), mayHaveFindings):
 		code = hclmerge.CodeWaiverWidened
 	}
 	return diagnostic.In(code, source, fmt.Sprintf("The view has the text of this file in %s, and %s matches only one of the two. Make it match both or neither.", holder, v))

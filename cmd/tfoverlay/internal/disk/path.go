@@ -92,3 +92,20 @@ func Find(dir string, wanted func(file string) bool) (found string) {
 func WithBase(p, base string) string {
 	return p[:strings.LastIndexAny(p, "/"+string(filepath.Separator))+1] + base
 }
+
+// Mirrored returns what stands for an absolute path in a mirror of the disk. With no root, that is the path itself.
+func Mirrored(root, absolute string) string {
+	if root == "" {
+		return absolute
+	}
+	return root + strings.TrimPrefix(absolute, filepath.VolumeName(absolute))
+}
+
+// ReadRegular returns what a regular file holds, or nil. To read a pipe would empty it, or hang.
+func ReadRegular(file string) []byte {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	text, _ := os.ReadFile(file)
+	return text
+}

@@ -22,7 +22,7 @@ type match struct {
 // find returns the files that a tool may mean by the path of a place.
 func (l *Locator) find(at Reported) []match {
 	p := filepath.ToSlash(at.Path)
-	if _, file := path.Split(p); !hclmerge.IsConfig(file) {
+	if _, file := path.Split(p); !hclmerge.IsConfig(file) && !l.AnyFile {
 		return nil
 	}
 	if name, ok := l.inCopy(p); ok {

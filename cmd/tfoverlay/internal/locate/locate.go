@@ -32,14 +32,16 @@ type Locator struct {
 	// From is where they do start, unless a place says otherwise. If it is unknown, we do
 	// not know the tool, and it may have moved to any of Scanned.
 	From tool.Base
+	// AnyFile has it locate every file of the copy, and not only configuration files.
+	AnyFile bool
 	// Trees has the directories in which to look for the callers of a module.
 	Trees []string
 
-	export                      *export // nil for a temporary copy
-	warned, realDirs, diskTexts sync.Map
-	scrubber                    *strings.Replacer
-	tails                       map[string][]string
-	scrubberOnce, tailsOnce     sync.Once
+	export                                 *export // nil for a temporary copy
+	warned, realDirs, diskTexts, causeSets sync.Map
+	scrubber                               *strings.Replacer
+	tails                                  map[string][]string
+	scrubberOnce, tailsOnce                sync.Once
 }
 
 // A Reported place is a path as a tool has written it, with positions in that file of the copy.
@@ -61,6 +63,9 @@ type Reported struct {
 type Origin struct {
 	Path      string // as the tool would have spelled it
 	hcl.Range        // its Filename is a name in the plan
+	// Caller is the outermost module block that leads to it, if the report names that. Then no
+	// other root module has causes of it.
+	Caller hcl.Range
 
 	from  tool.Base
 	start string // the directory that Path turned out to start at

@@ -1,13 +1,13 @@
 package plan
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
@@ -22,7 +22,7 @@ func (p *Plan) Diagnostics(view *overlayfs.FS, trees []string) (diags hcl.Diagno
 	}
 	for _, d := range p.order {
 		foreign := d.installed
-		if d.deep && d.Name != "." && strings.HasPrefix(path.Base(d.Name), ".") {
+		if d.Deep && d.Name != "." && strings.HasPrefix(path.Base(d.Name), ".") {
 			foreign = append(foreign, d.Name)
 		}
 		for _, dir := range foreign {
@@ -42,13 +42,7 @@ func (p *Plan) Diagnostics(view *overlayfs.FS, trees []string) (diags hcl.Diagno
 
 // WithoutAccepted returns those of some diagnostics about the plan's files that no comment accepts.
 func (p *Plan) WithoutAccepted(diags hcl.Diagnostics) hcl.Diagnostics {
-	return hclmerge.WithoutAccepted(diags, func(name string) []byte {
-		if info, err := fs.Stat(p.Disk, name); err != nil || !info.Mode().IsRegular() {
-			return nil // To read a pipe might hang.
-		}
-		text, _ := fs.ReadFile(p.Disk, name) // Without it, there is no comment.
-		return text
-	})
+	return hclmerge.WithoutAccepted(diags, func(name string) []byte { return disk.ReadRegular(p.OnDisk(name)) })
 }
 
 // leftOut returns the warning for an entry that a copy lacks. It hides no override from a scanner,

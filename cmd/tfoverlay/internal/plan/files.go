@@ -37,7 +37,7 @@ func (p *Plan) readFiles(d *Dir) error {
 				}
 				continue
 			}
-			d.calls = append(d.calls, callsIn(d, f)...)
+			d.Calls = append(d.Calls, callsIn(d, f)...)
 		}
 		d.Add(f)
 	}
@@ -177,4 +177,10 @@ func (p *Plan) MergedInto(name string) []string {
 // IsChanged reports whether a file of the plan holds merged or converted text.
 func (p *Plan) IsChanged(name string) bool {
 	return p.File(name).View != nil && !slices.Equal(p.Sources(name), []string{name})
+}
+
+// Changes returns what the overrides of one directory change.
+func (p *Plan) Changes(dir string) []hclmerge.Change {
+	flat := Omit(p.Disk, func(_ string, e fs.DirEntry) bool { return e.IsDir() })
+	return overlayfs.New(flat, func(o *hclmerge.Options) { *o = p.Options }).Explain(dir)
 }

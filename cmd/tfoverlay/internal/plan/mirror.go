@@ -40,7 +40,7 @@ func (m *Mirror) Add(name string, deep bool) error {
 
 func (m *Mirror) isBelowDeep(name string) bool {
 	for ; name != "."; name = path.Dir(name) {
-		if d := m.dirs[path.Dir(name)]; d != nil && d.deep {
+		if d := m.dirs[path.Dir(name)]; d != nil && d.Deep {
 			return true
 		}
 	}

@@ -23,7 +23,7 @@ func callsIn(d *Dir, f *File) []hclmerge.Call {
 // Calls returns the module blocks in all the directories of the plan.
 func (p *Plan) Calls() (calls []hclmerge.Call) {
 	for _, d := range p.order {
-		calls = append(calls, d.calls...)
+		calls = append(calls, d.Calls...)
 	}
 	return calls
 }
@@ -31,7 +31,7 @@ func (p *Plan) Calls() (calls []hclmerge.Call) {
 // followCalls returns the local modules that d calls. It notes a gap for a source that
 // leads out of any copy.
 func (p *Plan) followCalls(d *Dir) (called []string) {
-	for _, c := range d.calls {
+	for _, c := range d.Calls {
 		name, isLocal := modules.Local(d.Name, c.Source)
 		if modules.IsAbsolute(c.Source) {
 			p.checkAbsolute(c)

@@ -87,16 +87,16 @@ type Dir struct {
 	ToDisk []string          // only in a mirror: the entries that are links to disk
 	// Override is one of its override files, or "" if it has none.
 	Override string
+	Calls    []hclmerge.Call // its module blocks, with their ranges on disk
+	Deep     bool            // the plan has the directories below it too
 
-	deep    bool          // the plan has the directories below it too
 	entries []fs.DirEntry // all but the directories, until it is settled
 	subdirs []string      // without those that are skipped
 	omitted []string      // what is skipped or cannot be copied, such as a pipe
 	// uncopied has what a copy loses of it, unless the copy has links to disk.
 	uncopied  hcl.Diagnostics
 	dirLinks  []link
-	calls     []hclmerge.Call // with their ranges on disk
-	installed []string        // the full names of the modules that are installed for it
+	installed []string // the full names of the modules that are installed for it
 }
 
 // Merged reports whether the view of d differs from the disk.

@@ -117,7 +117,7 @@ func (m *Mirror) diskFiles(d *Dir) map[string]*diskFile {
 		}
 	}
 	// A line may hold several items, and an item of JSON may lose its line ends.
-	for _, c := range m.View.Explain(d.Name) {
+	for _, c := range m.Changes(d.Name) {
 		for _, r := range c.Used {
 			files[r.Filename].mark(r.Start.Byte, r.End.Byte, true)
 		}

@@ -104,10 +104,10 @@ func (p *Plan) addDirectory(name string, deep bool) error {
 		}
 	}
 	d := p.dirs[name]
-	if !deep || d.deep {
+	if !deep || d.Deep {
 		return nil
 	}
-	d.deep = true
+	d.Deep = true
 	for _, subdir := range d.subdirs {
 		if err := p.addDirectory(path.Join(name, subdir), true); err != nil {
 			return err

@@ -7,31 +7,13 @@ import (
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/sarif"
 )
 
-// A sarifLocation is one that we add to a result.
-type sarifLocation struct {
-	ID       int `json:"id,omitempty"`
-	Physical struct {
-		Artifact struct {
-			URI    string `json:"uri"`
-			BaseID string `json:"uriBaseId,omitempty"`
-		} `json:"artifactLocation"`
-		Region struct {
-			Start int `json:"startLine"`
-			End   int `json:"endLine"`
-		} `json:"region"`
-	} `json:"physicalLocation"`
-	Message struct {
-		Text string `json:"text"`
-	} `json:"message"`
-}
-
 func (r *sarifRun) location(id int, at locate.Origin, like sarifFile, text string) *node {
-	l := sarifLocation{ID: id}
-	l.Physical.Artifact.URI, l.Physical.Artifact.BaseID = r.escapeLike(like, at.Path), like.baseID
-	l.Physical.Region.Start, l.Physical.Region.End = at.Start.Line, max(at.Start.Line, at.End.Line)
-	l.Message.Text = linkText.Replace(text)
+	at.Start.Column, at.End.Column = 0, 0
+	l := sarif.At(r.escapeLike(like, at.Path), at.Range)
+	l.ID, l.Physical.Artifact.BaseID, l.Message.Text = id, like.baseID, sarif.Escape(text)
 	return encode(l)
 }
 
@@ -50,7 +32,7 @@ func (r *sarifRun) addCauses(result *node, file sarifFile, origin locate.Origin)
 	var links []string
 	for i, c := range causes {
 		result.push("relatedLocations", r.location(id+i, c.Origin, file, c.Address))
-		links = append(links, link(c.Address+" in "+shortName(c.Origin), id+i))
+		links = append(links, sarif.Link(printable(c.Address+" in "+shortName(c.Origin)), id+i))
 	}
 	addToMessage(result, "Set by an override: "+strings.Join(links, ", "))
 	return repeats
@@ -63,7 +45,7 @@ func (r *sarifRun) repeat(result *node, file sarifFile, origin locate.Origin, ca
 	again.remove("guid", "correlationGuid", "fixes")
 	again.get("locations").setElements([]*node{r.location(0, cause.Origin, file, cause.Address)})
 	again.push("relatedLocations", r.location(id, origin, file, "the finding"))
-	addToMessage(again, "This override sets "+linkText.Replace(cause.Address)+", which affects the finding at "+link(shortName(origin), id))
+	addToMessage(again, "This override sets "+sarif.Escape(cause.Address)+", which affects the finding at "+sarif.Link(printable(shortName(origin)), id))
 	// A service takes results with the same fingerprint for one.
 	fingerprint := func(of string) *node {
 		return encode(fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", of, r.Scrub(cause.Path), fmt.Sprint(cause.Address, cause.Start.Line)))))
@@ -82,14 +64,6 @@ func (r *sarifRun) repeat(result *node, file sarifFile, origin locate.Origin, ca
 
 func shortName(at locate.Origin) string {
 	return fmt.Sprintf("%s:%d", path.Base(at.Filename), at.Start.Line)
-}
-
-// linkText escapes what would start or end a link in a message.
-var linkText = strings.NewReplacer(`\`, `\\`, `[`, `\[`, `]`, `\]`)
-
-// link returns a link to a related location. GitHub shows none that is not linked.
-func link(text string, id int) string {
-	return fmt.Sprintf("[%s](%d)", linkText.Replace(printable(text)), id)
 }
 
 // addToMessage adds a line to each form of a result's message.

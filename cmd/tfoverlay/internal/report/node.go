@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/sarif"
 )
 
 // A node is a JSON value that can be edited, and keeps the rest of its text byte for byte.
@@ -276,7 +278,7 @@ func (n *node) push(key string, element *node) {
 }
 
 // encode returns a value as a node.
-func encode[T string | int | sarifLocation](value T) *node {
+func encode[T string | int | sarif.Location](value T) *node {
 	var text strings.Builder
 	enc := json.NewEncoder(&text)
 	enc.SetEscapeHTML(false)

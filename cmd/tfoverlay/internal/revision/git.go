@@ -5,6 +5,7 @@ package revision
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -61,4 +62,39 @@ func Ignored(paths []string) map[string]bool {
 		}
 	}
 	return ignored
+}
+
+// MergeBase returns the top of the work tree that holds a real directory, and the commit at which
+// HEAD left a ref.
+func MergeBase(dir, ref string) (top, commit string, err error) {
+	facts, err := git(dir, nil, "", "rev-parse", "--is-shallow-repository", "--show-cdup")
+	if err != nil {
+		return "", "", fmt.Errorf("%w; run this in a clone of the repository", err)
+	}
+	isShallow, up, _ := strings.Cut(strings.TrimSpace(facts), "\n")
+	commit, err = git(dir, nil, "", "merge-base", "--end-of-options", ref, "HEAD")
+	switch {
+	case err == nil:
+	case isShallow == "true":
+		err = fmt.Errorf("this clone is shallow, and lacks the commit at which HEAD left %q; run git fetch --unshallow origin, or on GitHub check out with fetch-depth: 0", ref)
+	case errors.As(err, new(*exec.ExitError)): // It has no message for this.
+		err = fmt.Errorf("%q and HEAD have no commit in common; name the branch that this one will be merged into", ref)
+	default:
+		err = fmt.Errorf("git knows no commit %q, or none at HEAD; check the spelling, or fetch it", ref)
+	}
+	return filepath.Join(dir, up), strings.TrimSpace(commit), err
+}
+
+// Sparse returns the real paths of the files that a sparse checkout leaves off the disk.
+func Sparse(top string) map[string]bool {
+	files := map[string]bool{}
+	if isSparse, _ := git(top, nil, "", "config", "--bool", "core.sparseCheckout"); isSparse == "true\n" {
+		listing, _ := git(top, nil, "", "ls-files", "-z", "-t")
+		for _, line := range split(listing) {
+			if name, ok := strings.CutPrefix(line, "S "); ok {
+				files[filepath.Join(top, name)] = true
+			}
+		}
+	}
+	return files
 }

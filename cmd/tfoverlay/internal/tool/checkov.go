@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tidwall/gjson"
 )
 
 var checkov = profile{
@@ -42,9 +42,11 @@ var checkov = profile{
 	adapt:       adaptCheckov,
 	passesOver:  checkovPassesOver,
 	// Its parser takes these names for keywords, and then it drops the whole file.
-	needs:  Needs{JSON: KeepRejected, Rejects: []string{"for", "if"}, Secrets: true},
-	from:   FromScan,
-	fromIn: map[Format]Base{SARIF: FromStartOrAbove, GitLabSAST: FromStartOrAbove},
+	needs:    Needs{JSON: KeepRejected, Rejects: []string{"for", "if"}, Secrets: true},
+	ask:      askCheckov,
+	findings: checkovFindings,
+	from:     FromScan,
+	fromIn:   map[Format]Base{SARIF: FromStartOrAbove, GitLabSAST: FromStartOrAbove},
 }
 
 func checkovSettings(inv *Invocation) []string {
@@ -110,7 +112,7 @@ func completeCheckov(inv *Invocation) {
 	// It names the reports in a directory itself, and writes over those of the last time.
 	inv.imply(Report, "results.sarif")
 	for _, dir := range inv.texts("--output-file-path") {
-		entries, _ := os.ReadDir(disk.From(inv.Dir, dir)) // It may be a file, or new.
+		entries, _ := os.ReadDir(inv.Path(dir)) // It may be a file, or new.
 		for _, e := range entries {
 			if strings.HasPrefix(e.Name(), "results_") {
 				inv.imply(Report, filepath.Join(dir, e.Name()))
@@ -181,4 +183,32 @@ func (r regexps) inTwin(pattern, root string) string {
 		pattern = regexp.QuoteMeta(pattern)
 	}
 	return afterRoot + ".*?(?:" + pattern + ")"
+}
+
+func askCheckov(inv *Invocation) {
+	inv.force("json", "--output", "-o")
+	if len(inv.uses("--output-file-path")) > 0 { // Its settings may have one, which only this beats.
+		inv.force("console,", "--output-file-path")
+	}
+}
+
+func checkovFindings(report gjson.Result) (all []Finding, ok bool) {
+	for _, framework := range report.Array() {
+		for _, item := range framework.Get("results.failed_checks").Array() {
+			f := Finding{
+				Check: item.Get("check_id").Str, Title: item.Get("check_name").Str, Severity: item.Get("severity").Str, Link: item.Get("guideline").Str,
+				Place:       placeOf(item.Get("file_abs_path"), item.Get("file_line_range.0"), item.Get("file_line_range.1")),
+				IsTerraform: slices.Contains([]string{"terraform", "terraform_json"}, framework.Get("check_type").Str), Block: item.Get("resource").Str,
+			}
+			if caller := item.Get("caller_file_path"); caller.Str != "" {
+				f.Callers = []Place{placeOf(caller, item.Get("caller_file_line_range.0"), item.Get("caller_file_line_range.1"))}
+			}
+			if calls := item.Get("breadcrumbs.source_module_").Array(); len(calls) > 1 {
+				f.Callers = append(f.Callers, Place{Path: calls[0].Get("path").Str})
+			}
+			all = append(all, f)
+		}
+		ok = framework.Get("summary").Exists() || framework.Get("checkov_version").Exists()
+	}
+	return all, ok
 }

@@ -16,8 +16,13 @@ type Invocation struct {
 	Needs
 	// Dir is the real directory that it starts in.
 	Dir string
+	// Mirror, if set, stands for the root of the disk: Dir is within it, and so is what an
+	// absolute path means.
+	Mirror string
 	// IsPlain says that the program has no profile.
 	IsPlain bool
+	// MustNotWrite says that nothing that it writes may reach the disk, so it always needs a twin.
+	MustNotWrite bool
 	// ScansNothing says that this call reads no Terraform, or must edit it on disk.
 	ScansNothing bool
 	// ScansWholeTree says that it may read all below Dir, beside what its values name.
@@ -68,12 +73,23 @@ type Value struct {
 	Role  Role
 	Start string // the absolute path that a relative Text starts at
 
+	mirror string
 	option *option
 	index  int
 }
 
 // Path returns the absolute path that v means, if it is a path.
-func (v Value) Path() string { return disk.From(v.Start, v.Text) }
+func (v Value) Path() string { return pathFrom(v.Start, v.mirror, v.Text) }
+
+// Path returns the absolute path that the program means by p.
+func (inv *Invocation) Path(p string) string { return pathFrom(inv.Dir, inv.Mirror, p) }
+
+func pathFrom(start, mirror, p string) string {
+	if filepath.IsAbs(p) {
+		return disk.Mirrored(mirror, p)
+	}
+	return disk.Join(start, p)
+}
 
 // String names v for a message.
 func (v Value) String() string {
@@ -85,12 +101,15 @@ func (v Value) String() string {
 
 // Read returns what a command line means in the real directory dir. It reads the environment, and
 // the program's settings files.
-func Read(argv []string, dir string) *Invocation {
+func Read(argv []string, dir string) *Invocation { return ReadInMirror(argv, dir, "") }
+
+// ReadInMirror is like [Read], for a scanner with a profile that starts in a mirror of the disk.
+func ReadInMirror(argv []string, dir, mirror string) *Invocation {
 	p := profileOf(argv[0])
 	if p == nil {
 		return readPlain(argv, dir)
 	}
-	inv := &Invocation{Needs: p.needs, Dir: dir, From: p.from, program: argv[0], profile: p}
+	inv := &Invocation{Needs: p.needs, Dir: disk.Mirrored(mirror, dir), Mirror: mirror, From: p.from, program: argv[0], profile: p}
 	inv.parse(argv[1:])
 	inv.readEnvironment()
 	if p.settings != nil {
@@ -120,7 +139,7 @@ func readPlain(argv []string, dir string) *Invocation {
 }
 
 func (inv *Invocation) exists(p string) bool {
-	_, err := os.Lstat(disk.From(inv.Dir, p))
+	_, err := os.Lstat(inv.Path(p))
 	return err == nil
 }
 
@@ -148,7 +167,7 @@ func (inv *Invocation) Values(roles ...Role) (values []Value) {
 }
 
 func (inv *Invocation) value(o *option, i int) Value {
-	return Value{o.values[i], o.role, disk.From(inv.Dir, o.within), o, i}
+	return Value{o.values[i], o.role, inv.Path(o.within), inv.Mirror, o, i}
 }
 
 // uses returns the options of a flag, by its long name, or the operands for "".

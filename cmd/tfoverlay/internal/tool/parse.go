@@ -87,13 +87,14 @@ func (inv *Invocation) splitSetting(f flag, text string) []string {
 }
 
 // supply gives values to a flag that the command line does not have.
-func (inv *Invocation) supply(f flag, values []string, file string) {
+func (inv *Invocation) supply(f flag, values []string, file string) *option {
 	o := &option{flag: f, values: values, lead: f.name() + "=", file: file}
 	end := slices.IndexFunc(inv.options, func(o *option) bool { return o.names == "--" })
 	if end < 0 {
 		end = len(inv.options)
 	}
 	inv.options = slices.Insert(inv.options, end, o)
+	return o
 }
 
 func (inv *Invocation) readEnvironment() {
@@ -130,11 +131,7 @@ func (inv *Invocation) readSettings(files []string) {
 type yamlValue = any
 
 func (inv *Invocation) readYAML(file string) (root yamlValue) {
-	file = disk.From(inv.Dir, file)
-	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() { // To read a pipe would empty it.
-		text, _ := os.ReadFile(file)
-		_ = yaml.Unmarshal(text, &root)
-	}
+	_ = yaml.Unmarshal(disk.ReadRegular(inv.Path(file)), &root) // The program reports a fault itself.
 	return root
 }
 

@@ -1,6 +1,12 @@
 package tool
 
-import "os"
+import (
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
 
 var tflint = profile{
 	programs: []string{"tflint"},
@@ -22,6 +28,26 @@ var tflint = profile{
 		}
 	},
 	// It reads JSON itself, and some of its rules are about how that is spelled.
-	needs: Needs{JSON: KeepJSON},
-	from:  FromStart,
+	needs:    Needs{JSON: KeepJSON},
+	ask:      askTFLint,
+	findings: tflintFindings,
+	from:     FromStart,
+}
+
+func askTFLint(inv *Invocation) { inv.force("json", "--format", "-f") }
+
+// aboutAModule matches the rules of tflint that report all of a module, at any of its blocks.
+var aboutAModule = regexp.MustCompile(`^terraform_.*(required_|standard_module)`)
+
+func tflintFindings(report gjson.Result) (all []Finding, ok bool) {
+	for _, item := range report.Get("issues").Array() {
+		f := Finding{
+			Check: item.Get("rule.name").Str, Severity: strings.ToUpper(item.Get("rule.severity").Str), Link: item.Get("rule.link").Str,
+			Place:       placeOf(item.Get("range.filename"), item.Get("range.start.line"), item.Get("range.end.line")),
+			IsTerraform: true, Subject: item.Get("message").Str,
+		}
+		f.IsOfModule = aboutAModule.MatchString(f.Check)
+		all = append(all, f)
+	}
+	return all, report.Get("errors.#").Raw == "0"
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -33,6 +35,10 @@ type profile struct {
 	complete func(*Invocation)
 	// adapt, if set, changes the command line for a twin after its paths have changed.
 	adapt func(*Invocation, Twin) error
+	// ask, if set, changes the command line so that the program prints JSON, and findings reads each
+	// document of that. It reports false if the scan failed.
+	ask      func(*Invocation)
+	findings func(report gjson.Result) ([]Finding, bool)
 	// passesOver, if set, is [Invocation.PassesOver].
 	passesOver func(inv *Invocation, name string, sources []string, isCalled bool) string
 	needs      Needs

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -51,6 +53,8 @@ var trivy = profile{
 	adapt:      adaptTrivy,
 	passesOver: trivyPassesOver,
 	needs:      Needs{SkipsLinks: true},
+	ask:        askTrivy,
+	findings:   trivyFindings,
 	from:       FromScan,
 }
 
@@ -145,3 +149,43 @@ func readTrivyIgnores(inv *Invocation) {
 // IsMadeUp reports whether Trivy's findings of this type name a file that it has made
 // up. It rebuilds a plan as a file named main.tf, whose lines are those of no file.
 func IsMadeUp(trivyType string) bool { return strings.HasPrefix(trivyType, "terraformplan") }
+
+func askTrivy(inv *Invocation) {
+	inv.force("json", "--format", "-f")
+	inv.force("", "--output")
+}
+
+func trivyFindings(report gjson.Result) (all []Finding, ok bool) {
+	for _, result := range report.Get("Results").Array() {
+		for _, list := range []string{"Misconfigurations", "Secrets", "Vulnerabilities", "Licenses"} {
+			for _, item := range result.Get(list).Array() {
+				if status := item.Get("Status").Str; status == "PASS" || status == "EXCEPTION" {
+					continue
+				}
+				cause := item.Get("CauseMetadata")
+				if !cause.Exists() {
+					cause = item
+				}
+				f := Finding{
+					Check: cmp.Or(item.Get("ID").Str, item.Get("RuleID").Str, item.Get("VulnerabilityID").Str, item.Get("Name").Str),
+					Title: item.Get("Title").Str, Severity: item.Get("Severity").Str, Link: item.Get("PrimaryURL").Str,
+					Place:       placeOf(result.Get("Target"), cause.Get("StartLine"), cause.Get("EndLine")),
+					IsTerraform: result.Get("Type").Str == "terraform", Block: cause.Get("Resource").Str, Subject: item.Get("PkgName").Str,
+				}
+				// They lead outwards, through the nested blocks and the top-level one, to each call.
+				for i, o := range cause.Get("Occurrences").Array() {
+					if i == 0 {
+						f.Block = ""
+					}
+					if name := o.Get("Resource").Str; strings.HasPrefix(name, "module.") {
+						f.Calls, f.Callers = name+"."+f.Calls, append(f.Callers, placeOf(o.Get("Filename"), o.Get("Location.StartLine"), o.Get("Location.EndLine")))
+					} else {
+						f.Block = name
+					}
+				}
+				all = append(all, f)
+			}
+		}
+	}
+	return all, report.Get("SchemaVersion").Exists()
+}

@@ -83,7 +83,7 @@ func (t *Twin) scope() (parts []part) {
 		t.Scanned = nil
 	}
 	for _, root := range t.Tool.Roots {
-		name, _ := t.Plan.NameOf(disk.From(t.Tool.Dir, root))
+		name, _ := t.Plan.NameOf(t.Tool.Path(root))
 		t.Scanned = appendNew(t.Scanned, name)
 	}
 	return parts

@@ -55,7 +55,7 @@ func (t *Twin) Path(name string) string {
 // Build makes the twin in a private directory, and returns the scanner's command.
 func (t *Twin) Build(ctx context.Context, temp string) (*exec.Cmd, error) {
 	fitted := tool.Twin{Temp: temp}
-	if t.Plan.Merged() || t.Tool.SkipsLinks && t.Plan.CopiesALink() {
+	if t.Plan.Merged() || t.Tool.MustNotWrite || t.Tool.SkipsLinks && t.Plan.CopiesALink() {
 		t.Root = filepath.Join(temp, "root")
 		if err := t.completePlan(temp); err != nil {
 			return nil, err
