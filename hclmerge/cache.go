@@ -23,8 +23,11 @@ type cache struct {
 
 	primaries map[string]*primary
 	order     []string // the keys of primaries
-	home      string
-	homeIsNew bool
+	// lastResort is the home file, unless another primary has a block of the type homeType.
+	lastResort string
+	homeIsNew  bool
+	homeType   string
+	home       func() string // reads the primaries, if there is a homeType
 
 	// These lead between the two names of a primary that may be renamed.
 	nativeNames, diskNames map[string]string
@@ -63,9 +66,10 @@ func newCache(dir directory, roles modfile.Roles, config reader.Config, opts Opt
 		c.diskNames[native] = onDisk
 	}
 	c.requirements = sync.OnceValue(func() reader.Requirements { return dir.requirements(roles.Primaries) })
-	c.home, c.homeIsNew = roles.Home(dir.entries)
+	c.lastResort, c.homeIsNew = roles.Home(dir.entries)
+	c.homeType, c.home = index.HomeType(), sync.OnceValue(c.findHome)
 	if c.homeIsNew {
-		c.order = append(c.order, c.home)
+		c.order = append(c.order, c.lastResort)
 	}
 	c.primaries = make(map[string]*primary, len(c.order))
 	for _, name := range c.order {

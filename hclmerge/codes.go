@@ -30,7 +30,7 @@ const (
 	CodeRepetitionConflict Code = "repetition-conflict" // Two ways to repeat one block
 	CodeStaleModule        Code = "stale-module"        // Installed module is out of date
 	CodeSyntax             Code = "syntax"              // Invalid syntax
-	CodeUnknownArgument    Code = "unknown-argument"    // Not in the provider's schema
+	CodeUnknownArgument    Code = "unknown-argument"    // Unknown argument
 	CodeUnknownBlock       Code = "unknown-block"       // Unknown top-level item
 	CodeUnmappedReport     Code = "unmapped-report"     // Report keeps the lines of the view
 	CodeUnmatchedPath      Code = "unmatched-path"      // Path differs in the view

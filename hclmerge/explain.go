@@ -28,6 +28,8 @@ type Change struct {
 	// arguments and blocks that the base's had and the override's lack, sorted.
 	// One that is deeper has a path, such as "encryption.key_id".
 	Lost []string
+	// Same says that the text in use only repeats that of the base, so it changes nothing.
+	Same bool
 	// BeatenBy is for a variable's default. It is where terraform.tfvars or a *.auto.tfvars
 	// file sets the variable, so that a root module never uses the default. It is nil if none does.
 	BeatenBy *hcl.Range
@@ -67,7 +69,7 @@ func (m *Module) Explain() (changes []Change) {
 			beatenBy = &at
 		}
 		changes = append(changes, Change{
-			Dir: path.Clean(c.dir.name), Address: change.Address, Sensitive: change.Sensitive, Lost: change.Lost, BeatenBy: beatenBy,
+			Dir: path.Clean(c.dir.name), Address: change.Address, Sensitive: change.Sensitive, Lost: change.Lost, BeatenBy: beatenBy, Same: change.Same,
 			Used: rangesOf(change.Used), Unused: rangesOf(change.Unused), Ignored: rangesOf(change.Ignored),
 		})
 	}

@@ -22,6 +22,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -41,6 +42,14 @@ const (
 	Terraform = Dialect(modfile.Terraform)
 	OpenTofu  = Dialect(modfile.OpenTofu)
 )
+
+// String returns the name that --dialect takes: "terraform" or "opentofu". For the zero value it is "unset".
+func (d Dialect) String() string {
+	if d != Terraform && d != OpenTofu {
+		return "unset"
+	}
+	return strings.ToLower(modfile.Dialect(d).String())
+}
 
 // Options adjust a merge. The zero value is ready to use.
 type Options struct {

@@ -51,6 +51,7 @@ func TestEncodingsAreNamed(t *testing.T) {
 		{"override.tf.json", utf16LE(json), "syntax: "}, // Zero bytes are valid UTF-8.
 		{"override.tf.json", "\ufeff" + json, "encoding: This file starts with a byte order mark"},
 		{"override.tf", strings.Replace(native, "é", "\xe9", 1), "encoding: This file is not UTF-8"},
+		{"override.tf", "\x00GITCRYPT\x00\x8f\xa1z\xe2\x11q\x7f\xc3", "encoding: This file is binary, and may be encrypted"},
 		{"override.tf", "locals {\r}\r", "encoding: The engines do not take a CR alone"},
 		{"a.tf", utf16LE("\ufeff" + native), "encoding: This file is not UTF-8"},
 		{"a.tf.json", utf16LE("\ufeff" + json), "encoding: This file is not UTF-8"},
@@ -183,5 +184,11 @@ func TestConversionUsesTheProviderThatAnOverrideNames(t *testing.T) {
 				t.Errorf("%s over %s in %s: want %q in\n%s", c.inOverride, c.inBase, first, c.want, got)
 			}
 		}
+	}
+}
+
+func TestADialectPrintsItsName(t *testing.T) {
+	if got := fmt.Sprint(hclmerge.Terraform, hclmerge.OpenTofu, hclmerge.Dialect(0)); got != "terraform opentofu unset" {
+		t.Errorf("got %q", got)
 	}
 }

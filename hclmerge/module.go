@@ -93,7 +93,7 @@ func (m *Module) Added() string {
 	if m.cache == nil || !m.cache.homeIsNew {
 		return ""
 	}
-	return m.cache.home
+	return m.cache.lastResort
 }
 
 // A File is a primary as the view has it.

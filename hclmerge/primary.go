@@ -24,6 +24,8 @@ type primary struct {
 	// nameErr is why a JSON primary could not be read when its name in the native
 	// view was asked for. It then keeps the one on disk.
 	nameErr error
+
+	candidate candidate
 }
 
 // A result is what became of one primary.
@@ -57,7 +59,7 @@ func (c *cache) result(name string, pin bool) (*result, error) {
 	if c.index.Empty() && !c.isNew(name) && !renames {
 		return &result{}, nil
 	}
-	f, err := c.load(name)
+	f, err := c.read(name)
 	if err != nil {
 		if pin && renames && modfile.SyntaxOf(name) == source.JSON {
 			p.nameErr = err
@@ -99,7 +101,7 @@ func (c *cache) canRead(name string) bool {
 	return err == nil
 }
 
-func (c *cache) isNew(name string) bool { return name == c.home && c.homeIsNew }
+func (c *cache) isNew(name string) bool { return name == c.lastResort && c.homeIsNew }
 
 func (c *cache) load(name string) (*source.File, error) {
 	_, renames := c.nativeNames[name]
@@ -158,7 +160,7 @@ func (c *cache) merge(name string, f *source.File, view source.Syntax) (res *res
 // needs and cannot read.
 func (c *cache) fold(name string, f *source.File, view source.Syntax, res *result) *merge.Primary {
 	p := merge.NewPrimary(c.index, f, view, c.requirements)
-	if name == c.home {
+	if c.isHome(name) {
 		p.TakeUnclaimed(c.gatherClaims(p.Claims(), res), len(c.roles.Primaries) == 0)
 	}
 	return p
@@ -188,7 +190,7 @@ func (c *cache) mergeUnguarded(name string, f *source.File, view source.Syntax) 
 // reads no more of them than it must, and notes in home those that it cannot.
 func (c *cache) gatherClaims(claims merge.Claims, home *result) merge.Claims {
 	for _, name := range c.order {
-		if name == c.home || claims.CoverAll(c.index) {
+		if name == c.home() || claims.CoverAll(c.index) {
 			continue
 		}
 		other, err := c.result(name, false)

@@ -182,7 +182,7 @@ func (a *Afero) Explain(root string) []hclmerge.Change {
 	if err != nil {
 		return nil
 	}
-	return renameChanges(a.overlay.explain(clean), filepath.FromSlash)
+	return renameChanges(a.overlay.explain(clean, func(string) bool { return true }), filepath.FromSlash)
 }
 
 // Validate is like [FS.Validate].

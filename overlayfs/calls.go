@@ -26,6 +26,7 @@ type graph struct {
 	names   *dirNames
 
 	calls   []modules.Call
+	callees map[[2]string]string         // the directory that each module block calls, by its own and its name
 	changes map[string][]hclmerge.Change // by directory
 	// faults has one for each modules.json that could not be read.
 	faults hcl.Diagnostics
@@ -33,7 +34,7 @@ type graph struct {
 
 // newGraph follows the calls of the modules under root. It calls visit for each directory there.
 func (o *overlay) newGraph(root string, mayRead func(dir string) bool, visit func(dir string, listed *listing)) *graph {
-	g := &graph{overlay: o, mayRead: mayRead, names: newDirNames(o.base), changes: map[string][]hclmerge.Change{}}
+	g := &graph{overlay: o, mayRead: mayRead, names: newDirNames(o.base), changes: map[string][]hclmerge.Change{}, callees: map[[2]string]string{}}
 	var dirs []string
 	o.eachDirectory(root, func(dir string, listed *listing) {
 		visit(dir, listed)
@@ -47,7 +48,7 @@ func (o *overlay) newGraph(root string, mayRead func(dir string) bool, visit fun
 	seen := map[trace.Link]bool{}
 	for _, c := range g.calls {
 		if link := (trace.Link{From: c.From, Name: c.Name, To: c.To}); c.To != "" && !seen[link] {
-			seen[link], links = true, append(links, link)
+			seen[link], links, g.callees[[2]string{c.From, c.Name}] = true, append(links, link), c.To
 		}
 	}
 	g.Graph = trace.NewGraph(root, links, func(dir string) trace.Module { return o.directory(dir, nil).module })
@@ -58,6 +59,7 @@ func (o *overlay) newGraph(root string, mayRead func(dir string) bool, visit fun
 func (g *graph) changesIn(dir string) []hclmerge.Change {
 	if _, ok := g.changes[dir]; !ok {
 		g.changes[dir] = g.directory(dir, nil).module.Explain()
+		g.ignoreUnknownInputs(g.changes[dir])
 	}
 	return g.changes[dir]
 }

@@ -79,6 +79,9 @@ func (o *overlay) causes(root, top string, mayRead func(dir string) bool, at hcl
 	at.Filename = path.Join(dir, path.Base(at.Filename))
 	for _, found := range t.Causes(at) {
 		c := t.changesIn(found.Dir)[found.Index]
+		if c.Same || len(c.Used) == 0 && len(c.Ignored) == len(c.Unused) {
+			continue // It changes nothing.
+		}
 		// The caller owns what it gets.
 		c.Used, c.Unused, c.Ignored, c.Lost = slices.Clone(c.Used), slices.Clone(c.Unused), slices.Clone(c.Ignored), slices.Clone(c.Lost)
 		if c.BeatenBy != nil {

@@ -174,7 +174,7 @@ func TestCausesKnowADirectoryByAnyName(t *testing.T) {
 	must(t, os.CopyFS(top, mapFS(map[string][]byte{
 		"main.tf":      []byte("module \"m\" { source = \"./link\" }\n"),
 		"override.tf":  []byte("module \"m\" { size = 1 }\n"),
-		"real/main.tf": []byte("locals { a = var.size }\n"),
+		"real/main.tf": []byte("locals { a = var.size }\nvariable \"size\" {}\n"),
 	})))
 	if err := os.Symlink("real", filepath.Join(top, "link")); err != nil {
 		t.Skip("needs links:", err)
@@ -212,7 +212,7 @@ func TestEachChangeIsACauseOfItsOwnText(t *testing.T) {
 		for _, dialect := range c.dialects() {
 			view := c.viewOf(dialect, "default")
 			for _, change := range view.Explain(".") {
-				if !slices.ContainsFunc(change.Used, func(r hcl.Range) bool { return hclmerge.IsOverride(filepath.Base(r.Filename)) }) {
+				if change.Same || !slices.ContainsFunc(change.Used, func(r hcl.Range) bool { return hclmerge.IsOverride(filepath.Base(r.Filename)) }) {
 					continue
 				}
 				for _, at := range slices.Concat(change.Used, change.Unused) {

@@ -179,7 +179,7 @@ func (f *FS) Explain(root string) []hclmerge.Change {
 	if !fs.ValidPath(reported(root)) {
 		return nil
 	}
-	return renameChanges(f.overlay.explain(path.Join(f.dir, reported(root))), f.within)
+	return renameChanges(f.overlay.explain(path.Join(f.dir, reported(root)), f.mayRead), f.within)
 }
 
 // Validate returns nil if [FS.Diagnostics] has no errors, and otherwise a

@@ -26,12 +26,15 @@ func (o *overlay) eachDirectory(root string, visit func(name string, listed *lis
 	}
 }
 
-func (o *overlay) explain(root string) (changes []hclmerge.Change) {
+func (o *overlay) explain(root string, mayRead func(dir string) bool) (changes []hclmerge.Change) {
 	o.eachDirectory(root, func(name string, listed *listing) {
 		if listed.err == nil {
 			changes = append(changes, o.directory(name, listed).module.Explain()...)
 		}
 	})
+	if slices.ContainsFunc(changes, func(c hclmerge.Change) bool { return strings.HasPrefix(c.Address, "module.") }) {
+		o.newGraph(root, mayRead, func(string, *listing) {}).ignoreUnknownInputs(changes)
+	}
 	return changes
 }
 
@@ -48,6 +51,9 @@ func (o *overlay) diagnostics(root string, mayRead func(dir string) bool) (diags
 		ofCalls = append(ofCalls, g.checkInstalled(c))
 		if isOwn[c.From] {
 			ofCalls = append(ofCalls, g.checkReach(c))
+		}
+		if _, isChecked := g.changes[c.From]; isOwn[c.From] && c.To != "" && !isChecked {
+			ofCalls = append(ofCalls, g.checkInputs(c.From)...)
 		}
 	}
 	for _, c := range g.calls {

@@ -68,6 +68,8 @@ type explainedChange struct {
 	Unused  []explainedItem `json:"unused"`
 	// Lost has what the base's nested block set, and the one that replaces it does not.
 	Lost []string `json:"lost,omitempty"`
+	// Same says that the override only repeats its base.
+	Same bool `json:"same,omitempty"`
 	// BeatenBy is the place in a tfvars file that sets the variable, if the item is its default.
 	BeatenBy *jsonRange `json:"beaten_by,omitempty"`
 }
@@ -143,17 +145,19 @@ func (e *explainer) hiddenSecrets(changes []hclmerge.Change) map[[2]string]bool 
 }
 
 func (e *explainer) describe(c hclmerge.Change, shown func(string) string) explainedChange {
+	// What one file passes to sensitive(), another may have in the open.
+	isMarked := slices.ContainsFunc(slices.Concat(c.Used, c.Unused), func(r hcl.Range) bool { return callsSensitive.MatchString(e.valueAt(r)) })
 	item := func(r hcl.Range, fate string) explainedItem {
 		value := e.valueAt(r)
 		// The d of optional(T, d) is a default too.
 		holdsValue := strings.HasSuffix(c.Address, ".default") || strings.HasSuffix(c.Address, ".value") ||
 			strings.HasSuffix(c.Address, ".type") && strings.Contains(value, "optional")
-		if c.Sensitive && holdsValue {
+		if c.Sensitive && holdsValue || isMarked {
 			value = "(sensitive)"
 		}
 		return explainedItem{value, fate, jsonRange{shown(r.Filename), jsonPos(r.Start), jsonPos(r.End)}}
 	}
-	out := explainedChange{shown(c.Dir), c.Address, []explainedItem{}, []explainedItem{}, c.Lost, nil}
+	out := explainedChange{shown(c.Dir), c.Address, []explainedItem{}, []explainedItem{}, c.Lost, c.Same, nil}
 	if r := c.BeatenBy; r != nil {
 		out.BeatenBy = &jsonRange{shown(r.Filename), jsonPos(r.Start), jsonPos(r.End)}
 	}
@@ -171,8 +175,9 @@ func (e *explainer) describe(c hclmerge.Change, shown func(string) string) expla
 }
 
 var (
-	itemName   = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"\s*:|[^\s="{]+\s*=)\s*`)
-	lineBreaks = regexp.MustCompile(`\s*\n\s*`)
+	itemName       = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"\s*:|[^\s="{]+\s*=)\s*`)
+	callsSensitive = regexp.MustCompile(`\bsensitive\s*\(`)
+	lineBreaks     = regexp.MustCompile(`\s*\n\s*`)
 )
 
 // valueAt returns the value of an argument, or all of a block.
@@ -187,7 +192,6 @@ func (e *explainer) valueAt(r hcl.Range) string {
 
 // text returns the answer for people. Top is the directory that was asked about.
 func (answer explanation) text(top string, p palette) string {
-	const widest = 60
 	var b strings.Builder
 	for _, c := range answer.Changes {
 		b.WriteString(p.paint(bold, printable(c.Address)))
@@ -206,13 +210,12 @@ func (answer explanation) text(top string, p palette) string {
 		if len(c.Used) == 0 {
 			_, _ = fmt.Fprint(table, "  (not set)\t\t\n") // A buffer takes any write.
 		}
-		cell := func(text string) string { return strings.ReplaceAll(printable(text), "\t", " ") }
-		for _, item := range slices.Concat(c.Used, items) {
-			value := cell(lineBreaks.ReplaceAllString(item.Value, " "))
-			if runes := []rune(value); len(runes) > widest {
-				value = string(runes[:widest-3]) + "..."
-			}
-			_, _ = fmt.Fprintf(table, "  %s\t%s:%d\t%s\n", value, cell(item.Range.Filename), item.Range.Start.Line, item.Fate)
+		items = slices.Concat(c.Used, items)
+		if c.Same {
+			items[0].Fate = "same"
+		}
+		for i, value := range shortened(items) {
+			_, _ = fmt.Fprintf(table, "  %s\t%s:%d\t%s\n", value, cell(items[i].Range.Filename), items[i].Range.Start.Line, items[i].Fate)
 		}
 		_ = table.Flush()
 		for line := range strings.Lines(rows.String()) {
@@ -229,4 +232,36 @@ func (answer explanation) text(top string, p palette) string {
 		fmt.Fprintf(&b, "%s could not be merged, so what its overrides set is not all shown. Run tfoverlay check.\n", printable(dir))
 	}
 	return b.String()
+}
+
+func cell(text string) string { return strings.ReplaceAll(printable(text), "\t", " ") }
+
+// shortened returns the values of some items, each on one short line. It shows a long one from just
+// before the place where it parts from the value that is most like it, so that no two look alike.
+func shortened(items []explainedItem) (values []string) {
+	const widest, before = 60, 20
+	texts := make([][]rune, len(items))
+	for i, item := range items {
+		texts[i] = []rune(cell(lineBreaks.ReplaceAllString(item.Value, " ")))
+	}
+	for _, text := range texts {
+		common := 0
+		for _, other := range texts {
+			n := 0
+			for n < min(len(text), len(other)) && text[n] == other[n] {
+				n++
+			}
+			if !slices.Equal(text, other) {
+				common = max(common, n)
+			}
+		}
+		if common > widest-before {
+			text = append([]rune("..."), text[common-before:]...)
+		}
+		if len(text) > widest {
+			text = append(slices.Clip(text[:widest-3]), '.', '.', '.')
+		}
+		values = append(values, string(text))
+	}
+	return values
 }

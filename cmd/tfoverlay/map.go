@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -58,10 +59,17 @@ func mapReport(opts *options, dir, out string) error {
 	if reachesTerminal(os.Stdin) {
 		return &exit{statusUsage, errors.New("map reads a report from standard input, as in: tfoverlay map . ../view < view.sarif")}
 	}
+	input := bufio.NewReader(os.Stdin)
+	switch start, _ := input.Peek(16); {
+	case len(bytes.TrimSpace(start)) == 0 && len(start) < 16:
+		return errors.New("standard input is empty; have the scanner write its report there, or give map the file with <")
+	case bytes.Contains(start, []byte{0}):
+		return errors.New("standard input is UTF-16, as PowerShell's > writes, or binary; give map the report in UTF-8")
+	}
 	cwd, _ := disk.RealPath(".") // If there is none, no path starts there.
 	locator := locate.OfExport(p, copied, cwd)
 	mapper := opts.newMapper(locator)
-	if err := mapper.Copy(os.Stdout, os.Stdin); err != nil {
+	if err := mapper.Copy(os.Stdout, input); err != nil {
 		return err
 	}
 	noteCauses(context.Background(), mapper, under(dir))
@@ -108,18 +116,21 @@ func noteCauses(ctx context.Context, mapper *report.Mapper, shown func(name stri
 		if ctx.Err() != nil {
 			return
 		}
-		causes := mapper.Causes(finding)
-		if len(causes) == 0 {
+		all := mapper.Causes(finding)
+		if len(all) == 0 {
 			continue
 		}
 		if n++; n > most {
 			b.WriteString("tfoverlay: more findings have causes. For any one, run: tfoverlay explain --at FILE:LINE\n")
 			break
 		}
-		fmt.Fprintf(&b, "tfoverlay: the finding at %s depends on %s:\n", spell(finding), count(len(causes), "override"))
+		fmt.Fprintf(&b, "tfoverlay: the finding at %s depends on %s:\n", spell(finding), count(len(all), "override"))
+		causes, rest := locate.First(all)
+		var lines []string
 		for _, c := range causes {
-			fmt.Fprintf(&b, "  %s  %s\n", spell(c.Origin), printable(c.Address))
+			lines = append(lines, spell(c.Origin)+"  "+printable(c.Address))
 		}
+		b.WriteString("  " + strings.Join(lines, "\n  ") + rest + "\n")
 	}
 	fmt.Fprint(os.Stderr, b.String())
 }

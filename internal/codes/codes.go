@@ -35,7 +35,7 @@ var (
 	NoEffect           = define("no-effect", advice, "Override has no effect")
 	RepetitionConflict = define("repetition-conflict", advice, "Two ways to repeat one block")
 	Inexact            = define("inexact", advice, "View is not exact")
-	UnknownArgument    = define("unknown-argument", advice, "Not in the provider's schema")
+	UnknownArgument    = define("unknown-argument", advice, "Unknown argument")
 	GuessedKind        = define("guessed-kind", advice, "Guessed between argument and block")
 	MixedKinds         = define("mixed-kinds", advice, "Both an argument and a block")
 	BlockInJSON        = define("block-in-json", advice, "Nested block merged into JSON")

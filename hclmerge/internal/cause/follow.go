@@ -2,6 +2,7 @@ package cause
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
@@ -39,6 +40,9 @@ func (v content) follow() (own set, next []vertex) {
 	case v.Form == tree.Block:
 		for _, part := range v.parts() {
 			next = append(next, contents(part.children())...)
+		}
+		if v.parent == nil && (v.Name == "resource" || v.Name == "data") && len(v.Labels) == 2 {
+			next = append(next, v.provider())
 		}
 	default:
 		for _, ref := range v.references() {
@@ -175,15 +179,58 @@ func (m *module) declared(at address) []*item {
 	return nil
 }
 
-// An attribute is one of a resource. The provider computes those that the view
-// does not set, and then only the number of instances is a cause.
+// An attribute is one of a resource or a data source. The provider computes those that the view does
+// not set. Of a resource, only the number of instances is then a cause. A data source computes from
+// all its arguments, as a policy document does its json.
 type attribute struct {
 	block *item
 	name  string
 }
 
 func (v attribute) follow() (set, []vertex) {
-	return nil, append(contents(v.block.inputs(v.name)), instances{v.block})
+	items := v.block.inputs(v.name)
+	if len(items) == 0 && v.block.Name == "data" {
+		for _, part := range v.block.parts() {
+			items = append(items, part.children()...)
+		}
+	}
+	return nil, append(contents(items), instances{v.block})
+}
+
+// A provider is one configuration of a provider, as a module has it.
+type provider struct {
+	*module
+	name, alias string
+}
+
+// provider returns the one that a resource uses.
+func (it *item) provider() provider {
+	name, _, _ := strings.Cut(it.Labels[0], "_")
+	p := provider{module: it.file.module, name: name}
+	for _, argument := range slices.DeleteFunc(it.settings("provider"), (*item).isUnused) {
+		p.name, p.alias, _ = strings.Cut(strings.Trim(string(argument.Value.Bytes()), `"`), ".")
+	}
+	return p
+}
+
+// follow also leads to each caller, since a module inherits the providers that it does not configure.
+func (v provider) follow() (_ set, next []vertex) {
+	own := v.declared(address{"provider", v.name, v.alias})
+	for _, block := range v.callers() {
+		from, passed := block.file.module, block.settings("providers")
+		next = append(next, contents(passed)...)
+		if len(passed) == 0 {
+			next = append(next, provider{from, v.name, v.alias})
+		}
+		for _, argument := range passed {
+			eachDottedName(argument.Value, func(names [][]byte, _ bool) {
+				if ref := roughReference(names); ref.name(0) == v.name {
+					next = append(next, provider{from, v.name, ref.name(1)})
+				}
+			})
+		}
+	}
+	return nil, append(next, contents(own)...)
 }
 
 // resolve returns what a reference in the argument it leads to.

@@ -5,13 +5,17 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// referrers returns the resources and data sources that refer to it directly, if
-// it is one itself.
+// referrers returns the resources and data sources that are attached to it, if it is one itself.
+// Those have an argument that is a bare reference to it, as in bucket = aws_s3_bucket.b.id. One that
+// only mentions it, as in a name or a policy, does not change what a scanner finds in it.
 //
 // To parse every resource would cost as much as the scan. So a search of their
 // text finds those that mention it, and only those are parsed.
@@ -61,7 +65,7 @@ func (m *module) indexMentions() {
 	}
 }
 
-// targets returns the resources that a block of the view refers to.
+// targets returns the resources that a block of the view has a bare reference to.
 func (it *item) targets() map[address]bool {
 	if it.refersTo != nil {
 		return it.refersTo
@@ -73,13 +77,24 @@ func (it *item) targets() map[address]bool {
 		case inner.Form == tree.Block:
 			pending = append(pending, inner.children()...)
 		default:
-			for _, ref := range inner.references() {
-				at, _ := ref.resource()
+			if parsed, err := expr.Parse(inner.Value, inner.Mode); err == nil {
+				at, _ := stepsOf(unwrapped(parsed.Expression)).resource()
 				it.refersTo[at] = true
 			}
 		}
 	}
 	return it.refersTo
+}
+
+// unwrapped returns an expression without the parentheses or the "${}" around it.
+func unwrapped(e hclsyntax.Expression) hclsyntax.Expression {
+	switch e := e.(type) {
+	case *hclsyntax.TemplateWrapExpr:
+		return unwrapped(e.Wrapped)
+	case *hclsyntax.ParenthesesExpr:
+		return unwrapped(e.Expression)
+	}
+	return e
 }
 
 // eachDottedName calls visit for each run of names that dots join, such as

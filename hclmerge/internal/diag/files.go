@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -108,10 +109,22 @@ func Unparsable(diags hcl.Diagnostics, text source.Span, then Outcome) *Diagnost
 // badSyntax blames the encoding if the file is not UTF-8. It gives the reason
 // even then, since the engines take any bytes in a comment.
 func badSyntax(at source.Span, reason string, then Outcome) *Diagnostic {
+	if isBinary(at.File.Text) {
+		return newInFile(codes.Encoding, at.File.Name, "This file is binary, and may be encrypted. If so, unlock it before the scan, as with git-crypt unlock."+string(then))
+	}
 	if !utf8.Valid(at.File.Text) {
 		return newAt(codes.Encoding, at, "This file is not UTF-8, as the engines need, and does not parse. Save it as UTF-8. "+sentence(reason)+string(then))
 	}
 	return newAt(codes.Syntax, at, sentence(reason)+string(then))
+}
+
+// isBinary reports whether a file has a zero byte near its start, as git judges, and is not UTF-16 or
+// UTF-32. Those start with a byte order mark, or have a zero in every pair of bytes.
+func isBinary(text []byte) bool {
+	start := text[:min(len(text), 8000)]
+	hasMark := bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff"))
+	zeros := bytes.Count(start, []byte{0})
+	return zeros > 0 && !hasMark && zeros < len(start)*2/5
 }
 
 // EndlessComment is for an override file whose lines end in CR alone.

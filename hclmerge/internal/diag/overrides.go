@@ -76,9 +76,9 @@ func ActionWithoutConfig(override Item) *Diagnostic {
 	return newAt(codes.NotOverridable, override.At(), "Terraform crashes on an override of an action that has no config block. Add one, even if it is empty.")
 }
 
-// CloudWins is for a backend in a file that also has a cloud block.
-func CloudWins(backend, cloud Item) *Diagnostic {
-	return newAt(codes.NoEffect, backend.At(), "The cloud block in this file ("+place(cloud)+") wins over a backend. Remove one of them.")
+// Outranked is for a place for the state, in a file that also has a stronger kind.
+func Outranked(loser, winner Item) *Diagnostic {
+	return newAt(codes.NoEffect, loser.At(), fmt.Sprintf("In one file, %s (%s) wins over %s. Remove one of them.", winner, place(winner), loser))
 }
 
 // RepetitionIgnored is for an override's count, for_each or enabled that loses.

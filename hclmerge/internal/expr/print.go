@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 )
 
 // A printer writes a parsed expression anew, in a spelling that scanners read.
@@ -26,6 +28,21 @@ var operators = map[*hclsyntax.Operation]string{
 	hclsyntax.OpGreaterThan: ">", hclsyntax.OpGreaterThanOrEqual: ">=", hclsyntax.OpLessThan: "<", hclsyntax.OpLessThanOrEqual: "<=",
 	hclsyntax.OpAdd: "+", hclsyntax.OpSubtract: "-", hclsyntax.OpMultiply: "*", hclsyntax.OpDivide: "/", hclsyntax.OpModulo: "%",
 	hclsyntax.OpNegate: "-",
+}
+
+// IsSame reports whether two values, of either syntax, are the same expression.
+func IsSame(a, b source.Span, mode Mode) bool {
+	var texts [2]string
+	for i, v := range []source.Span{a, b} {
+		parsed, err := Parse(v, mode)
+		if err != nil {
+			return false
+		}
+		p := printer{source: parsed.Text.Bytes()}
+		p.expression(parsed.Expression)
+		texts[i] = p.String()
+	}
+	return texts[0] == texts[1]
 }
 
 func (p *printer) write(text string) { _, _ = p.WriteString(text) }

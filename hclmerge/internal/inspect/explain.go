@@ -34,6 +34,7 @@ type Change struct {
 	Ignored      []source.Span // those of Unused that were never in force
 	Lost         []string      // the names that the base's nested blocks had, and the override's lack
 	Sensitive    bool
+	Same         bool // the override repeats what the base has
 
 	isSet          bool // by an override
 	mayBeSensitive bool // it is of a variable or an output
@@ -132,6 +133,7 @@ func (a *Account) addBlock(r *reader.Reader, block *tree.Node, sc reader.Scope, 
 			}
 		}
 		c := a.addItem(item, used, past, rule.ErasedIfAbsent)
+		c.Same = repeatsBase(used, past)
 		c.Lost = append(c.Lost, lostIn(used, past, sc)...)
 	}
 }
@@ -203,8 +205,13 @@ func (a *Account) Changes() (changes []Change) {
 	}
 	for _, address := range slices.Sorted(maps.Keys(a.changes)) {
 		if c := a.changes[address]; c.isSet {
+			// The same text is another value under another type.
+			if variable, ok := strings.CutSuffix(address, ".default"); ok {
+				kind := a.changes[variable+".type"]
+				c.Same = c.Same && (kind == nil || !kind.isSet || kind.Same)
+			}
 			changes = append(changes, Change{
-				Address: address, Used: inOrder(c.Used), Unused: inOrder(c.Unused), Ignored: inOrder(c.Ignored),
+				Address: address, Same: c.Same, Used: inOrder(c.Used), Unused: inOrder(c.Unused), Ignored: inOrder(c.Ignored),
 				Lost:      slices.Compact(slices.Sorted(slices.Values(c.Lost))),
 				Sensitive: c.Sensitive || c.mayBeSensitive && a.incomplete,
 			})

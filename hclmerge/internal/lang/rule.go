@@ -65,7 +65,7 @@ type PerFile uint8
 const (
 	InTurn          PerFile = iota // each applies by itself
 	JoinConstraints                // they become one constraint
-	CloudWins                      // a cloud block beats a backend, and two of a kind are refused
+	OneStore                       // state_store beats cloud, which beats backend, and two of a kind are refused
 	OnlyOne                        // a second is refused
 )
 

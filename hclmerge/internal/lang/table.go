@@ -88,6 +88,9 @@ func language(d modfile.Dialect) *Rule {
 		"lifecycle":  lifecycle,
 		Escape:       escape,
 	}}
+	stateStore := &Rule{Block: true, Labels: 1, Group: "backend", Single: true, Others: literal, PerFile: OneStore, Items: Rules{
+		"provider": {Block: true, Labels: 1, Others: literal},
+	}}
 	removed := Rules{"from": {Mode: expr.Bare, Required: true}, "lifecycle": {Block: true, Others: literal}, "connection": connection, "provisioner": provisioner}
 
 	return &Rule{Items: Rules{
@@ -165,13 +168,13 @@ func language(d modfile.Dialect) *Rule {
 			"for_each": differs(template, ignored),
 			Escape:     escape,
 		}},
-		"terraform": settings(differs(literal, template)),
+		"terraform": settings(differs(literal, template), differs(stateStore, &Rule{Action: Add})),
 	}}
 }
 
-// settings returns the rule for the terraform block, given the rule for the
-// arguments of a backend.
-func settings(argument *Rule) *Rule {
+// settings returns the rule for the terraform block, given the rules for the
+// arguments of a backend and for a state store.
+func settings(argument, stateStore *Rule) *Rule {
 	nested := &Rule{Block: true, Others: argument}
 	backendWith := func(block string) *Rule { return &Rule{Others: argument, Items: Rules{block: nested}} }
 
@@ -180,13 +183,14 @@ func settings(argument *Rule) *Rule {
 		"required_providers": {
 			Block: true, Action: Merge, Others: &Rule{Mode: expr.Requirement, Check: isRequirement},
 		},
-		"backend": {Block: true, Labels: 1, Single: true, Others: argument, PerFile: CloudWins, ByLabel: Rules{
+		"backend": {Block: true, Labels: 1, Single: true, Others: argument, PerFile: OneStore, ByLabel: Rules{
 			"remote":     backendWith("workspaces"),
 			"kubernetes": backendWith("exec"),
 			"oss":        backendWith("assume_role"),
 			"cos":        backendWith("assume_role"),
 		}},
-		"cloud":         {Block: true, Group: "backend", Single: true, Others: argument, PerFile: CloudWins, Items: Rules{"workspaces": nested}},
+		"cloud":         {Block: true, Group: "backend", Single: true, Others: argument, PerFile: OneStore, Items: Rules{"workspaces": nested}},
+		"state_store":   stateStore,
 		"provider_meta": {Block: true, Labels: 1, Others: literal, IgnoredIf: always},
 		"experiments":   {Mode: expr.Bare, Action: Add},
 		"language":      {Mode: expr.Bare, Action: Add},

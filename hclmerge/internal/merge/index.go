@@ -39,6 +39,19 @@ func (x *Index) HasNativeBlocks() bool {
 	return slices.ContainsFunc(x.targets, (*target).hasNativeBlock)
 }
 
+// HomeType returns the type of the blocks that may have to go to the home file though they are no
+// orphans: "terraform", or else "provider", or else "".
+func (x *Index) HomeType() (name string) {
+	for _, t := range x.targets {
+		if container := t.layers[0].container; container != nil && !t.needsBase() {
+			return container.Name
+		} else if t.rule.Aliased && !t.needsBase() {
+			name = t.layers[0].Nodes[0].Name
+		}
+	}
+	return name
+}
+
 // Config returns what the caller chose for the merge.
 func (x *Index) Config() reader.Config { return x.config }
 
@@ -153,7 +166,7 @@ func (x *Indexer) Add(f *source.File) *diag.Diagnostic {
 		last := &t.layers[len(t.layers)-1]
 		all := last.Nodes
 		last.Nodes = reducePerFile(x.read, t.rule.PerFile, all)
-		if t.rule.PerFile == lang.CloudWins {
+		if t.rule.PerFile == lang.OneStore {
 			last.outranked = tree.Filter(all, func(n *tree.Node) bool { return n.Name != last.Nodes[0].Name })
 		}
 	}

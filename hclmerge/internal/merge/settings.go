@@ -19,7 +19,7 @@ func reducePerFile(r *reader.Reader, way lang.PerFile, nodes []*tree.Node) []*tr
 	switch way {
 	case lang.JoinConstraints:
 		return joinConstraints(r, nodes)
-	case lang.CloudWins:
+	case lang.OneStore:
 		return chooseBackend(r, nodes)
 	case lang.OnlyOne:
 		r.ReportRepeats(nodes)
@@ -52,17 +52,18 @@ func joinConstraints(r *reader.Reader, nodes []*tree.Node) []*tree.Node {
 	return nodes[:1]
 }
 
-// chooseBackend keeps the cloud block, if a file has both kinds.
-func chooseBackend(r *reader.Reader, nodes []*tree.Node) []*tree.Node {
-	backends := tree.Filter(nodes, func(n *tree.Node) bool { return n.Name != "cloud" })
-	clouds := tree.Filter(nodes, func(n *tree.Node) bool { return n.Name == "cloud" })
-	r.ReportRepeats(backends)
-	r.ReportRepeats(clouds)
-	if len(clouds) == 0 {
-		return backends
+// chooseBackend keeps the strongest kind of place for the state, if a file has several.
+func chooseBackend(r *reader.Reader, nodes []*tree.Node) (winners []*tree.Node) {
+	for _, kind := range []string{"state_store", "cloud", "backend"} {
+		ofKind := tree.Filter(nodes, func(n *tree.Node) bool { return n.Name == kind })
+		r.ReportRepeats(ofKind)
+		if len(winners) == 0 {
+			winners = ofKind
+			continue
+		}
+		for _, n := range ofKind {
+			r.Diags.Add(diag.Outranked(n, winners[0]))
+		}
 	}
-	for _, n := range backends {
-		r.Diags.Add(diag.CloudWins(n, clouds[0]))
-	}
-	return clouds
+	return winners
 }

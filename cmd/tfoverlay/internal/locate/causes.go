@@ -37,7 +37,7 @@ type Cause struct {
 // common is worked out once, and each finding costs only the causes of its own caller.
 func (l *Locator) Causes(origin Origin) []Cause {
 	shared := l.causesOf(origin)
-	if origin.Caller.Start.Line == 0 {
+	if origin.Caller.Filename == "" {
 		return shared.all
 	}
 	causes := slices.Clone(shared.inModules)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io/fs"
+	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
@@ -117,7 +118,18 @@ func (l *Locator) file(name string) (string, bool) {
 		}
 		name = path.Join(resolved.(string), path.Base(name))
 	}
+	if l.Plan.File(name) == nil && l.index() != nil {
+		name = cmp.Or(l.unescaped[Unescape(name)], name)
+	}
 	return name, l.Plan.File(name) != nil
+}
+
+// Unescape returns the path that a URI spells, or the URI if it is malformed.
+func Unescape(uri string) string {
+	if p, err := url.PathUnescape(uri); err == nil {
+		return p
+	}
+	return uri
 }
 
 // quoted returns those of several matches that have the snippet of a place at its first
@@ -152,19 +164,20 @@ func (l *Locator) bySuffix(p string) (matches []match) {
 }
 
 // endingIn returns the configuration files of the plan whose names end in a path.
-func (l *Locator) endingIn(p string) []string {
+func (l *Locator) endingIn(p string) []string { return l.index()[path.Clean("./"+filepath.ToSlash(p))] }
+
+// index returns the names of the configuration files by each of their ends, and fills in unescaped.
+func (l *Locator) index() map[string][]string {
 	l.tailsOnce.Do(func() {
-		l.tails = map[string][]string{}
-		for _, d := range l.Plan.Dirs() {
-			for _, f := range d.Files {
-				name := path.Join(d.Name, f.Name)
-				for tail, more := name, hclmerge.IsConfig(f.Name); more; _, tail, more = strings.Cut(tail, "/") {
-					l.tails[tail] = append(l.tails[tail], name)
-				}
+		l.tails, l.unescaped = map[string][]string{}, map[string]string{}
+		for name, f := range l.Plan.Files {
+			l.unescaped[Unescape(name)] = name
+			for tail, more := name, hclmerge.IsConfig(f.Name); more; _, tail, more = strings.Cut(tail, "/") {
+				l.tails[tail] = append(l.tails[tail], name)
 			}
 		}
 	})
-	return l.tails[path.Clean("./"+filepath.ToSlash(p))]
+	return l.tails
 }
 
 // inCopy returns the name of a path that leads into the copy. Checkov leaves out its first slash.

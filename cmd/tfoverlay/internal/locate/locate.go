@@ -41,6 +41,7 @@ type Locator struct {
 	warned, realDirs, diskTexts, causeSets sync.Map
 	scrubber                               *strings.Replacer
 	tails                                  map[string][]string
+	unescaped                              map[string]string // Trivy's SARIF does not tell a space in a name from "%20".
 	scrubberOnce, tailsOnce                sync.Once
 }
 

@@ -20,21 +20,29 @@ func (r *sarifRun) location(id int, at locate.Origin, like sarifFile, text strin
 // addCauses gives a result the causes of its origin, as related locations. It returns the
 // copies of the result that [RepeatCauses] asks for.
 func (r *sarifRun) addCauses(result *node, file sarifFile, origin locate.Origin) (repeats []*node) {
-	causes := r.Causes(origin)
-	if len(causes) == 0 {
+	all := r.Causes(origin)
+	if len(all) == 0 {
 		return nil
 	}
 	id := 1
 	result.each("id", func(object *node) { id = max(id, object.get("id").number()+1) })
-	for i := 0; i < len(causes) && r.Mode == RepeatCauses; i++ {
-		repeats = append(repeats, r.repeat(result, file, origin, causes[i], id))
+	// A report has the result of a shared module once for each caller.
+	key := fmt.Sprint(result.get("ruleId").text(), origin.Range)
+	if r.Mode == RepeatCauses && result.get("suppressions").isEmpty() && !r.repeated[key] {
+		r.repeated[key] = true
+		for _, c := range all {
+			if place := fmt.Sprint(key, c.Filename, c.Start.Line); !r.repeated[place] {
+				r.repeated[place], repeats = true, append(repeats, r.repeat(result, file, origin, c, id))
+			}
+		}
 	}
+	causes, rest := locate.First(all)
 	var links []string
 	for i, c := range causes {
 		result.push("relatedLocations", r.location(id+i, c.Origin, file, c.Address))
 		links = append(links, sarif.Link(printable(c.Address+" in "+shortName(c.Origin)), id+i))
 	}
-	addToMessage(result, "Set by an override: "+strings.Join(links, ", "))
+	addToMessage(result, "Set by an override: "+strings.Join(links, ", ")+rest)
 	return repeats
 }
 

@@ -39,8 +39,8 @@ func TestCausesInSARIF(t *testing.T) {
 func TestOnlyFailuresAreFindings(t *testing.T) {
 	m, _ := newMapper(t)
 	m.Mode = NoteCauses
-	m.mapped("\tPASSED for resource: a\n\tFile: /u/main.tf:1\n\tFAILED for resource: b\n\tFile: /main.tf:4\n\tCalling File: /u/main.tf:2\n main.tf:4\n")
-	if found := m.Findings(); len(found) != 1 || found[0].Filename != "env/main.tf" || found[0].Start.Line != 3 {
+	m.mapped("\tPASSED for resource: a\n\tFile: /u/main.tf:1\n\tFAILED for resource: b\n\tFile: /main.tf:4\n\tCalling File: /u/main.tf:2\n")
+	if found := m.Findings(); len(found) != 1 || found[0].Filename != "env/main.tf" || found[0].Start.Line != 3 || found[0].Caller.Filename != "env/u/main.tf" {
 		t.Errorf("got %+v", found)
 	}
 }

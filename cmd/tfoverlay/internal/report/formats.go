@@ -53,7 +53,9 @@ func mapCheckov(m *Mapper, root *node) {
 			}
 			file.Path = absolute
 		}
-		span := record.get("file_line_range")
+		span := record.get("caller_file_line_range")
+		caller, _ := m.moveLines(record.get("caller_file_path"), span.at(0), span.at(1), file)
+		span = record.get("file_line_range")
 		if origin, ok := m.moveLines(encode(file.Path), span.at(0), span.at(1), file); ok {
 			for _, key := range []string{"file_path", "file_abs_path", "repo_file_path", "definition_context_file_path"} {
 				if p := record.get(key); disk.WithBase(p.text(), old) == p.text() {
@@ -66,11 +68,10 @@ func mapCheckov(m *Mapper, root *node) {
 				line.at(1).setText(withRemark(line.at(1).text(), remark))
 			}
 			if record.get("check_result", "result").text() == "FAILED" {
+				origin.Caller = caller.Range
 				m.noteFinding(origin)
 			}
 		}
-		span = record.get("caller_file_line_range")
-		m.moveLines(record.get("caller_file_path"), span.at(0), span.at(1), file)
 	})
 }
 

@@ -40,7 +40,7 @@ type Mapper struct {
 
 	mu       sync.Mutex
 	findings []locate.Origin
-	isNoted  map[hcl.Range]bool
+	isNoted  map[[2]hcl.Range]bool
 }
 
 // Findings returns the origins of the findings so far, each once. It leaves out those in
@@ -54,12 +54,12 @@ func (m *Mapper) Findings() []locate.Origin {
 func (m *Mapper) noteFinding(origin locate.Origin) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	key := hcl.Range{Filename: origin.Filename, Start: hcl.Pos{Line: origin.Start.Line}, End: hcl.Pos{Line: max(origin.Start.Line, origin.End.Line)}}
+	key := [2]hcl.Range{hcl.Range{Filename: origin.Filename, Start: hcl.Pos{Line: origin.Start.Line}, End: hcl.Pos{Line: max(origin.Start.Line, origin.End.Line)}}, origin.Caller}
 	if m.Mode == NoCauses || origin.Filename == "" || origin.Start.Line == 0 || m.isNoted[key] {
 		return
 	}
 	if m.isNoted == nil {
-		m.isNoted = map[hcl.Range]bool{}
+		m.isNoted = map[[2]hcl.Range]bool{}
 	}
 	origin.Path = strings.Clone(origin.Path) // It is part of a report, which would keep all of that in memory.
 	m.isNoted[key], m.findings = true, append(m.findings, origin)

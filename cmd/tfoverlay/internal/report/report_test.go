@@ -36,6 +36,10 @@ func newMapper(tb testing.TB) (*Mapper, *locate.Locator) {
 		"env/u/override.tf":                    {Data: []byte("# ééé\nlocals {\n  a = \"é\"\n}\n")},
 		`env/a&b "c"/main.tf`:                  {Data: []byte(main)},
 		`env/a&b "c"/"&_override.tf`:           {Data: []byte("locals { a = 2 }")},
+		"env/c,d/main.tf":                      {Data: []byte("locals {\n  a = 1\n  # main.tf:2\n}\n")},
+		"env/c,d/1,%_override.tf":              {Data: []byte("locals { a = 2 }")},
+		"env/p%20q r/main.tf":                  {Data: []byte(main)},
+		"env/p%20q r/override.tf":              {Data: []byte("locals { a = 2 }")},
 		"env/.terraform/modules/m/main.tf":     {Data: []byte("locals {\n  a = 1\n}\n")},
 		"env/.terraform/modules/m/override.tf": {Data: []byte("locals { a = 2 }")},
 	})
@@ -90,9 +94,19 @@ var reports = []struct{ why, in, want, warning string }{
 		want: "::error file=u/override.tf,line=3::a\n::error file=#x y_override.tf,line=4,endLine=5::b\n",
 	},
 	{
-		why:  "excerpts",
-		in:   "   2:   a = 1 # main.tf:2\n\t\t2  | # main.tf:2\n   2 [ # main.tf:2\n",
-		want: "   2:   a = 1 # main.tf:2\n\t\t2  | # main.tf:2\n   2 [ # main.tf:2\n",
+		why:  "an annotation with its properties in any order, and a name that needs escapes",
+		in:   "::warning title=a%2Cb,endLine=3,file=main.tf,col=3,line=2,endColumn=5::c\n::error file=c%2Cd/main.tf,line=2::e\n",
+		want: "::warning title=a%2Cb,endLine=5,file=#x y_override.tf,col=5,line=4,endColumn=5::c\n::error file=c%2Cd/1%2C%25_override.tf,line=1::e\n",
+	},
+	{
+		why:  "an excerpt that mentions a place, and lists whose items start with a number",
+		in:   " c,d/main.tf:3\n   3 [ # main.tf:2\n   4: main.tf:4\nfound:\n  1: main.tf:4\n  2 | main.tf:2\n",
+		want: " c,d/main.tf:3\n   3 [ # main.tf:2\n   4: main.tf:3\nfound:\n  1: main.tf:3\n  2 | #x y_override.tf:4\n",
+	},
+	{
+		why:  "Trivy's SARIF, which spells a space and %20 alike",
+		in:   `{"runs":[{"results":[{"locations":[{"physicalLocation":{"artifactLocation":{"uri":"p%20q%20r/main.tf"},"region":{"startLine":2}}}]}]}]}`,
+		want: `{"runs":[{"results":[{"locations":[{"physicalLocation":{"artifactLocation":{"uri":"p%20q%20r/override.tf"},"region":{"startLine":1}}}]}]}]}`,
 	},
 	{
 		why:  "Trivy's excerpt",

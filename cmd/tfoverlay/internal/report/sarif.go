@@ -13,14 +13,15 @@ import (
 // A sarifRun maps one run of a log.
 type sarifRun struct {
 	*Mapper
-	run   *node
-	tool  string
-	texts map[textKey]*indexedText
+	run      *node
+	tool     string
+	texts    map[textKey]*indexedText
+	repeated map[string]bool // the results that have been repeated, and each with a place
 }
 
 func mapSARIF(m *Mapper, root *node) {
 	for _, run := range root.get("runs").elements() {
-		r := sarifRun{m, run, run.get("tool", "driver", "name").text(), map[textKey]*indexedText{}}
+		r := sarifRun{m, run, run.get("tool", "driver", "name").text(), map[textKey]*indexedText{}, map[string]bool{}}
 		for _, part := range run.open('{') {
 			if part.key != "results" && part.key != "artifacts" {
 				r.mapWithin(part.node)
@@ -52,8 +53,8 @@ func (r *sarifRun) mapResult(result *node) (repeats []*node) {
 	origin, located := r.Locate(r.linesOf(first.get("region"), file.Reported))
 	r.mapWithin(result)
 	// Trivy starts a message with the path.
-	if rest, ok := strings.CutPrefix(message.text(), "Artifact: "+unescape(before)+"\n"); ok {
-		message.setText("Artifact: " + unescape(uri.text()) + "\n" + rest)
+	if rest, ok := strings.CutPrefix(message.text(), "Artifact: "+locate.Unescape(before)+"\n"); ok {
+		message.setText("Artifact: " + locate.Unescape(uri.text()) + "\n" + rest)
 	}
 	if !known || !located || r.Mode == NoCauses || result.get("kind").text() == "pass" {
 		return nil
@@ -153,9 +154,9 @@ func (r *sarifRun) fileOf(artifact *node) (file sarifFile, known bool) {
 		artifact = r.run.get("artifacts").at(index.number()).get("location")
 	}
 	file.uri, file.baseID = artifact.get("uri").text(), artifact.get("uriBaseId").text()
-	file.Base, file.From = unescape(r.baseOf(artifact)), tool.BaseOf(r.tool, tool.SARIF)
+	file.Base, file.From = locate.Unescape(r.baseOf(artifact)), tool.BaseOf(r.tool, tool.SARIF)
 	// Tools differ in whether they escape a path.
-	for _, file.Path = range []string{unescape(file.uri), file.uri} {
+	for _, file.Path = range []string{locate.Unescape(file.uri), file.uri} {
 		if r.Knows(file.Reported) {
 			return file, true
 		}
@@ -200,11 +201,4 @@ func (r *sarifRun) escapeLike(file sarifFile, p string) string {
 		scheme, p = "file://", rest
 	}
 	return scheme + strings.ReplaceAll((&url.URL{Path: p}).EscapedPath(), ":", "%3A")
-}
-
-func unescape(uri string) string {
-	if p, err := url.PathUnescape(uri); err == nil {
-		return p
-	}
-	return uri
 }

@@ -59,6 +59,7 @@ type streamer struct {
 
 func (m *Mapper) stream(out io.StringWriter, in *input) error {
 	s, text := streamer{Mapper: m, in: in, out: out}, textMapper{Mapper: m}
+	defer text.endFinding()
 	for atLineStart, binary := true, false; in.wait(0, true); {
 		if atLineStart && !binary && s.takeDocument() {
 			continue

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -20,11 +21,10 @@ const (
 
 var (
 	// A mention is the end of a configuration file's name, and then any of
-	// ":1", ":1-2", ": 1-2", " line 1", ":1:5", ":1,5-9", ":1,5-2,9" and, as in
-	// GitHub's annotations, ",line=1,endLine=2".
+	// ":1", ":1-2", ": 1-2", " line 1", ":1:5", ":1,5-9" and ":1,5-2,9".
 	mention = regexp.MustCompile(`(\.t(?:f|ofu)(?:\.json)?(?:(?:\.replaced)?\.tf)*)\b` +
-		`(?:` + colours + `(?:: ?| line |,line=)` + number +
-		`(?:` + colours + `(?:(?:-|,endLine=)` + number + `|:` + number + `|,` + number + `-` + number + `(?:,` + number + `)?))?)?`)
+		`(?:` + colours + `(?:: ?| line )` + number +
+		`(?:` + colours + `(?:-` + number + `|:` + number + `|,` + number + `-` + number + `(?:,` + number + `)?))?)?`)
 
 	// An excerpt starts with its line number: "7: a", "7 | a" or "7 [ a". The groups are the
 	// blanks before the number, the number, and the blanks after it.
@@ -34,8 +34,9 @@ var (
 	colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 	// These match lines without their colours. A heading is what stands before the place that
 	// an excerpt is from, and an aside is a line between the two or within the excerpt.
-	heading = regexp.MustCompile(`^[│\s]*(File:|on)?\s*$`)
-	aside   = regexp.MustCompile(`^[│\s]*(via |Calling File:|Guide:|─|\.+\s*$|$)`)
+	heading      = regexp.MustCompile(`^[│\s]*(File:|on)?\s*$`)
+	aside        = regexp.MustCompile(`^[│\s]*(via |Calling File:|Guide:|─|\.+\s*$|$)`)
+	namesACaller = regexp.MustCompile(`^\s*(via .* \(module\.|Calling File:)`)
 	// A title starts the part of Trivy's report for one file, and gives its type.
 	title = regexp.MustCompile(`^\S.* \(([a-z-]+)\)\s*$`)
 	// A verdict starts a finding of Trivy or Checkov.
@@ -65,6 +66,8 @@ type textMapper struct {
 	// first is the first place with a line that was mapped, and quoted the one whose excerpt
 	// may come next.
 	first, quoted *move
+	// finding is the last that has failed, while the lines that name its callers may still come.
+	finding locate.Origin
 }
 
 // A move is a place in a report, with its origin.
@@ -99,17 +102,22 @@ func (t *textMapper) lines(text string) string {
 	for line := range strings.Lines(text) {
 		b.WriteString(t.line(line))
 	}
+	t.endFinding()
 	return b.String()
 }
 
 func (t *textMapper) line(line string) string {
-	if groups := excerpt.FindStringSubmatchIndex(line); groups != nil {
+	if groups := excerpt.FindStringSubmatchIndex(line); groups != nil && t.mayQuote(line) {
 		return t.Scrub(t.renumber(line, groups))
+	}
+	if parts := annotation.FindStringSubmatch(line); parts != nil {
+		return parts[1] + t.annotate(parts[2]) + t.line(parts[3])
 	}
 	plain := uncoloured(line)
 	isAside := aside.MatchString(plain)
 	if !isAside {
 		t.quoted = nil
+		t.endFinding()
 	}
 	if v := verdict.FindStringSubmatch(plain); v != nil {
 		t.passed, t.header = v[1] == "PASS" || v[1] == "SKIPP", ""
@@ -131,6 +139,9 @@ func (t *textMapper) line(line string) string {
 		text, mv := t.mention(line[:groups[1]], done, groups, line[groups[1]:])
 		if mv != nil && done == 0 && !isAside {
 			t.found(mv, line[:groups[2*extension+1]-len(mv.at.Path)])
+		}
+		if mv != nil && done == 0 && namesACaller.MatchString(plain) {
+			t.finding.Caller = mv.origin.Range
 		}
 		b.WriteString(text)
 		done = groups[1]
@@ -155,15 +166,24 @@ func (t *textMapper) found(mv *move, before string) {
 		t.quoted = mv
 	}
 	if !t.passed {
-		t.noteFinding(mv.origin)
+		t.finding = mv.origin
 	}
+}
+
+func (t *textMapper) endFinding() {
+	t.noteFinding(t.finding)
+	t.finding = locate.Origin{}
+}
+
+// mayQuote reports whether a line that starts with a number can be part of an excerpt. One that names
+// a place which the quoted file does not mention is an item of a list.
+func (t *textMapper) mayQuote(line string) bool {
+	place := mention.FindString(uncoloured(line))
+	return t.quoted != nil && (place == "" || bytes.Contains(t.ViewText(t.quoted.at.StartingLike(t.quoted.origin)), []byte(place)))
 }
 
 // renumber gives a line of an excerpt its number on disk, and keeps its columns if it can.
 func (t *textMapper) renumber(line string, groups []int) string {
-	if t.quoted == nil {
-		return line
-	}
 	old, _ := strconv.Atoi(line[groups[4]:groups[5]])
 	number, remark := t.moveExcerptLine(t.quoted.at.StartingLike(t.quoted.origin), old, t.quoted.origin)
 	start, end := groups[2], groups[5]

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -80,8 +81,12 @@ func emptyTrivyResult(like *node, target string) *node {
 // or "" if it has none.
 func moveTrivyFinding(m *Mapper, finding *node, file locate.Reported) string {
 	cause := cmp.Or(finding.get("CauseMetadata"), finding)
+	var caller hcl.Range
 	for _, o := range cause.get("Occurrences").elements() {
-		m.moveLines(o.get("Filename"), o.get("Location", "StartLine"), o.get("Location", "EndLine"), file)
+		at, ok := m.moveLines(o.get("Filename"), o.get("Location", "StartLine"), o.get("Location", "EndLine"), file)
+		if ok && strings.HasPrefix(o.get("Resource").text(), "module.") {
+			caller = at.Range
+		}
 	}
 	if offset := finding.get("Offset"); offset.number() > 0 { // A secret has one.
 		at := file
@@ -102,6 +107,7 @@ func moveTrivyFinding(m *Mapper, finding *node, file locate.Reported) string {
 		}
 	}
 	if finding.get("Status").text() != "PASS" {
+		origin.Caller = caller
 		m.noteFinding(origin)
 	}
 	return origin.Path

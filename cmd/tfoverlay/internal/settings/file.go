@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
@@ -53,6 +54,9 @@ func (s *Settings) keys() []key {
 	}
 }
 
+// loneCR matches a line end that hcl does not take for one. A comment would run on over it.
+var loneCR = regexp.MustCompile(`\r\n?`)
+
 // Read adds the settings of a file. What is set already wins, and lists add up. An error names
 // the line that is wrong.
 func (s *Settings) Read(file string) error {
@@ -65,7 +69,7 @@ func (s *Settings) Read(file string) error {
 	if err != nil {
 		return err
 	}
-	parsed, diags := hclsyntax.ParseConfig(text, file, hcl.InitialPos)
+	parsed, diags := hclsyntax.ParseConfig(loneCR.ReplaceAll(text, []byte("\n")), file, hcl.InitialPos)
 	if diags.HasErrors() {
 		return diags[0]
 	}

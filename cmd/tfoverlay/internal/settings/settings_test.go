@@ -34,7 +34,7 @@ func TestAFileWithEveryKey(t *testing.T) {
 	stored, err := os.ReadFile("testdata/every-key.hcl")
 	must(t, err)
 	text := strings.ReplaceAll(string(stored), "\r\n", "\n")
-	for _, text := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
+	for _, text := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r")} {
 		s := New()
 		dir, err := read(t, &s, text)
 		must(t, err)

@@ -18,6 +18,7 @@ var checkov = profile{
 		{names: "--file -f", takes: several, role: Scan, key: "file"},
 		{names: "--repo-root-for-plan-enrichment", role: Scan, key: "repo-root-for-plan-enrichment"},
 		{names: "--skip-path", role: SkipPaths, patterns: regexps{}, key: "skip-path"},
+		{names: "--skip-check", takes: commas, role: Waive, patterns: checkPatterns{}, variable: "CKV_SKIP_CHECK", key: "skip-check"},
 		{names: "--output-file-path", takes: commas, role: Report, key: "output-file-path"},
 		{names: "--external-modules-download-path", variable: "EXTERNAL_MODULES_DIR", key: "external-modules-download-path"},
 		{names: "--download-external-modules", variable: "DOWNLOAD_EXTERNAL_MODULES", key: "download-external-modules"},
@@ -31,7 +32,7 @@ var checkov = profile{
 	takesValue: `--baseline --bc-api-key --block-list-secret-scan --branch -b --ca-certificate -ca --check -c --config-file --create-config
 		--custom-tool-name --docker-image --dockerfile-path --evaluate-variables --external-checks-git --hard-fail-on --image --mask
 		--output -o --policy-metadata-filter --policy-metadata-filter-exception --prisma-api-url --repo-id --secrets-history-timeout
-		--secrets-scan-file-type --skip-check --skip-cve-package --soft-fail-on --summary-position`,
+		--secrets-scan-file-type --skip-cve-package --soft-fail-on --summary-position`,
 	takesNone: `--add-check --compact --create-baseline --deep-analysis --enable-secret-scan-all-files
 		--include-all-checkov-policies --list -l --no-cert-verify --no-fail-on-crash --output-baseline-as-skipped --output-bc-ids --quiet
 		--run-all-external-checks --scan-secrets-history --show-config --skip-download --skip-resources-without-violations
@@ -165,7 +166,16 @@ func (regexps) matches(pattern, _, _, file string) bool {
 }
 
 func (regexps) extend(pattern, suffix string) string {
-	return strings.TrimSuffix(pattern, "$") + regexp.QuoteMeta(suffix) + "$"
+	return strings.ReplaceAll(pattern, "$", regexp.QuoteMeta(suffix)+"$") // Without that, it matches a longer name already.
+}
+
+// checkPatterns are the values of --skip-check, of which one like ID:REGEX is only for some paths.
+type checkPatterns struct{ regexpsInScan }
+
+func (checkPatterns) matches(value, _, scan, file string) bool {
+	_, pattern, hasPaths := strings.Cut(value, ":")
+	matched, _ := regexp.MatchString(pattern, strings.TrimPrefix(file, scan))
+	return hasPaths && matched
 }
 
 // inTwin keeps a pattern from seeing the twin's own path, which starts every absolute
