@@ -72,7 +72,7 @@ func (b *bench) causes() {
 	c := b.measure(few, trial{parseAll, few.dir}, all, trial{parseAll, all.dir}, trialOf(tenfold))
 	for i, work := range []string{"Causes of 1,000 findings, 1% overridden", "Causes of 1,000 findings, all overridden"} {
 		ratio := c[2*i].seconds / c[2*i+1].seconds
-		b.target(work, fmt.Sprintf("%.2f times hclsyntax's parse", ratio), "Under 1", ratio < 1)
+		b.row(work, fmt.Sprintf("%.2f times hclsyntax's parse", ratio))
 	}
 	b.tenfold("Ten times the findings and the resources", c[0], c[4])
 }

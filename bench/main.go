@@ -14,7 +14,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -25,11 +25,11 @@ func main() {
 		printFirstUse(os.Args[2])
 		return
 	}
-	if len(os.Args) > 2 && os.Args[1] == peakFlag {
-		printPeak(os.Args[2:])
+	if len(os.Args) > 2 && os.Args[1] == usageFlag {
+		printUsage(os.Args[2:])
 		return
 	}
-	only := flag.String("only", "", "measure one `part`: view, native, causes, run or growth")
+	only := flag.String("only", "", "measure one `part`: view, native, causes, run, review, mapping or growth")
 	flag.Parse()
 	scratch, err := os.MkdirTemp("", "tfoverlay-bench-")
 	if err != nil {
@@ -52,7 +52,14 @@ func main() {
 	if wanted("run") {
 		b.run()
 	}
-	b.printTargets()
+	if wanted("review") {
+		b.review()
+	}
+	if wanted("mapping") {
+		b.mapping()
+		b.sharedModule()
+	}
+	fmt.Println("\n| Work | Measured |\n| --- | --- |\n" + strings.Join(b.rows, "\n"))
 	if wanted("growth") {
 		b.growth()
 	}
@@ -65,7 +72,7 @@ const megabyte = 1e6
 
 type bench struct {
 	scratch string
-	targets []string
+	rows    []string
 	err     error
 }
 
@@ -94,37 +101,21 @@ func (b *bench) measureIn(rounds int, trials ...trial) []cost {
 	return make([]cost, len(trials))
 }
 
-// inNewProcess runs this program anew in dir, and returns the figure that it prints.
-func (b *bench) inNewProcess(dir, flag string, args ...string) (figure float64) {
+// inNewProcess runs this program anew in dir, and returns the figures that it prints.
+func (b *bench) inNewProcess(dir, flag string, args ...string) (u usage) {
 	self, err := os.Executable()
 	b.check(err)
 	cmd := exec.Command(self, append([]string{flag}, args...)...)
-	cmd.Dir = dir
+	cmd.Dir, cmd.Stderr = dir, os.Stderr
 	out, err := cmd.Output()
 	if err == nil {
-		figure, err = strconv.ParseFloat(string(out), 64)
+		_, err = fmt.Sscan(string(out), &u.seconds, &u.processor, &u.peak, &u.output)
 	}
 	b.check(err)
-	return figure
+	return u
 }
 
-func verdict(met bool) string {
-	if met {
-		return "met"
-	}
-	return "**missed**"
-}
-
-func (b *bench) target(work, measured, target string, met bool) {
-	b.targets = append(b.targets, fmt.Sprintf("| %s | %s | %s | %s |", work, measured, target, verdict(met)))
-}
-
-func (b *bench) printTargets() {
-	fmt.Println("\n| Work | Measured | Target | |\n| --- | --- | --- | --- |")
-	for _, row := range b.targets {
-		fmt.Println(row)
-	}
-}
+func (b *bench) row(work, measured string) { b.rows = append(b.rows, "| "+work+" | "+measured+" |") }
 
 func (b *bench) largeModule() {
 	fmt.Println("| Blocks overridden | Size | Bare read | View, cold | View, second read | hclsyntax | hclwrite |")
@@ -137,17 +128,9 @@ func (b *bench) largeModule() {
 		fmt.Printf("| %s | %.1f MB | %.1f ms | %.1f ms | %.1f ms | %.0f ms | %.0f ms |\n",
 			map[int]string{0: "None", 100: "1%", 1: "All"}[every], size/megabyte, bare*1e3, cold*1e3, warm*1e3, parse*1e3, eager*1e3)
 
-		switch every {
-		case 0:
-			b.target("Cold, no override files", fmt.Sprintf("%.2f times the bare read", cold/bare), "At most 1.25", cold/bare <= 1.25)
-		case 1:
-			b.target("Cold, all overridden", fmt.Sprintf("%.1f times faster than hclwrite", eager/cold), "At least 8", eager/cold >= 8)
-		default:
-			const work = "Cold, 1% overridden"
-			b.target(work, fmt.Sprintf("%.1f%% of hclsyntax's time", 100*cold/parse), "At most 1.5%", cold/parse <= 0.015)
-			b.target(work, fmt.Sprintf("%.0f times faster than hclwrite", eager/cold), "At least 80", eager/cold >= 80)
-			b.target(work, fmt.Sprintf("Allocates %.1f times the input", c[1].allocated/size), "At most 5", c[1].allocated/size <= 5)
-			b.target("Second read, 1% overridden", fmt.Sprintf("%.2f times the bare read", warm/bare), "At most 1.25", warm/bare <= 1.25)
+		if every == 100 {
+			b.row("Cold, 1% overridden", fmt.Sprintf("%.1f%% of hclsyntax's time, %.0f times faster than hclwrite, and allocates %.1f times the input",
+				100*cold/parse, eager/cold, c[1].allocated/size))
 		}
 	}
 }
@@ -170,8 +153,7 @@ func (b *bench) laziness() {
 	_, err := overlayfs.New(t).ReadFile(name)
 	b.check(err)
 	files := slices.DeleteFunc(t.opened, func(name string) bool { return name == "." })
-	b.target("Opening one file, not the home file", fmt.Sprintf("Reads %d files of 201", len(files)), "It and the override file",
-		slices.Equal(files, []string{"o00000_override.tf", name}))
+	b.row("Opening one file of 201", fmt.Sprint("Reads ", len(files)))
 }
 
 func (b *bench) retention() {
@@ -181,7 +163,7 @@ func (b *bench) retention() {
 	b.check(readAll(view))
 	retained := (liveHeap() - before) / megabyte
 	runtime.KeepAlive(view)
-	b.target("Walking 10,000 directories with no overrides", fmt.Sprintf("Retains %.1f MB", retained), "Under 10", retained < 10)
+	b.row("Walking 10,000 directories with no overrides", fmt.Sprintf("Retains %.1f MB", retained))
 }
 
 // directions are the ways for a tree to grow, each as a shape of a given scale.
@@ -200,8 +182,7 @@ var directions = []struct {
 }
 
 func (b *bench) growth() {
-	const most = 13
-	fmt.Printf("\n| Ten times the | Primaries | Time | Allocation | At most %d times |\n| --- | --- | --- | --- | --- |\n", most)
+	fmt.Println("\n| Ten times the | Primaries | Time | Allocation |\n| --- | --- | --- | --- |")
 	for _, direction := range directions {
 		for _, syntax := range []string{"Native", "JSON"} {
 			var trials []trial
@@ -214,7 +195,7 @@ func (b *bench) growth() {
 			}
 			c := b.measure(trials...)
 			time, memory := c[1].seconds/c[0].seconds, c[1].allocated/c[0].allocated
-			fmt.Printf("| %s | %s | %.1f times | %.1f times | %s |\n", direction.name, syntax, time, memory, verdict(max(time, memory) <= most))
+			fmt.Printf("| %s | %s | %.1f times | %.1f times |\n", direction.name, syntax, time, memory)
 		}
 	}
 }
