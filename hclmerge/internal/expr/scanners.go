@@ -14,6 +14,21 @@ import (
 // which. Most of it is about Checkov, which has a parser of its own and drops a
 // file that this cannot read. That parser also takes no name beyond ASCII, no
 // exponent, no two signs in a row, and for, if and in only as keywords.
+//
+//	In JSON                                              Is written
+//	1e5                                                  100000
+//	The key if, for or in, or one beyond ASCII           In quotes
+//	A quote within a key                                 \u0022
+//	A template with quotes in a directive, or after an   As a heredoc
+//	object in an interpolation
+//	A literal ${ that is not soon closed                 \u0024{
+//	= << in a string                                     = \u003c<
+//	The colon of a waiver's marker in a string           \u003a
+//	An expression with comments, line ends, heredocs,    Without them, on one line
+//	~ markers or !!
+//	A reference with a name beyond ASCII                 Within "${}"
+//
+// "go test ./overlayfs -run Scanners -spellings 1500" gives 12,000 generated values to the three scanners.
 
 // withoutExponent returns a JSON scalar with any number as a plain decimal.
 func withoutExponent(scalar string) string {
