@@ -38,7 +38,7 @@ type Change struct {
 	// set if the base or any override sets either flag to anything but false, even if
 	// a later override clears it. It is also set if the flag could be in a file that
 	// was not merged: a primary that is unreadable or broken, or a .tofu file where a
-	// dialect is needed.
+	// dialect is needed. A view of a tree also sets it for a module's input to such a variable.
 	Sensitive bool
 }
 

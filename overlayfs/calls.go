@@ -59,7 +59,7 @@ func (o *overlay) newGraph(root string, mayRead func(dir string) bool, visit fun
 func (g *graph) changesIn(dir string) []hclmerge.Change {
 	if _, ok := g.changes[dir]; !ok {
 		g.changes[dir] = g.directory(dir, nil).module.Explain()
-		g.ignoreUnknownInputs(g.changes[dir])
+		g.completeInputs(g.changes[dir])
 	}
 	return g.changes[dir]
 }

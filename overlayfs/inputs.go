@@ -18,24 +18,37 @@ import (
 // metaArguments are the names in a module block that are not inputs.
 var metaArguments = []string{"source", "version", "count", "for_each", "providers", "depends_on", "lifecycle", "ignore_nested_deprecations", "_"}
 
-// unknownInput returns the name that a change sets, and the variables of the module, if it is an input
-// which the called module lacks. Otherwise it returns "".
-func (g *graph) unknownInput(c hclmerge.Change) (name string, variables []string) {
+// input returns the name that a change sets and the directory of the called module, if it is an input
+// of a module on disk. Otherwise it returns "".
+func (g *graph) input(c hclmerge.Change) (name, callee string) {
 	parts := strings.Split(c.Address, ".")
 	if len(parts) != 3 || parts[0] != "module" || slices.Contains(metaArguments, parts[2]) || g.callees[[2]string{c.Dir, parts[1]}] == "" {
-		return "", nil
+		return "", ""
 	}
-	variables, isWhole := g.Variables(g.callees[[2]string{c.Dir, parts[1]}])
-	if !isWhole || slices.Contains(variables, parts[2]) {
-		return "", nil
-	}
-	return parts[2], variables
+	return parts[2], g.callees[[2]string{c.Dir, parts[1]}]
 }
 
-func (g *graph) ignoreUnknownInputs(changes []hclmerge.Change) {
+// unknownInput is like input for one that the module lacks, and returns the module's variables.
+func (g *graph) unknownInput(c hclmerge.Change) (name string, variables []string) {
+	name, callee := g.input(c)
+	if name == "" {
+		return "", nil
+	}
+	variables, isWhole := g.Variables(callee)
+	if !isWhole || slices.Contains(variables, name) {
+		return "", nil
+	}
+	return name, variables
+}
+
+// completeInputs adds to some changes what only the called modules know.
+func (g *graph) completeInputs(changes []hclmerge.Change) {
 	for i, c := range changes {
+		if name, callee := g.input(c); name != "" {
+			changes[i].Sensitive = g.IsSensitive(callee, name)
+		}
 		if name, _ := g.unknownInput(c); name != "" {
-			changes[i].Unused = append(c.Unused, c.Used...)
+			changes[i].Unused = slices.Concat(c.Unused, c.Used)
 			changes[i].Used, changes[i].Ignored, changes[i].Same = nil, slices.Clone(changes[i].Unused), false
 		}
 	}

@@ -33,7 +33,7 @@ func (o *overlay) explain(root string, mayRead func(dir string) bool) (changes [
 		}
 	})
 	if slices.ContainsFunc(changes, func(c hclmerge.Change) bool { return strings.HasPrefix(c.Address, "module.") }) {
-		o.newGraph(root, mayRead, func(string, *listing) {}).ignoreUnknownInputs(changes)
+		o.newGraph(root, mayRead, func(string, *listing) {}).completeInputs(changes)
 	}
 	return changes
 }

@@ -2,8 +2,8 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -24,11 +24,11 @@ func checkOut(top, commit, temp string, dirs map[string]bool, without map[string
 	if err != nil {
 		return nil, err
 	}
-	c, err := revision.NewCheckout(top, commit, root, without)
-	for dir, deep := range dirs {
-		c.Want(dir, deep)
+	c := revision.NewCheckout(top, commit, root, without)
+	for _, dir := range slices.Sorted(maps.Keys(dirs)) { // One listing of a tree then serves all within it.
+		c.Want(dir, dirs[dir])
 	}
-	if err = cmp.Or(err, c.Write(looksAtDisk)); err != nil {
+	if err := c.Write(looksAtDisk); err != nil {
 		return nil, about("cannot check out the base", err)
 	}
 	return c, nil

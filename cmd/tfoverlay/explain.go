@@ -150,7 +150,7 @@ func (e *explainer) describe(c hclmerge.Change, shown func(string) string) expla
 	item := func(r hcl.Range, fate string) explainedItem {
 		value := e.valueAt(r)
 		// The d of optional(T, d) is a default too.
-		holdsValue := strings.HasSuffix(c.Address, ".default") || strings.HasSuffix(c.Address, ".value") ||
+		holdsValue := strings.HasPrefix(c.Address, "module.") || strings.HasSuffix(c.Address, ".default") || strings.HasSuffix(c.Address, ".value") ||
 			strings.HasSuffix(c.Address, ".type") && strings.Contains(value, "optional")
 		if c.Sensitive && holdsValue || isMarked {
 			value = "(sensitive)"

@@ -65,6 +65,8 @@ func (o *options) action(do func(args []string) error) func(*cobra.Command, []st
 		err := o.load(cmd, args)
 		if err == nil {
 			err = do(args)
+		} else if takesAScanner(cmd) {
+			_ = o.outer.NoteFailure("its settings have an error") // This run fails either way.
 		}
 		if i := (process.Interrupt{}); errors.As(err, &i) {
 			return &exit{status: i.Status()}

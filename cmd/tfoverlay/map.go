@@ -21,7 +21,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-const causesUsage = "note a finding's causes after it, also repeat a SARIF result at each cause, or tell none (default note)"
+const causesUsage = "note a finding's causes after it, also repeat a SARIF result at each cause, or omit them (default note)"
 
 func newMap(opts *options) *cobra.Command {
 	cmd := &cobra.Command{

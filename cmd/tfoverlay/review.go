@@ -58,7 +58,8 @@ type side struct {
 	*scan
 	findings []review.Finding
 	diags    hcl.Diagnostics
-	failed   bool // the scanner gave no report
+	unparsed []string // the files that the scanner could not parse
+	failed   bool     // the scanner gave no report
 }
 
 func (r *reviewer) review(argv []string) error {
@@ -98,7 +99,7 @@ func (r *reviewer) review(argv []string) error {
 				return r.scanBase(ctx, &base, tool.ReadInMirror(argv, cwd, c.Root), t, temp)
 			})
 			if err = sides.Wait(); err == nil {
-				diags = slices.Concat(work.diags, base.diags, renamed(maskedEdits(base.twin.Plan.Plan, t.Plan.Plan, base.twin.Tool.Mirror), work.shown))
+				diags = slices.Concat(work.diags, work.newlyUnparsed(&base), base.diags, renamed(maskedEdits(base.twin.Plan.Plan, t.Plan.Plan, base.twin.Tool.Mirror), work.shown))
 			}
 			return err
 		})
@@ -106,8 +107,11 @@ func (r *reviewer) review(argv []string) error {
 	if err != nil {
 		return err
 	}
+	if err := r.outer.NoteScan(); err != nil {
+		return err
+	}
 	if work.failed {
-		r.print(diags)
+		_ = r.report(diags) // It fails either way.
 		return fmt.Errorf("%s could not scan the work tree; to see why, put tfoverlay run -- before its command", inv.Name())
 	}
 	added := review.Added(base.findings, work.findings)
@@ -123,15 +127,26 @@ func (r *reviewer) review(argv []string) error {
 	return &exit{status: statusFailure}
 }
 
+// newlyUnparsed returns an error for each file that the scanner has passed over here, and not in the
+// base. Its findings would count as fixed.
+func (s *side) newlyUnparsed(base *side) (diags hcl.Diagnostics) {
+	for _, file := range s.unparsed {
+		if i := slices.Index(base.unparsed, file); i >= 0 {
+			base.unparsed = slices.Delete(base.unparsed, i, i+1)
+			continue
+		}
+		diags = append(diags, diagnostic.New(hclmerge.CodeNotScanned, fmt.Sprintf(
+			"The scanner cannot parse %s, and so checks none of it. Run terraform validate, or the scanner alone, to see why.", cmp.Or(file, "a file of this change"))))
+	}
+	return diags
+}
+
 // scanBase scans a checkout. Where the base has an error, its findings may be false, and excuse nothing.
 func (r *reviewer) scanBase(ctx context.Context, base *side, inv *tool.Invocation, work *twin.Twin, temp string) error {
 	inv.AskForFindings()
-	err := os.MkdirAll(inv.Dir, 0o700)
-	for _, name := range work.Trees { // A new directory is empty in the base.
-		_ = os.MkdirAll(disk.Mirrored(inv.Mirror, work.Plan.OnDisk(name)), 0o700) // Or the scan fails.
-	}
-	t, failure := r.in(inv.Mirror).planScan(inv)
-	if err = cmp.Or(err, failure); err == nil {
+	addEmpty(inv.Mirror, work)
+	t, err := r.in(inv.Mirror).planScan(inv)
+	if err == nil {
 		err = base.run(ctx, t, temp)
 	}
 	if err != nil {
@@ -151,6 +166,27 @@ func (r *reviewer) scanBase(ctx context.Context, base *side, inv *tool.Invocatio
 	return nil
 }
 
+// addEmpty gives a checkout an empty file or directory for each that the scanner is told to read, and
+// that only the work tree has. If this fails, so does the scan.
+func addEmpty(mirror string, work *twin.Twin) {
+	root, err := os.OpenRoot(mirror) // No link may lead a write to the disk.
+	if err != nil {
+		return
+	}
+	defer func() { _ = root.Close() }()
+	for _, name := range slices.Concat([]string{work.Dir}, work.Trees, work.Inputs) {
+		info, err := os.Stat(work.Plan.OnDisk(name))
+		if _, missing := root.Lstat(name); err != nil || missing == nil {
+			continue
+		}
+		if info.IsDir() {
+			_ = root.MkdirAll(name, 0o700)
+		} else if root.MkdirAll(path.Dir(name), 0o700) == nil {
+			_ = root.WriteFile(name, []byte(map[string]string{".json": "{}"}[path.Ext(name)]), 0o600)
+		}
+	}
+}
+
 // run scans a twin. It keeps the scanner's messages to itself, since they may quote a secret.
 func (s *side) run(ctx context.Context, t *twin.Twin, temp string) (err error) {
 	if temp, err = os.MkdirTemp(temp, disk.TempPrefix); err != nil {
@@ -159,14 +195,15 @@ func (s *side) run(ctx context.Context, t *twin.Twin, temp string) (err error) {
 	if s.scan, err = prepareScan(ctx, t, temp); err != nil {
 		return err
 	}
-	var output strings.Builder
-	s.cmd.Stdout, s.cmd.WaitDelay = &output, time.Second
+	var output, log strings.Builder
+	s.cmd.Stdout, s.cmd.Stderr, s.cmd.WaitDelay = &output, &log, time.Second
 	wait := s.audit(ctx)
 	if err := s.cmd.Start(); err != nil {
 		return about("cannot run "+s.cmd.Args[0], err)
 	}
 	defer context.AfterFunc(ctx, func() { _ = s.cmd.Process.Kill() })() // It may have ended.
 	_ = s.cmd.Wait()                                                    // Its status may be for its findings.
+	s.unparsed = t.Tool.Unparsed(output.String() + log.String())
 	findings, ok := review.Read(t, s.locator, output.String())
 	s.findings, s.failed, s.diags = findings, !ok || !s.cmd.ProcessState.Exited(), wait()
 	return nil

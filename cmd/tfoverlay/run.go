@@ -36,8 +36,9 @@ on the disk as ever, and each scanner that it starts from PATH reads the view.`,
 		Example: `  tfoverlay run -- trivy config .
   tfoverlay run -- make scan
   tfoverlay run --scanner kics -- kics scan -p infra`,
-		Args: cobra.MinimumNArgs(1),
-		RunE: opts.action(func(argv []string) error { return (&runner{options: opts, signals: process.Signals()}).run(argv) }),
+		SuggestFor: []string{"exec"},
+		Args:       cobra.MinimumNArgs(1),
+		RunE:       opts.action(func(argv []string) error { return (&runner{options: opts, signals: process.Signals()}).run(argv) }),
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringArrayVar(&opts.Scanners, "scanner", nil, "treat the program `NAME` as a scanner too")

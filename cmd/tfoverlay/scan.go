@@ -85,7 +85,9 @@ func (s *scan) shown(name string) string { return s.twin.Plan.Rel(s.twin.Dir, na
 func (s *scan) audit(ctx context.Context) func() hcl.Diagnostics {
 	ofView, dropped := make(chan hcl.Diagnostics, 1), make(chan hcl.Diagnostics, 1)
 	go func() { ofView <- audit.Diagnostics(s.twin) }()
-	go func() { dropped <- audit.Dropped(ctx, s.twin, s.cmd, s.temp) }()
+	go func() {
+		dropped <- append(audit.Dropped(ctx, s.twin, s.cmd, s.temp), audit.Unexpanded(ctx, s.twin, s.cmd)...)
+	}()
 	return func() hcl.Diagnostics {
 		return renamed(slices.Concat(<-ofView, <-dropped, s.cache.Diagnostics(), s.locator.Diagnostics()), s.shown)
 	}

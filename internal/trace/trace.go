@@ -23,6 +23,8 @@ type Graph interface {
 	Constant(at hcl.Range) (text string, ok bool)
 	// Variables returns the names that a module declares, if all of its files can be read.
 	Variables(dir string) (names []string, ok bool)
+	// IsSensitive reports whether any file of a module marks a variable as sensitive or ephemeral.
+	IsSensitive(dir, variable string) bool
 }
 
 // A Module is an *hclmerge.Module, which this package cannot name without an import cycle.

@@ -25,6 +25,14 @@ func (g *Graph) Variables(dir string) (names []string, ok bool) {
 	return names, m.isWhole
 }
 
+// IsSensitive reports whether any file of a module marks a variable as sensitive or ephemeral.
+func (g *Graph) IsSensitive(dir, variable string) bool {
+	isSet := func(flag *item) bool { return string(flag.Value.Bytes()) != "false" }
+	return slices.ContainsFunc(g.module(dir).declared(address{kind: "variable", name: variable}), func(block *item) bool {
+		return slices.ContainsFunc(block.settings("sensitive", "ephemeral"), isSet)
+	})
+}
+
 // Constant returns the value of the argument at a range, if that is text made only of local values
 // and of the defaults of a root module. It evaluates no function and no operator, so no input is costly.
 func (g *Graph) Constant(at hcl.Range) (text string, ok bool) {

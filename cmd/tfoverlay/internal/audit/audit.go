@@ -3,14 +3,12 @@
 package audit
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
@@ -64,25 +62,6 @@ func checkDialects(t *twin.Twin) (diags hcl.Diagnostics) {
 		if tofu >= 0 && hasTF && t.Plan.Options.Dialect == 0 && d.Override == "" && !isInstalled(d.Name) {
 			diags = append(diags, diagnostic.In(hclmerge.CodeDialectUnset, names[tofu], "Only OpenTofu reads this file, and scanners differ on it. "+
 				"Pass --dialect=opentofu to have it scanned, or --dialect=terraform to leave it out."))
-		}
-	}
-	return diags
-}
-
-// checkTfvars returns an error for each overridden default that the scanner takes for the variable's
-// value, though a tfvars file beats it.
-func checkTfvars(t *twin.Twin) (diags hcl.Diagnostics) {
-	isTfvars := func(f *plan.File) bool { return strings.Contains(f.Name, ".tfvars") }
-	for _, d := range t.Plan.Dirs() {
-		if !t.Tool.SkipsTfvars || !d.Merged() || t.Plan.IsCalled(d.Name) || isInstalled(d.Name) || !slices.ContainsFunc(d.Files, isTfvars) {
-			continue
-		}
-		for _, c := range t.Plan.Changes(d.Name) {
-			if c.BeatenBy != nil && !slices.Contains(t.Inputs, c.BeatenBy.Filename) {
-				file := t.Plan.Rel(t.Dir, c.BeatenBy.Filename)
-				diags = append(diags, diagnostic.At(hclmerge.CodeOutsideView, c.Used[0],
-					fmt.Sprintf("The scanner takes this default for the value, but %s beats it. Give the scanner --tf-vars %[1]s.", file)))
-			}
 		}
 	}
 	return diags

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"os"
@@ -27,6 +28,10 @@ func checkPassedOver(t *twin.Twin) (diags hcl.Diagnostics) {
 		sources := t.Plan.Sources(name)
 		if why := t.PassesOver(name, sources, t.Plan.IsCalled(path.Dir(name))); why != "" {
 			diags = append(diags, diagnostic.In(hclmerge.CodeNotScanned, sources[0], why))
+		}
+		if block := t.Tool.UnknownBlock; block != "" && !t.Tool.OnlySecrets && bytes.Contains(append([]byte("\n"), t.Plan.File(name).Text...), []byte("\n"+block+" {")) {
+			diags = append(diags, diagnostic.In(hclmerge.CodeNotScanned, sources[0],
+				"The scanner knows no "+block+" block, and so checks none of this file. Move that block to a file of its own."))
 		}
 	}
 	return diags

@@ -54,7 +54,7 @@ func (m *Mapper) Findings() []locate.Origin {
 func (m *Mapper) noteFinding(origin locate.Origin) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	key := [2]hcl.Range{hcl.Range{Filename: origin.Filename, Start: hcl.Pos{Line: origin.Start.Line}, End: hcl.Pos{Line: max(origin.Start.Line, origin.End.Line)}}, origin.Caller}
+	key := [2]hcl.Range{{Filename: origin.Filename, Start: hcl.Pos{Line: origin.Start.Line}, End: hcl.Pos{Line: max(origin.Start.Line, origin.End.Line)}}, origin.Caller}
 	if m.Mode == NoCauses || origin.Filename == "" || origin.Start.Line == 0 || m.isNoted[key] {
 		return
 	}

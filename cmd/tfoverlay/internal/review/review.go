@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,11 @@ type Finding struct {
 	Fingerprint string
 
 	identity, text string
-	dirs           []string // the modules that it passes through
+	// A vague finding has an address that lacks its block or its key, which the scanner may give for the
+	// same finding elsewhere. The two are alike in loose.
+	isVague bool
+	loose   string
+	dirs    []string // the modules that it passes through
 }
 
 // Read returns the findings in a scanner's output, in order of place. It reports false if the scan failed.
@@ -66,6 +71,8 @@ func reported(p tool.Place) locate.Reported {
 	return locate.Reported{Path: p.Path, Start: hcl.Pos{Line: p.First}, End: hcl.Pos{Line: p.Last}}
 }
 
+var lastKey = regexp.MustCompile(`\[("[^"]*"|\d+)\]$`)
+
 func (r reader) read(from tool.Finding) Finding {
 	f := Finding{Finding: from}
 	for _, p := range append([]tool.Place{f.Place}, f.Callers...) {
@@ -91,6 +98,11 @@ func (r reader) read(from tool.Finding) Finding {
 		f.Subject += f.text
 	case !f.IsOfModule:
 		f.Address = f.Calls + cmp.Or(f.Block, r.blockAt(f.Place))
+	}
+	f.isVague = f.IsTerraform && f.Block == "" && (f.Calls != "" || f.Address == "")
+	f.loose = fmt.Sprintf("%q", []string{f.Check, f.Root, lastKey.ReplaceAllString(f.Address, "")})
+	if f.Calls+f.Block == "" {
+		f.loose = fmt.Sprintf("%q", []string{f.Check, f.Root, f.Subject})
 	}
 	if f.Address != f.Calls {
 		f.Subject = ""
@@ -145,22 +157,28 @@ func Trusted(findings []Finding, doubted map[string]bool) []Finding {
 }
 
 // Added returns those of now that no finding of before excuses. Each excuses one. Of several that are
-// the same, it excuses one with the same text first.
+// the same, it excuses one with the same text first, and a vague one last.
 func Added(before, now []Finding) []Finding {
-	for _, keyOf := range []func(Finding) string{
-		func(f Finding) string { return f.identity + f.text },
-		func(f Finding) string { return f.identity },
-	} {
-		before, now = without(before, now, keyOf), without(now, before, keyOf)
+	withText := func(f Finding) string { return f.identity + f.text }
+	identity := func(f Finding) string { return f.identity }
+	loose := func(f Finding) string { return f.loose }
+	ifVague := func(f Finding) string {
+		if f.isVague {
+			return f.loose
+		}
+		return ""
+	}
+	for _, key := range [][2]func(Finding) string{{withText, withText}, {identity, identity}, {ifVague, loose}, {loose, ifVague}} {
+		before, now = without(before, now, key[0], key[1]), without(now, before, key[1], key[0])
 	}
 	return now
 }
 
 // without returns some findings, less one for each of some others that has its key.
-func without(findings, others []Finding, keyOf func(Finding) string) []Finding {
+func without(findings, others []Finding, keyOf, otherKeyOf func(Finding) string) []Finding {
 	counts := map[string]int{}
 	for _, f := range others {
-		counts[keyOf(f)]++
+		counts[otherKeyOf(f)]++
 	}
 	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
 		counts[keyOf(f)]--

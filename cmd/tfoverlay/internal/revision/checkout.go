@@ -2,9 +2,11 @@ package revision
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
@@ -22,6 +24,8 @@ type Checkout struct {
 	Root string
 
 	top, commit string
+	without     map[string]bool
+	err         error              // the first in listing the commit
 	env         []string           // makes git write to the checkout, with an index of its own
 	entries     map[string][]entry // by directory
 	opened      map[string]bool    // the directories so far, and whether each has all below it
@@ -30,24 +34,39 @@ type Checkout struct {
 }
 
 // An entry is a line of git ls-tree.
-type entry struct{ mode, object, name, line string }
+type entry struct{ mode, object, name string }
 
 // The modes of the entries that are no regular files.
 const treeMode, linkMode, submoduleMode = "040000", "120000", "160000"
 
-// NewCheckout lists a commit of the work tree top, less some files. Root is a new directory.
-func NewCheckout(top, commit, root string, without map[string]bool) (*Checkout, error) {
+// NewCheckout starts one of a commit of the work tree top, less some files. Root is a new directory.
+func NewCheckout(top, commit, root string, without map[string]bool) *Checkout {
 	gitDir, err := git(top, nil, "", "rev-parse", "--absolute-git-dir")
-	listing, failure := git(top, nil, "", "ls-tree", "-r", "-t", "-z", commit)
-	c := &Checkout{Root: root, top: top, commit: commit, entries: map[string][]entry{}, opened: map[string]bool{}}
+	c := &Checkout{Root: root, top: top, commit: commit, without: without, err: err, entries: map[string][]entry{}, opened: map[string]bool{}}
 	c.env = []string{"GIT_DIR=" + strings.TrimSuffix(gitDir, "\n"), "GIT_WORK_TREE=" + c.path("."), "GIT_INDEX_FILE=" + root + "." + commit}
+	return c
+}
+
+// list reads the entries of a directory whose parent has been listed, and with deep all those below it.
+func (c *Checkout) list(dir string, deep bool) {
+	isIt := func(e entry) bool { return e.name == dir && e.mode == treeMode }
+	if dir != "." && !slices.ContainsFunc(c.entries[path.Dir(dir)], isIt) {
+		return
+	}
+	args := []string{"ls-tree", "-z", c.commit + ":./" + dir}
+	if deep {
+		args = slices.Insert(args, 1, "-r", "-t")
+	}
+	listing, err := git(c.top, nil, "", args...)
+	entries := map[string][]entry{}
 	for _, line := range split(listing) {
 		details, name, _ := strings.Cut(line, "\t")
-		if !without[filepath.Join(top, name)] {
-			c.entries[path.Dir(name)] = append(c.entries[path.Dir(name)], entry{details[:6], details[strings.LastIndexByte(details, ' ')+1:], name, line})
+		if name = path.Join(dir, name); !c.without[filepath.Join(c.top, name)] {
+			entries[path.Dir(name)] = append(entries[path.Dir(name)], entry{details[:6], details[strings.LastIndexByte(details, ' ')+1:], name})
 		}
 	}
-	return c, cmp.Or(err, failure)
+	maps.Copy(c.entries, entries)
+	c.err = cmp.Or(c.err, err)
 }
 
 func (c *Checkout) path(name string) string { return disk.Mirrored(c.Root, filepath.Join(c.top, name)) }
@@ -68,6 +87,9 @@ func (c *Checkout) want(dir string, deep bool) {
 	}
 	c.opened[dir] = deep
 	c.want(path.Dir(dir), false)
+	if isListed := dir != "." && c.opened[path.Dir(dir)]; !isListed {
+		c.list(dir, deep)
+	}
 	for _, e := range c.entries[dir] {
 		switch {
 		case e.mode == treeMode && deep:
@@ -99,7 +121,7 @@ func (c *Checkout) Write(looksAtDisk bool) error {
 	if err == nil {
 		c.linkTheRest()
 	}
-	return err
+	return cmp.Or(err, c.err)
 }
 
 func (c *Checkout) writePending() error {
@@ -108,7 +130,7 @@ func (c *Checkout) writePending() error {
 	var objects, lines, names strings.Builder
 	for _, e := range entries {
 		objects.WriteString(e.object + "\n")
-		lines.WriteString(e.line + "\x00")
+		lines.WriteString(e.mode + " " + e.object + "\t" + e.name + "\x00")
 		names.WriteString(e.name + "\x00")
 	}
 	// To pack them has a partial clone fetch all that it lacks at once, where a checkout would fetch each.
@@ -176,9 +198,13 @@ func (c *Checkout) linkTheRest() {
 // addSubmodule copies the work tree's, if that is at the same commit.
 func (c *Checkout) addSubmodule(e entry) {
 	dir := filepath.Join(c.top, e.name)
+	if disk.WorkTree(dir) != dir { // It is not checked out.
+		return
+	}
 	if head, _ := git(dir, nil, "", "rev-parse", "HEAD"); strings.TrimSpace(head) == e.object {
 		_ = os.CopyFS(c.path(e.name), os.DirFS(dir))
-	} else if inner, err := NewCheckout(dir, e.object, c.Root, nil); err == nil {
+	} else {
+		inner := NewCheckout(dir, e.object, c.Root, nil)
 		inner.want(".", true)
 		_ = inner.Write(false)
 	}

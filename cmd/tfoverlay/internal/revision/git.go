@@ -42,8 +42,8 @@ func split(output string) []string {
 func Ignored(paths []string) map[string]bool {
 	byTop, ignored := map[string][]string{}, map[string]bool{}
 	for _, p := range paths {
-		top := disk.WorkTree(filepath.Dir(p))
-		if name, _ := disk.Within(top, p); top != "" {
+		top := disk.WorkTree(p)
+		if name, _ := disk.Within(top, p); top != "" && top != p { // What a repository around it ignores is no matter.
 			byTop[top] = append(byTop[top], "./"+name+"\x00")
 		}
 	}

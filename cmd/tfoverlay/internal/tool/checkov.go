@@ -46,6 +46,7 @@ var checkov = profile{
 	needs:    Needs{JSON: KeepRejected, Rejects: []string{"for", "if"}, Secrets: true},
 	ask:      askCheckov,
 	findings: checkovFindings,
+	unparsed: regexp.MustCompile(`"parsing_errors": (\d{1,6})`),
 	from:     FromScan,
 	fromIn:   map[Format]Base{SARIF: FromStartOrAbove, GitLabSAST: FromStartOrAbove},
 }

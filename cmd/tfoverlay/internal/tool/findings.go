@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -20,6 +21,8 @@ type Finding struct {
 	Calls, Block string
 	// IsTerraform says that it is about what the configuration means, and not about some text.
 	IsTerraform bool
+	// IsOfItem says that it is about an argument or a nested block, as far as the report tells.
+	IsOfItem bool
 	// IsOfModule says that it is about all of its module, wherever it stands.
 	IsOfModule bool
 	// Subject tells it from others where no address does. It is not to be shown.
@@ -49,8 +52,28 @@ func (inv *Invocation) AskForFindings() bool {
 
 // force gives a flag, by all its names, a value that beats any other.
 func (inv *Invocation) force(value string, names ...string) {
-	inv.options = slices.DeleteFunc(inv.options, func(o *option) bool { return slices.Contains(names, o.name()) })
+	inv.drop(names...)
 	inv.supply(flag{names: names[0]}, nil, "").set([]string{value})
+}
+
+func (inv *Invocation) drop(names ...string) {
+	inv.options = slices.DeleteFunc(inv.options, func(o *option) bool { return slices.Contains(names, o.name()) })
+}
+
+// Unparsed returns the paths of the files that a program has passed over for a syntax error, given all
+// that it printed when asked for its findings. A file that it does not name is "".
+func (inv *Invocation) Unparsed(printed string) (paths []string) {
+	if inv.profile.unparsed == nil {
+		return nil
+	}
+	for _, match := range inv.profile.unparsed.FindAllStringSubmatch(printed, -1) {
+		if n, err := strconv.Atoi(match[1]); err == nil {
+			paths = append(paths, make([]string, n)...)
+		} else if !slices.Contains(paths, match[1]) {
+			paths = append(paths, match[1])
+		}
+	}
+	return paths
 }
 
 // documentStart matches the start of a JSON document among other lines.

@@ -39,7 +39,7 @@ type Invocation struct {
 	// that it scans.
 	Roots []string
 
-	program string
+	argv    []string
 	profile *profile
 	options []*option
 	env     []string // to add to the environment
@@ -109,7 +109,7 @@ func ReadInMirror(argv []string, dir, mirror string) *Invocation {
 	if p == nil {
 		return readPlain(argv, dir)
 	}
-	inv := &Invocation{Needs: p.needs, Dir: disk.Mirrored(mirror, dir), Mirror: mirror, From: p.from, program: argv[0], profile: p}
+	inv := &Invocation{Needs: p.needs, Dir: disk.Mirrored(mirror, dir), Mirror: mirror, From: p.from, argv: argv, profile: p}
 	inv.parse(argv[1:])
 	inv.readEnvironment()
 	if p.settings != nil {
@@ -127,7 +127,7 @@ func ReadInMirror(argv []string, dir, mirror string) *Invocation {
 
 // readPlain interprets no flag. Each word may be a path, and so may what follows its first "=".
 func readPlain(argv []string, dir string) *Invocation {
-	inv := &Invocation{Needs: Needs{KeepsSyntax: true, DataDir: os.Getenv("TF_DATA_DIR")}, Dir: dir, IsPlain: true, ScansWholeTree: true, program: argv[0]}
+	inv := &Invocation{Needs: Needs{KeepsSyntax: true, DataDir: os.Getenv("TF_DATA_DIR")}, Dir: dir, IsPlain: true, ScansWholeTree: true, argv: argv}
 	for _, word := range argv[1:] {
 		o := &option{flag: flag{role: MaybePath}, words: []string{word}, values: []string{word}}
 		if name, value, ok := strings.Cut(word, "="); ok && !inv.exists(word) && !filepath.IsAbs(word) {
@@ -144,7 +144,7 @@ func (inv *Invocation) exists(p string) bool {
 }
 
 // Name returns that of the program, as [NameOf] gives it.
-func (inv *Invocation) Name() string { return NameOf(inv.program) }
+func (inv *Invocation) Name() string { return NameOf(inv.argv[0]) }
 
 // PassesOver returns why the program does not read a file of the view, with the remedy, or "" if it
 // does. The name is from the directory that it scans. Sources has the files on disk that the text is

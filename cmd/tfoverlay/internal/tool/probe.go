@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -27,4 +28,22 @@ func Dropped(output []byte) (paths []string, ok bool) {
 		}
 	}
 	return paths, gjson.ValidBytes(output)
+}
+
+// OnDisk returns the arguments that have Trivy scan the disk as it was told to, print its findings,
+// and log each block that it cannot expand.
+func (inv *Invocation) OnDisk() []string {
+	again := Read(inv.argv, inv.Dir)
+	again.AskForFindings()
+	again.force("true", "--debug")
+	if len(again.uses("--scanners")) > 0 {
+		again.force("misconfig", "--scanners")
+	}
+	argv, _, _ := again.Rewrite(Twin{}) // Only a twin needs a file written.
+	return argv[1:]
+}
+
+// IsUnexpanded reports whether the log of that scan says that Trivy has passed over a block.
+func IsUnexpanded(log, address string) bool {
+	return regexp.MustCompile(`Failed to expand block.* block="(module\.\S+\.)?` + regexp.QuoteMeta(address) + `"`).MatchString(log)
 }

@@ -43,7 +43,7 @@ func (inv *Invocation) Rewrite(t Twin) (argv, env []string, err error) {
 	if inv.profile != nil && inv.profile.adapt != nil {
 		err = inv.profile.adapt(inv, t)
 	}
-	argv = []string{inv.program}
+	argv = []string{inv.argv[0]}
 	for _, o := range inv.options {
 		argv = append(argv, o.words...)
 	}

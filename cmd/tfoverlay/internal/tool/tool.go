@@ -5,6 +5,7 @@ package tool
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,6 +40,9 @@ type profile struct {
 	// document of that. It reports false if the scan failed.
 	ask      func(*Invocation)
 	findings func(report gjson.Result) ([]Finding, bool)
+	// unparsed matches, in that output or in its log, each file that it has passed over for a syntax
+	// error. The group is the file's path, or else a number of files.
+	unparsed *regexp.Regexp
 	// passesOver, if set, is [Invocation.PassesOver].
 	passesOver func(inv *Invocation, name string, sources []string, isCalled bool) string
 	needs      Needs
@@ -108,6 +112,11 @@ type Needs struct {
 	SkipsTfvars bool
 	// DropsFiles says that it silently passes over a file that it cannot parse: see [Probe].
 	DropsFiles bool
+	// DropsInstances says that it passes over a resource whose for_each it cannot evaluate: see
+	// [Invocation.OnDisk].
+	DropsInstances bool
+	// UnknownBlock is a type of top-level block that an engine takes, and for which it drops the file.
+	UnknownBlock string
 	// SkipsLinks says that it scans nothing behind a link, and reports no failure for that.
 	SkipsLinks bool
 	// DataDir is a directory like .terraform, in which it also looks for installed

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,9 +53,10 @@ var trivy = profile{
 	complete:   completeTrivy,
 	adapt:      adaptTrivy,
 	passesOver: trivyPassesOver,
-	needs:      Needs{SkipsLinks: true},
+	needs:      Needs{SkipsLinks: true, UnknownBlock: "language"},
 	ask:        askTrivy,
 	findings:   trivyFindings,
+	unparsed:   regexp.MustCompile(`ERROR\t\[terraform parser\].* file_path="(.*?)"`),
 	from:       FromScan,
 }
 
@@ -68,7 +70,7 @@ func completeTrivy(inv *Invocation) {
 	readsTerraform := checksConfig && (kinds == nil || slices.Contains(kinds, "terraform"))
 	inv.Secrets = scanners == nil || slices.Contains(scanners, "secret")
 	inv.ScansNothing = inv.ScansNothing || subcommand == "" || !readsTerraform && !inv.Secrets
-	inv.OneTarget, inv.SkipsTfvars, inv.OnlySecrets = true, readsTerraform, !readsTerraform
+	inv.OneTarget, inv.SkipsTfvars, inv.DropsInstances, inv.OnlySecrets = true, readsTerraform, readsTerraform, !readsTerraform
 	for _, o := range inv.uses("") {
 		o.role = Scan
 		if readsTerraform && strings.HasPrefix(subcommand, "repo") && !inv.ScansWholeTree && !inv.exists(o.values[0]) {
@@ -153,6 +155,8 @@ func IsMadeUp(trivyType string) bool { return strings.HasPrefix(trivyType, "terr
 func askTrivy(inv *Invocation) {
 	inv.force("json", "--format", "-f")
 	inv.force("", "--output")
+	inv.force("false", "--quiet")
+	inv.drop("--table-mode")
 }
 
 func trivyFindings(report gjson.Result) (all []Finding, ok bool) {
@@ -170,7 +174,8 @@ func trivyFindings(report gjson.Result) (all []Finding, ok bool) {
 					Check: cmp.Or(item.Get("ID").Str, item.Get("RuleID").Str, item.Get("VulnerabilityID").Str, item.Get("Name").Str),
 					Title: item.Get("Title").Str, Severity: item.Get("Severity").Str, Link: item.Get("PrimaryURL").Str,
 					Place:       placeOf(result.Get("Target"), cause.Get("StartLine"), cause.Get("EndLine")),
-					IsTerraform: result.Get("Type").Str == "terraform", Block: cause.Get("Resource").Str, Subject: item.Get("PkgName").Str,
+					IsTerraform: result.Get("Type").Str == "terraform", Block: cause.Get("Resource").Str,
+					Subject: cmp.Or(item.Get("PkgName").Str, item.Get("CauseMetadata.Code.Lines.0.Content").Str),
 				}
 				// They lead outwards, through the nested blocks and the top-level one, to each call.
 				for i, o := range cause.Get("Occurrences").Array() {
@@ -180,7 +185,7 @@ func trivyFindings(report gjson.Result) (all []Finding, ok bool) {
 					if name := o.Get("Resource").Str; strings.HasPrefix(name, "module.") {
 						f.Calls, f.Callers = name+"."+f.Calls, append(f.Callers, placeOf(o.Get("Filename"), o.Get("Location.StartLine"), o.Get("Location.EndLine")))
 					} else {
-						f.Block = name
+						f.Block, f.IsOfItem = name, true
 					}
 				}
 				all = append(all, f)
