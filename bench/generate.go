@@ -143,6 +143,8 @@ func (s shape) module() map[string]string {
 		}
 		name := fmt.Sprintf("part%05d.tf", f)
 		switch {
+		case s.json && s.blocks == 0: // The engines refuse an empty list of resources.
+			files[name+".json"] = fmt.Sprintf("{\"locals\": {%s}}\n", strings.Join(locals, ",\n"))
 		case s.json:
 			files[name+".json"] = fmt.Sprintf("{\"locals\": {%s},\n\"resource\": [\n  %s\n]}\n", strings.Join(locals, ",\n"), strings.Join(blocks, ",\n  "))
 		case s.locals > 0:

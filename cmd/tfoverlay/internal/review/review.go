@@ -101,8 +101,8 @@ func (r reader) read(from tool.Finding) Finding {
 	}
 	f.isVague = f.IsTerraform && f.Block == "" && (f.Calls != "" || f.Address == "")
 	f.loose = fmt.Sprintf("%q", []string{f.Check, f.Root, lastKey.ReplaceAllString(f.Address, "")})
-	if f.Calls+f.Block == "" {
-		f.loose = fmt.Sprintf("%q", []string{f.Check, f.Root, f.Subject})
+	if f.Calls+f.Block == "" || f.Address == f.Calls {
+		f.loose = fmt.Sprintf("%q", []string{f.Check, f.Root, f.Calls, f.Subject})
 	}
 	if f.Address != f.Calls {
 		f.Subject = ""
