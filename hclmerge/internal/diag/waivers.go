@@ -14,7 +14,7 @@ import (
 
 const (
 	coversTheOverride = "This waiver now also covers the text that an override brings in. "
-	repeatInOverride  = " If it is meant to cover both, give the override the same waiver, or put # tfoverlay:ignore:waiver-widened above this one."
+	repeatInOverride  = " If it is meant to cover both, give the override the same waiver, or accept this with the comment # tfoverlay:ignore:waiver-widened."
 	repeatInBase      = " If it is meant to cover both, give the base the same waiver."
 	useLineWaiver     = "Delete it, and give each argument that needs one a waiver of its own, such as tflint-ignore."
 )
