@@ -18,7 +18,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, docs/*.md, LICENSE*]
+    files: [README.md, CHANGELOG.md, docs/*.md, LICENSE*]
 
 checksum:
   name_template: checksums.txt

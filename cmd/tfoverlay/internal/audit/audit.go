@@ -3,6 +3,8 @@
 package audit
 
 import (
+	"context"
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -18,7 +20,7 @@ import (
 )
 
 // Diagnostics returns those of the view that a scanner gets, and of its command line.
-func Diagnostics(t *twin.Twin) hcl.Diagnostics {
+func Diagnostics(ctx context.Context, t *twin.Twin, scan *exec.Cmd) hcl.Diagnostics {
 	view, readsJSON := t.Plan.View, t.Tool.JSON == tool.KeepJSON || t.Tool.KeepsSyntax
 	if t.Tool.JSON == tool.KeepJSON {
 		view = t.Plan.JSONView
@@ -29,7 +31,8 @@ func Diagnostics(t *twin.Twin) hcl.Diagnostics {
 		isForOthers := isOfAWaiver && !readsWaiver || readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON
 		return isForOthers || isSkipped(t, path.Dir(d.Subject.Filename))
 	})
-	return append(diags, t.Plan.WithoutAccepted(slices.Concat(checkDialects(t), checkTfvars(t), checkPassedOver(t), checkPaths(t), checkPatterns(t)))...)
+	ofScan := slices.Concat(checkDialects(t), checkTfvars(t), checkPassedOver(t), checkPaths(t), checkPatterns(t), checkInstances(ctx, t, scan))
+	return append(diags, t.Plan.WithoutAccepted(ofScan)...)
 }
 
 // isSkipped reports whether the scanner is told to pass over each configuration file of a directory.

@@ -43,7 +43,18 @@ func (inv *Invocation) OnDisk() []string {
 	return argv[1:]
 }
 
-// IsUnexpanded reports whether the log of that scan says that Trivy has passed over a block.
-func IsUnexpanded(log, address string) bool {
-	return regexp.MustCompile(`Failed to expand block.* block="(module\.\S+\.)?` + regexp.QuoteMeta(address) + `"`).MatchString(log)
+var noInstance = regexp.MustCompile(`(Failed to expand|Expanded) block.* block="(?:module\.\S+\.)?([^."]+\.[^."]+)" (value=|clones=0)`)
+
+// Unexpanded returns the resources that the log of that scan has no instance of: those whose for_each
+// Trivy cannot evaluate, and those for which it works out none.
+func Unexpanded(log string) (unknown, empty map[string]bool) {
+	unknown, empty = map[string]bool{}, map[string]bool{}
+	for _, match := range noInstance.FindAllStringSubmatch(log, -1) {
+		if match[1] == "Expanded" {
+			empty[match[2]] = true
+		} else {
+			unknown[match[2]] = true
+		}
+	}
+	return unknown, empty
 }
