@@ -84,10 +84,8 @@ func (s *scan) shown(name string) string { return s.twin.Plan.Rel(s.twin.Dir, na
 // the function that it returns once the scanner has ended, to wait for them.
 func (s *scan) audit(ctx context.Context) func() hcl.Diagnostics {
 	ofView, dropped := make(chan hcl.Diagnostics, 1), make(chan hcl.Diagnostics, 1)
-	go func() { ofView <- audit.Diagnostics(ctx, s.twin, s.cmd) }()
-	go func() {
-		dropped <- audit.Dropped(ctx, s.twin, s.cmd, s.temp)
-	}()
+	go func() { ofView <- audit.Diagnostics(ctx, s.twin, s.cmd, s.temp) }()
+	go func() { dropped <- audit.Dropped(ctx, s.twin, s.cmd, s.temp) }()
 	return func() hcl.Diagnostics {
 		return renamed(slices.Concat(<-ofView, <-dropped, s.cache.Diagnostics(), s.locator.Diagnostics()), s.shown)
 	}

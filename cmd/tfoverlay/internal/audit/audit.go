@@ -19,8 +19,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
-// Diagnostics returns those of the view that a scanner gets, and of its command line.
-func Diagnostics(ctx context.Context, t *twin.Twin, scan *exec.Cmd) hcl.Diagnostics {
+// Diagnostics returns those of the view that a scanner gets, and of its command line. Scan is the
+// user's command, and temp its private directory.
+func Diagnostics(ctx context.Context, t *twin.Twin, scan *exec.Cmd, temp string) hcl.Diagnostics {
 	view, readsJSON := t.Plan.View, t.Tool.JSON == tool.KeepJSON || t.Tool.KeepsSyntax
 	if t.Tool.JSON == tool.KeepJSON {
 		view = t.Plan.JSONView
@@ -31,7 +32,7 @@ func Diagnostics(ctx context.Context, t *twin.Twin, scan *exec.Cmd) hcl.Diagnost
 		isForOthers := isOfAWaiver && !readsWaiver || readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON
 		return isForOthers || isSkipped(t, path.Dir(d.Subject.Filename))
 	})
-	ofScan := slices.Concat(checkDialects(t), checkTfvars(t), checkPassedOver(t), checkPaths(t), checkPatterns(t), checkInstances(ctx, t, scan))
+	ofScan := slices.Concat(checkDialects(t), checkTfvars(t), checkPassedOver(t), checkPaths(t), checkPatterns(t), checkInstances(ctx, t, scan, temp))
 	return append(diags, t.Plan.WithoutAccepted(ofScan)...)
 }
 

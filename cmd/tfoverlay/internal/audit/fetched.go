@@ -24,7 +24,8 @@ import (
 // Few remote modules have override files, so to fail for each that is not installed would be needless.
 
 // A Cache is a private place for the modules that a scanner fetches. In the one that it shares with
-// earlier scans, we could not tell which of them it has used.
+// earlier scans, we could not tell which of them it has used. And of two scans that fetch one module
+// at once, each may read it while the other has removed it.
 type Cache struct {
 	twin            *twin.Twin
 	private, shared string
@@ -66,7 +67,7 @@ func (c *Cache) Diagnostics() (diags hcl.Diagnostics) {
 		return diags
 	}
 	for _, call := range t.Plan.Calls() {
-		if c.hasOverrides(call, map[string]bool{}, explained) {
+		if t.Tool.Fetches.IsScanned && c.hasOverrides(call, map[string]bool{}, explained) {
 			diags = append(diags, diagnostic.At(hclmerge.CodeOutsideView, call.SourceRange, fmt.Sprintf("The scanner fetched the module %q itself%s", call.Name, remedy)))
 		}
 	}
@@ -76,7 +77,7 @@ func (c *Cache) Diagnostics() (diags hcl.Diagnostics) {
 		switch file := disk.Find(module, hclmerge.IsOverride); {
 		case file == "" && e.IsDir():
 			_ = errors.Join(os.MkdirAll(c.shared, 0o750), os.Rename(module, filepath.Join(c.shared, e.Name()))) // Or it is fetched again.
-		case file != "" && !explained[e.Name()]: // Its source is computed.
+		case file != "" && t.Tool.Fetches.IsScanned && !explained[e.Name()]: // Its source is computed.
 			diags = append(diags, diagnostic.New(hclmerge.CodeOutsideView, "The scanner fetched a module that has "+file+remedy))
 		}
 	}

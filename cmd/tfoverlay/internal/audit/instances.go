@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ import (
 
 // checkInstances returns an error for each override in which Trivy finds a hole on disk, though it sees
 // no instance of the base. It scans the disk only if there may be one.
-func checkInstances(ctx context.Context, t *twin.Twin, scan *exec.Cmd) (diags hcl.Diagnostics) {
+func checkInstances(ctx context.Context, t *twin.Twin, scan *exec.Cmd, temp string) (diags hcl.Diagnostics) {
 	if !t.Tool.DropsInstances || t.Tool.Mirror != "" {
 		return nil
 	}
@@ -34,6 +35,7 @@ func checkInstances(ctx context.Context, t *twin.Twin, scan *exec.Cmd) (diags hc
 	var log strings.Builder
 	probe := exec.CommandContext(ctx, disk.From(scan.Dir, scan.Path), t.Tool.OnDisk()...)
 	probe.Dir, probe.Env, probe.Stderr = t.Tool.Dir, append(slices.Clone(scan.Env), "PWD="+t.Tool.Dir), &log
+	NewCache(t, probe, filepath.Join(temp, "disk"))
 	output, _ := probe.Output() // If it fails, so does the scan.
 	findings, _ := t.Tool.Findings(string(output))
 	findings = slices.DeleteFunc(findings, func(f tool.Finding) bool { return !f.IsOfItem || !hclmerge.IsOverride(path.Base(f.Path)) })

@@ -8,7 +8,8 @@ import (
 
 // A ModuleCache is where Trivy keeps the modules that it has downloaded.
 type ModuleCache struct {
-	Dir string // within the temporary directory
+	Dir       string // within the temporary directory
+	IsScanned bool   // Trivy reports the findings in these modules
 }
 
 // sourceParts matches a source that names a directory within a package. The groups are the package,

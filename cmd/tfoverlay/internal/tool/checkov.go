@@ -74,13 +74,16 @@ func checkovFrameworks(inv *Invocation, name string) []string {
 // checkovRuns reports whether Checkov will run a framework.
 func checkovRuns(inv *Invocation, framework string) bool {
 	chosen := checkovFrameworks(inv, "--framework")
-	return (len(chosen) == 0 || slices.Contains(chosen, "all") || slices.Contains(chosen, framework)) &&
-		!slices.Contains(checkovFrameworks(inv, "--skip-framework"), framework)
+	return (len(chosen) == 0 || slices.Contains(chosen, "all") || slices.Contains(chosen, framework)) && !checkovSkips(inv, framework)
+}
+
+func checkovSkips(inv *Invocation, framework string) bool {
+	return slices.Contains(checkovFrameworks(inv, "--skip-framework"), framework)
 }
 
 func completeCheckov(inv *Invocation) {
 	inv.Secrets = checkovRuns(inv, "secrets")
-	if slices.Contains(checkovFrameworks(inv, "--skip-framework"), "terraform") {
+	if checkovSkips(inv, "terraform") {
 		inv.JSON = KeepJSON // Nothing would read it in native syntax.
 	}
 	runs := func(framework string) bool { return checkovRuns(inv, framework) }
@@ -123,9 +126,21 @@ func completeCheckov(inv *Invocation) {
 	}
 }
 
-// checkovPassesOver knows that Checkov reads JSON in hidden directories and node_modules, and native text only in
-// those that are called.
+// frameworkOf returns the framework that reads a configuration file.
+func frameworkOf(name string) string {
+	if strings.HasSuffix(name, ".json") {
+		return "terraform_json"
+	}
+	return "terraform"
+}
+
+// checkovPassesOver knows that each syntax has a framework of its own. And Checkov reads JSON in hidden
+// directories and node_modules, but native text only in those that are called.
 func checkovPassesOver(inv *Invocation, name string, sources []string, isCalled bool) string {
+	isRead := func(file string) bool { return checkovRuns(inv, frameworkOf(file)) }
+	if checkovSkips(inv, frameworkOf(name)) && slices.ContainsFunc(sources, isRead) {
+		return "Checkov is told to skip the framework " + frameworkOf(name) + ", and text of the other syntax is merged into this file. Have it run both."
+	}
 	isHidden := strings.Contains("/"+name, "/.") || strings.Contains("/"+name, "/node_modules/")
 	wasJSON := slices.ContainsFunc(sources, func(source string) bool { return strings.HasSuffix(source, ".json") })
 	if isHidden && wasJSON && !isCalled && strings.HasSuffix(name, ".tf") && checkovRuns(inv, "terraform_json") {
@@ -138,7 +153,7 @@ func checkovPassesOver(inv *Invocation, name string, sources []string, isCalled 
 // what is native in the view, and "terraform_json" the rest, whatever it was on disk.
 func adaptCheckov(inv *Invocation, t Twin) error {
 	add := func(framework string) {
-		if uses := inv.uses("--framework"); len(uses) > 0 && !slices.Contains(checkovFrameworks(inv, "--skip-framework"), framework) && !checkovRuns(inv, framework) {
+		if uses := inv.uses("--framework"); len(uses) > 0 && !checkovSkips(inv, framework) && !checkovRuns(inv, framework) {
 			uses[0].set(append(checkovFrameworks(inv, "--framework"), framework))
 		}
 	}

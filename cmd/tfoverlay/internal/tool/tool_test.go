@@ -50,7 +50,7 @@ func summary(inv *Invocation) string {
 		name  string
 		holds bool
 	}{
-		{"whole", inv.ScansWholeTree}, {"shallow", inv.Shallow}, {"secrets", inv.Secrets}, {"fetches", inv.Fetches != nil}, {"json", inv.JSON == KeepJSON},
+		{"whole", inv.ScansWholeTree}, {"shallow", inv.Shallow}, {"secrets", inv.Secrets}, {"fetches", inv.Fetches != nil && inv.Fetches.IsScanned}, {"json", inv.JSON == KeepJSON},
 		{"syntax", inv.KeepsSyntax}, {"remote", inv.Remote != ""},
 	} {
 		if fact.holds {

@@ -77,8 +77,8 @@ func completeTrivy(inv *Invocation) {
 			inv.Remote = o.values[0]
 		}
 	}
-	if readsTerraform && !inv.isOn("--tf-exclude-downloaded-modules") {
-		inv.Fetches = &ModuleCache{".aqua/cache"}
+	if readsTerraform {
+		inv.Fetches = &ModuleCache{Dir: ".aqua/cache", IsScanned: !inv.isOn("--tf-exclude-downloaded-modules")}
 	}
 	readTrivyIgnores(inv)
 	if inv.Secrets {
