@@ -88,7 +88,8 @@ func (c *testCase) conform(t *testing.T, dialect string) {
 
 // compare holds a view against the plan of its original, or the refusal of that.
 func (c *testCase) compare(t *testing.T, dialect string, view *overlayfs.FS, want facts, refusal error) {
-	expected, invalid := c.settings["engine"], view.Validate(".")
+	isNoMatterToTheEngine := func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == hclmerge.CodeWaiverWidened }
+	expected, invalid := c.settings["engine"], slices.DeleteFunc(view.Diagnostics("."), isNoMatterToTheEngine).Errs()
 	if code := hclmerge.Code(c.settings["code"]); code != "" {
 		if refusal == nil || !slices.ContainsFunc(view.Diagnostics("."), func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == code }) {
 			t.Errorf("want a refusal and the error %s; the engine says %v, and we say %v", code, refusal, invalid)
