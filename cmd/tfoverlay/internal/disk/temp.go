@@ -7,8 +7,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 )
 
 // TempPrefix starts the name of each directory that [WithTemp] makes.
@@ -54,16 +56,23 @@ func removeAbandoned() {
 	}
 }
 
-// Remove removes a tree, even if a command has made parts of it read-only.
-func Remove(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(name string, e fs.DirEntry, err error) error {
+// Remove removes a tree, even if a command has made parts of it read-only. To remove what has reached
+// the disk is mostly to wait, so it works on many directories at once, the inner ones first.
+func Remove(top string) error {
+	var dirs []string
+	// What fails here, or in a worker, is left to the last step.
+	_ = filepath.WalkDir(top, func(name string, e fs.DirEntry, err error) error {
 		if err == nil && e.IsDir() {
-			_ = os.Chmod(name, 0o700) // If this fails, so will RemoveAll.
+			_ = os.Chmod(name, 0o700)
+			dirs = append(dirs, name)
 		}
 		return nil
 	})
-	return os.RemoveAll(dir)
+	var workers errgroup.Group
+	workers.SetLimit(32)
+	for _, dir := range slices.Backward(dirs) {
+		workers.Go(func() error { return os.RemoveAll(dir) })
+	}
+	_ = workers.Wait()
+	return os.RemoveAll(top)
 }
