@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 )
 
 // gitSettings make the same operations give the same commits.
@@ -71,7 +73,7 @@ func stateOf(t *testing.T, dir string) map[string]string {
 }
 
 func TestARandomScriptLeavesTheSameTreeAndRepositoryAsWithoutRun(t *testing.T) {
-	need(t, "git")
+	need.Program(t, "git")
 	const start = `mkdir sub; echo 'locals { a = "base" }' | tee sub/main.tf > main.tf; echo 'locals { a = "over" }' > override.tf; echo text > notes
 		git init -qb main; git add -A; git commit -qm first; `
 	for seed := range uint64(30) {

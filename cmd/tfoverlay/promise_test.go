@@ -15,6 +15,8 @@ import (
 	"testing/fstest"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 )
 
 // A hole is one way for an override to open what its base has closed. The texts have a block each.
@@ -100,7 +102,7 @@ func TestAScannerNeverFindsLessThanOnDisk(t *testing.T) {
 	} {
 		t.Run(way, func(t *testing.T) {
 			scanner := command[0]
-			need(t, scanner)
+			need.Program(t, scanner)
 			t.Parallel()
 			dir, out := t.TempDir(), t.TempDir()
 			must(t, os.CopyFS(dir, tree))

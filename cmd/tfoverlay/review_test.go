@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 )
 
 // A stack is what a generated module means: for each of its volumes, whether it is encrypted.
@@ -61,10 +63,10 @@ func (s stack) write(t *testing.T, r *rand.Rand, dir string) {
 
 // Every stack is spelled anew, and every third also has one volume opened.
 func TestAReviewFindsJustTheHolesThatAChangeOpens(t *testing.T) {
-	need(t, "git")
+	need.Program(t, "git")
 	for scanner, args := range map[string]string{"trivy": "config --severity=HIGH .", "checkov": "--skip-download --framework=terraform -c CKV_AWS_3 -d ."} {
 		t.Run(scanner, func(t *testing.T) {
-			need(t, scanner)
+			need.Program(t, scanner)
 			t.Parallel()
 			r, top := rand.New(rand.NewPCG(1, 0)), t.TempDir()
 			stacks := make([]stack, 30)

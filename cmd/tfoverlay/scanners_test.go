@@ -16,17 +16,9 @@ import (
 
 	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/txtar"
-)
 
-// need skips the test, or fails it in CI, unless a program is there.
-func need(t *testing.T, program string) {
-	t.Helper()
-	if _, err := exec.LookPath(program); err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skipf(`needs %s; run: eval "$(.ci/tools)"`, program)
-	}
-}
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
+)
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -156,7 +148,7 @@ func TestRealScanners(t *testing.T) {
 		"checkov SARIF": {command: checkov("-d", "env", "-o", "sarif"), file: "TOP/results.sarif", shapes: []string{inSARIF}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			need(t, c.command[0])
+			need.Program(t, c.command[0])
 			t.Parallel()
 			top := repository(t)
 			absolute := strings.NewReplacer("TOP", top, "OUT", t.TempDir()).Replace
@@ -179,7 +171,7 @@ func TestRealScanners(t *testing.T) {
 }
 
 func TestACheckovBaselineHolds(t *testing.T) {
-	need(t, "checkov")
+	need.Program(t, "checkov")
 	t.Parallel()
 	top := repository(t)
 	scan := []string{"checkov", "--skip-download", "--framework=terraform", "-d", "env"}
@@ -192,7 +184,7 @@ func TestACheckovBaselineHolds(t *testing.T) {
 }
 
 func TestCheckovsTextTellsTwoDirectoriesApart(t *testing.T) {
-	need(t, "checkov")
+	need.Program(t, "checkov")
 	t.Parallel()
 	top := t.TempDir()
 	must(t, os.CopyFS(top, fstest.MapFS{
@@ -207,7 +199,7 @@ func TestCheckovsTextTellsTwoDirectoriesApart(t *testing.T) {
 }
 
 func TestTrivyIgnoresByPath(t *testing.T) {
-	need(t, "trivy")
+	need.Program(t, "trivy")
 	t.Parallel()
 	top := repository(t)
 	must(t, os.WriteFile(filepath.Join(top, ".trivyignore.yaml"), []byte("misconfigurations:\n  - id: AWS-0026\n    paths: [env/main.tf, env/override.tf]\n"), 0o666))

@@ -15,9 +15,12 @@ import (
 	"testing/fstest"
 
 	"github.com/creack/pty"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 )
 
 func TestASignalReachesTheCommandOnce(t *testing.T) {
+	need.Program(t, "sh")
 	// It counts the signals that come within a second of the first.
 	const counter = `n=0; trap 'n=$((n+1))' INT; echo ready; while [ $n = 0 ]; do sleep 0.05; done; for i in 1 2 3 4 5 6 7 8 9 10; do sleep 0.1; done; echo "had $n"`
 	for how, send := range map[string]func(pid int, terminal *os.File) error{

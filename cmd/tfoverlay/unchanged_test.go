@@ -17,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/tidwall/gjson"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -95,7 +96,7 @@ func TestModulesWithoutOverridesLoseNoFinding(t *testing.T) {
 		},
 	} {
 		t.Run(command[0], func(t *testing.T) {
-			need(t, command[0])
+			need.Program(t, command[0])
 			t.Parallel()
 			dir := t.TempDir()
 			must(t, os.CopyFS(dir, modules))

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"testing/synctest"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 )
 
 func interrupted() <-chan os.Signal {
@@ -42,6 +44,7 @@ func TestUntilLeavesWorkThatNeverStops(t *testing.T) {
 }
 
 func TestRunReturnsTheStatusThatAShellWould(t *testing.T) {
+	need.Program(t, "sh")
 	for script, want := range map[string]int{"true": 0, "exit 7": 7, "kill -KILL $$": 137} {
 		if status, err := Run(exec.Command("sh", "-c", script), nil, nil); status != want || err != nil {
 			t.Errorf("%s: got %d, %v", script, status, err)
@@ -53,6 +56,7 @@ func TestRunReturnsTheStatusThatAShellWould(t *testing.T) {
 }
 
 func TestEachStreamHasAFilterOfItsOwn(t *testing.T) {
+	need.Program(t, "sh")
 	for _, stream := range []**os.File{&os.Stdout, &os.Stderr} {
 		f, err := os.CreateTemp(t.TempDir(), "")
 		if err != nil {

@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings"
 )
 
 func TestWhereLinksCannotBeMadeAStandInIsACopy(t *testing.T) {
+	need.Program(t, "sh")
 	symlink = func(string, string) error { return fs.ErrPermission }
 	t.Cleanup(func() { symlink = os.Symlink })
 	d, err := Make(filepath.Join(t.TempDir(), "bin"), []string{"sh", "not-installed"}, settings.New())

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 )
 
 // inDirectory returns a new directory with some files, and sets some variables.
@@ -164,9 +166,7 @@ func TestProfilesHaveTheFlagsOfTheRealPrograms(t *testing.T) {
 	} {
 		t.Run(command, func(t *testing.T) {
 			argv := strings.Fields(command + " --help")
-			if _, err := exec.LookPath(argv[0]); err != nil && os.Getenv("CI") == "" {
-				t.Skipf(`needs %s; run: eval "$(.ci/tools)"`, argv[0])
-			}
+			need.Program(t, argv[0])
 			t.Parallel()
 			help, err := exec.Command(argv[0], argv[1:]...).CombinedOutput()
 			flags := syntax.FindAllStringSubmatch(string(help), -1)

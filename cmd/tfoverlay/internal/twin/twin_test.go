@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
@@ -26,6 +27,7 @@ func must(t *testing.T, err error) {
 // module makes a directory m with an override, runs a script there, and returns its path.
 func module(t *testing.T, script string) string {
 	t.Helper()
+	need.Program(t, "sh")
 	dir, err := disk.RealPath(filepath.Join(t.TempDir(), "m"))
 	must(t, err)
 	must(t, exec.Command("sh", "-ec", `mkdir "$0"; cd "$0"; echo 'locals { a = "base" }' > main.tf; echo 'locals { a = "over" }' > override.tf;`+script, dir).Run())

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
@@ -30,6 +31,7 @@ func must(t *testing.T, err error) {
 
 func sh(t *testing.T, script string) string {
 	t.Helper()
+	need.Program(t, "sh")
 	out, err := exec.Command("sh", "-ec", script).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v: %s", err, out)
