@@ -192,6 +192,7 @@ func (s *side) run(ctx context.Context, t *twin.Twin, temp string) (err error) {
 	if temp, err = os.MkdirTemp(temp, disk.TempPrefix); err != nil {
 		return err
 	}
+	review.NameCallsApart(t)
 	if s.scan, err = prepareScan(ctx, t, temp); err != nil {
 		return err
 	}

@@ -75,6 +75,7 @@ var lastKey = regexp.MustCompile(`\[("[^"]*"|\d+)\]$`)
 
 func (r reader) read(from tool.Finding) Finding {
 	f := Finding{Finding: from}
+	f.Block = suffixedCall.ReplaceAllString(f.Block, "")
 	for _, p := range append([]tool.Place{f.Place}, f.Callers...) {
 		origin, ok := r.locator.Locate(reported(p))
 		switch {

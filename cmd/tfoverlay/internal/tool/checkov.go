@@ -25,11 +25,12 @@ var checkov = profile{
 		{names: "--var-file", role: Input, variable: "CKV_VAR_FILE", key: "var-file"},
 		{names: "--external-checks-dir", role: Input, key: "external-checks-dir"},
 		{names: "--framework", takes: several, variable: "CKV_FRAMEWORK", key: "framework"},
+		{names: "--baseline", key: "baseline"},
 		{names: "--help -h", takes: none},
 		{names: "--version -v", takes: none},
 		{names: "--skip-framework", takes: several, key: "skip-framework"},
 	},
-	takesValue: `--baseline --bc-api-key --block-list-secret-scan --branch -b --ca-certificate -ca --check -c --config-file --create-config
+	takesValue: `--bc-api-key --block-list-secret-scan --branch -b --ca-certificate -ca --check -c --config-file --create-config
 		--custom-tool-name --docker-image --dockerfile-path --evaluate-variables --external-checks-git --hard-fail-on --image --mask
 		--output -o --policy-metadata-filter --policy-metadata-filter-exception --prisma-api-url --repo-id --secrets-history-timeout
 		--secrets-scan-file-type --skip-cve-package --soft-fail-on --summary-position`,
@@ -90,6 +91,7 @@ func completeCheckov(inv *Invocation) {
 	readsTerraform := slices.ContainsFunc([]string{"terraform", "terraform_json", "terraform_plan", "secrets"}, runs)
 	inv.DropsFiles = runs("terraform") || runs("terraform_json")
 	inv.OnlySecrets = !inv.DropsFiles
+	inv.MergesRoots = len(inv.uses("--baseline")) == 0 // A baseline accepts an address in all of them, by its name.
 	inv.ScansNothing = inv.ScansNothing || !readsTerraform || len(inv.Values(Scan)) == 0 && !inv.ScansWholeTree
 	dirs, files := inv.texts("--directory"), inv.texts("--file")
 	if len(dirs) == 0 && len(files) > 0 {
@@ -225,16 +227,29 @@ func checkovFindings(report gjson.Result) (all []Finding, ok bool) {
 				Check: item.Get("check_id").Str, Title: item.Get("check_name").Str, Severity: item.Get("severity").Str, Link: item.Get("guideline").Str,
 				Place:       placeOf(item.Get("file_abs_path"), item.Get("file_line_range.0"), item.Get("file_line_range.1")),
 				IsTerraform: slices.Contains([]string{"terraform", "terraform_json"}, framework.Get("check_type").Str), Block: item.Get("resource").Str,
-			}
-			if caller := item.Get("caller_file_path"); caller.Str != "" {
-				f.Callers = []Place{placeOf(caller, item.Get("caller_file_line_range.0"), item.Get("caller_file_line_range.1"))}
-			}
-			if calls := item.Get("breadcrumbs.source_module_").Array(); len(calls) > 1 {
-				f.Callers = append(f.Callers, Place{Path: calls[0].Get("path").Str})
+				Callers: checkovCallers(item),
 			}
 			all = append(all, f)
 		}
 		ok = framework.Get("summary").Exists() || framework.Get("checkov_version").Exists()
 	}
 	return all, ok
+}
+
+// checkovCallers joins two accounts of the calls that lead to a finding. The breadcrumbs have an absolute
+// path for each. The caller is the nearest, with its lines, and a path from any directory that is scanned.
+func checkovCallers(item gjson.Result) (callers []Place) {
+	for _, file := range slices.Backward(item.Get("breadcrumbs.source_module_.#.path").Array()) {
+		callers = append(callers, Place{Path: file.Str})
+	}
+	nearest := placeOf(item.Get("caller_file_path"), item.Get("caller_file_line_range.0"), item.Get("caller_file_line_range.1"))
+	switch {
+	case nearest.Path == "":
+		return callers
+	case callers == nil:
+		return []Place{nearest}
+	case strings.HasSuffix(callers[0].Path, nearest.Path):
+		nearest.Path = callers[0].Path
+	}
+	return append([]Place{nearest}, callers[1:]...)
 }

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -81,6 +82,7 @@ var documentStart = regexp.MustCompile(`(?m)^(\{|\[\s*\{)`)
 
 // Findings reads the output of a program that was asked for them. It reports false if the scan failed.
 func (inv *Invocation) Findings(output string) (all []Finding, ok bool) {
+	earlier := map[string]bool{} // Checkov prints a report for each directory, which repeats those before it.
 	for at := documentStart.FindStringIndex(output); at != nil; at = documentStart.FindStringIndex(output) {
 		var document json.RawMessage
 		decoder := json.NewDecoder(strings.NewReader(output[at[0]:]))
@@ -88,6 +90,10 @@ func (inv *Invocation) Findings(output string) (all []Finding, ok bool) {
 		found, isReport := inv.profile.findings(gjson.ParseBytes(document))
 		if err != nil || !isReport {
 			return nil, false
+		}
+		found = slices.DeleteFunc(found, func(f Finding) bool { return earlier[fmt.Sprint(f)] })
+		for _, f := range found {
+			earlier[fmt.Sprint(f)] = true
 		}
 		all, ok, output = append(all, found...), true, output[at[0]+len(document):]
 	}

@@ -115,6 +115,8 @@ type Needs struct {
 	// DropsInstances says that it passes over a resource whose for_each it cannot evaluate: see
 	// [Invocation.OnDisk].
 	DropsInstances bool
+	// MergesRoots says that of the findings which root modules have at one address, it reports only one.
+	MergesRoots bool
 	// UnknownBlock is a type of top-level block that an engine takes, and for which it drops the file.
 	UnknownBlock string
 	// SkipsLinks says that it scans nothing behind a link, and reports no failure for that.
