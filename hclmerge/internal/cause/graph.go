@@ -11,6 +11,7 @@ package cause
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 
@@ -38,6 +39,7 @@ type Graph struct {
 	load     func(dir string) Directory
 	callers  map[string][]trace.Link // by To
 	callees  map[callee][]string     // the directories that a module block calls
+	called   map[string][]string     // those that all the blocks of a directory call
 	modules  map[string]*module
 	causes   []trace.Cause // by the numbers that a set holds
 	reaching reach
@@ -49,11 +51,12 @@ type callee struct{ dir, name string }
 // be deployed by itself, even if another calls it. Load is called at most once
 // for each directory.
 func NewGraph(root string, links []trace.Link, load func(dir string) Directory) *Graph {
-	g := &Graph{root: root, load: load, callers: map[string][]trace.Link{}, callees: map[callee][]string{}, modules: map[string]*module{}}
+	g := &Graph{root: root, load: load, callers: map[string][]trace.Link{}, callees: map[callee][]string{}, called: map[string][]string{}, modules: map[string]*module{}}
 	for _, l := range links {
 		g.callers[l.To] = append(g.callers[l.To], l)
 		from := callee{l.From, l.Name}
 		g.callees[from] = append(g.callees[from], l.To)
+		g.called[l.From] = append(g.called[l.From], l.To)
 	}
 	return g
 }
@@ -73,12 +76,41 @@ func (g *Graph) module(dir string) *module {
 // Causes returns those of a range on disk, in order of directory and index.
 func (g *Graph) Causes(at hcl.Range) (causes []trace.Cause) {
 	var sets []set
-	for _, it := range g.module(path.Dir(at.Filename)).pick(at) {
+	m := g.module(path.Dir(at.Filename))
+	for _, it := range m.pick(at) {
 		sets = append(sets, g.reaching.from(finding{it.first()}))
 	}
 	for number := range union(sets).all() {
-		causes = append(causes, g.causes[number])
+		// The output of a shared module leads back to all its callers, which may be other stacks.
+		if c := g.causes[number]; c.Dir == m.dir || m.isDeployedWith(c.Dir) {
+			causes = append(causes, c)
+		}
 	}
 	slices.SortFunc(causes, func(a, b trace.Cause) int { return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Index, b.Index)) })
 	return causes
+}
+
+// isDeployedWith reports whether some root module leads both to m and to a directory.
+func (m *module) isDeployedWith(dir string) bool {
+	if m.deployedWith == nil {
+		above := closure([]string{m.dir}, func(dir string) (from []string) {
+			for _, l := range m.graph.callers[dir] {
+				from = append(from, l.From)
+			}
+			return from
+		})
+		m.deployedWith = closure(slices.Collect(maps.Keys(above)), func(dir string) []string { return m.graph.called[dir] })
+	}
+	return m.deployedWith[dir]
+}
+
+// closure returns some directories, and all that they lead to.
+func closure(queue []string, next func(dir string) []string) map[string]bool {
+	found := map[string]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if dir := queue[0]; !found[dir] {
+			found[dir], queue = true, append(queue, next(dir)...)
+		}
+	}
+	return found
 }

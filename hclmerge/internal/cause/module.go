@@ -31,6 +31,8 @@ type module struct {
 	outputs   []*item
 	resources []*item             // the first block of each resource and data source
 	mentions  map[address][]*item // see referrers
+
+	deployedWith map[string]bool // see isDeployedWith
 }
 
 // An address names a top-level block. Kind is its keyword, and only resources and
