@@ -16,7 +16,11 @@ type finding struct{ *item }
 
 func (v finding) follow() (set, []vertex) {
 	// Scanners report a bucket for what its access block sets.
-	return nil, append(contents(v.referrers()), content(v))
+	next := append(contents(v.referrers()), content(v))
+	if v.parent == nil && v.Name == "module" { // The resources that it deploys inherit these.
+		next = append(next, contents(v.file.module.providers)...)
+	}
+	return nil, next
 }
 
 // A content is an item with all that is within it.

@@ -29,6 +29,7 @@ type module struct {
 	blocks    map[address]*item // the first block of each, which lists the others
 	locals    map[string][]*item
 	outputs   []*item
+	providers []*item
 	resources []*item             // the first block of each resource and data source
 	mentions  map[address][]*item // see referrers
 
@@ -172,6 +173,8 @@ func (m *module) declare(it *item) {
 	switch at.kind {
 	case "output":
 		m.outputs = append(m.outputs, it)
+	case "provider":
+		m.providers = append(m.providers, it)
 	case "resource", "data":
 		m.resources = append(m.resources, it)
 	}

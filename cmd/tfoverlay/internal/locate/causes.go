@@ -5,7 +5,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -36,24 +35,49 @@ type Cause struct {
 // Many stacks may share a module, and a report has its finding once for each. So what they have in
 // common is worked out once, and each finding costs only the causes of its own caller.
 func (l *Locator) Causes(origin Origin) []Cause {
+	if origin.Start.Line < 1 {
+		return nil
+	}
 	shared := l.causesOf(origin)
 	if origin.Caller.Filename == "" {
 		return shared.all
 	}
-	causes := slices.Clone(shared.inModules)
+	// Its caller leads to some modules, and all that they have counts. Of the rest, only what affects that call does.
+	var found []int
+	for _, dir := range append(l.calledFrom(path.Dir(origin.Caller.Filename)), path.Dir(origin.Filename)) {
+		found = append(found, shared.byDir[dir]...)
+	}
 	for _, c := range l.trace(Origin{Range: origin.Caller}) {
-		if i, ok := shared.ofStacks[c.Range]; ok {
-			causes = append(causes, shared.all[i])
+		if i, ok := shared.byRange[c.Range]; ok {
+			found = append(found, i)
 		}
+	}
+	slices.Sort(found)
+	var causes []Cause
+	for _, i := range slices.Compact(found) {
+		causes = append(causes, shared.all[i])
 	}
 	return causes
 }
 
-// A causeSet has the causes of a place, through any caller.
+// calledFrom returns the modules that the calls in a directory lead to, at any depth.
+func (l *Locator) calledFrom(dir string) (called []string) {
+	if known, ok := l.called.Load(dir); ok {
+		return known.([]string)
+	}
+	for _, c := range l.Plan.Follow(dir) {
+		called = append(called, c.To)
+	}
+	called = slices.Clip(slices.Compact(slices.Sorted(slices.Values(called))))
+	l.called.Store(dir, called)
+	return called
+}
+
+// A causeSet has the causes of a place, through any caller. Its maps have indexes into all.
 type causeSet struct {
-	all       []Cause
-	inModules []Cause           // those in its own module, or in another that is called
-	ofStacks  map[hcl.Range]int // the rest, each with its index in all
+	all     []Cause
+	byDir   map[string][]int
+	byRange map[hcl.Range]int
 }
 
 func (l *Locator) causesOf(origin Origin) *causeSet {
@@ -61,17 +85,12 @@ func (l *Locator) causesOf(origin Origin) *causeSet {
 	if known, ok := l.causeSets.Load(key); ok {
 		return known.(*causeSet)
 	}
-	s := &causeSet{ofStacks: map[hcl.Range]int{}}
+	s := &causeSet{byDir: map[string][]int{}, byRange: map[hcl.Range]int{}}
 	for _, c := range l.trace(origin) {
-		if holds(origin.Range, c.Range) {
-			continue
+		if dir := path.Dir(c.Filename); !holds(origin.Range, c.Range) {
+			s.byDir[dir], s.byRange[c.Range] = append(s.byDir[dir], len(s.all)), len(s.all)
+			s.all = append(s.all, c)
 		}
-		if dir := path.Dir(c.Filename); dir == path.Dir(origin.Filename) || l.Plan.IsCalled(dir) || strings.Contains(dir, "/.terraform/") {
-			s.inModules = append(s.inModules, c)
-		} else {
-			s.ofStacks[c.Range] = len(s.all)
-		}
-		s.all = append(s.all, c)
 	}
 	l.causeSets.Store(key, s)
 	return s
@@ -81,8 +100,8 @@ func (l *Locator) causesOf(origin Origin) *causeSet {
 func (l *Locator) trace(origin Origin) (causes []Cause) {
 	seen := map[hcl.Range]bool{}
 	for _, at := range append([]Origin{origin}, origin.others...) {
-		for i := 0; i < len(l.Trees) && at.Start.Line > 0; i++ {
-			for _, change := range l.Plan.View.Causes(l.Trees[i], at.Range) {
+		for _, tree := range l.Trees {
+			for _, change := range l.Plan.View.Causes(tree, at.Range) {
 				for _, r := range change.Used {
 					if hclmerge.IsOverride(path.Base(r.Filename)) && !seen[r] {
 						seen[r], causes = true, append(causes, Cause{change.Address, Origin{Path: l.spell(r.Filename, at), Range: r}})

@@ -37,12 +37,12 @@ type Locator struct {
 	// Trees has the directories in which to look for the callers of a module.
 	Trees []string
 
-	export                                 *export // nil for a temporary copy
-	warned, realDirs, diskTexts, causeSets sync.Map
-	scrubber                               *strings.Replacer
-	tails                                  map[string][]string
-	unescaped                              map[string]string // Trivy's SARIF does not tell a space in a name from "%20".
-	scrubberOnce, tailsOnce                sync.Once
+	export                                         *export // nil for a temporary copy
+	warned, realDirs, diskTexts, causeSets, called sync.Map
+	scrubber                                       *strings.Replacer
+	tails                                          map[string][]string
+	unescaped                                      map[string]string // Trivy's SARIF does not tell a space in a name from "%20".
+	scrubberOnce, tailsOnce                        sync.Once
 }
 
 // A Reported place is a path as a tool has written it, with positions in that file of the copy.
@@ -65,7 +65,7 @@ type Origin struct {
 	Path      string // as the tool would have spelled it
 	hcl.Range        // its Filename is a name in the plan
 	// Caller is the outermost module block that leads to it, if the report names that. Then no
-	// other root module has causes of it.
+	// other root module has causes of it. With no position, it is any block of its file.
 	Caller hcl.Range
 
 	from  tool.Base

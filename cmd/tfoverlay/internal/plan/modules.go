@@ -86,3 +86,28 @@ func (p *Plan) Override() string {
 
 // IsCalled reports whether a local source leads to a directory.
 func (p *Plan) IsCalled(dir string) bool { return p.called[dir] }
+
+// Follow returns the calls in a root module, and in all the modules of the plan that they lead to.
+func (p *Plan) Follow(root string) []modules.Call { return modules.Follow(tree{p}, []string{root}) }
+
+// A tree is a plan, as package modules follows calls through it.
+type tree struct{ *Plan }
+
+func (t tree) Calls(dir string) []hclmerge.Call {
+	if d := t.Dir(dir); d != nil {
+		return d.Calls
+	}
+	return nil
+}
+
+func (t tree) Installed(root string) []modules.Installed {
+	installed, _ := modules.ReadManifest(t.Disk, path.Join(root, modules.DataDir, modules.Manifest)) // The view reports any error.
+	return installed
+}
+
+func (t tree) Name(dir string) string {
+	if name, _ := t.NameOf(disk.From(t.Root, dir)); t.Lists(name) {
+		return name
+	}
+	return ""
+}

@@ -83,7 +83,7 @@ func (r reader) read(from tool.Finding) Finding {
 			continue
 		case f.At.Filename == "": // In a module that the scanner has fetched, that is a call.
 			f.At = origin
-		case origin.Start.Line > 0:
+		default:
 			f.At.Caller = origin.Range
 		}
 		f.dirs = append(f.dirs, path.Dir(origin.Filename))

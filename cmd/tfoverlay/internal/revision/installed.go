@@ -11,7 +11,6 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
-	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
@@ -45,27 +44,10 @@ func (c *Checkout) AddInstalled() {
 func sourcesIn(dir string) map[string]string {
 	p, sources := plan.ModuleOnDisk(dir), map[string]string{}
 	root, _ := p.NameOf(dir)
-	for _, c := range modules.Follow(tree{p}, []string{root}) {
+	for _, c := range p.Follow(root) {
 		if key := c.Installed.Key; key != "" {
 			sources[key] = fmt.Sprint(sources[strings.TrimSuffix(key, "."+c.Name)], []string{c.Source, c.Version})
 		}
 	}
 	return sources
-}
-
-// A tree is a plan, as package modules follows calls through it.
-type tree struct{ *plan.Plan }
-
-func (t tree) Calls(dir string) []hclmerge.Call { return t.Dir(dir).Calls }
-
-func (t tree) Installed(root string) []modules.Installed {
-	installed, _ := modules.ReadManifest(t.Disk, path.Join(root, modules.DataDir, modules.Manifest)) // The view reports any error.
-	return installed
-}
-
-func (t tree) Name(dir string) string {
-	if name, _ := t.NameOf(disk.From(t.Root, dir)); t.Lists(name) {
-		return name
-	}
-	return ""
 }
