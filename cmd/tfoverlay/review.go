@@ -161,7 +161,7 @@ func (r *reviewer) scanBase(ctx context.Context, base *side, inv *tool.Invocatio
 	}
 	base.findings = review.Trusted(base.findings, doubted)
 	if base.failed {
-		base.diags = append(base.diags, diagnostic.Warning(diagnostic.New(hclmerge.CodeNotScanned, "The base could not be scanned, so every finding counts as new.")))
+		base.diags = append(base.diags, diagnostic.Warning(diagnostic.New(hclmerge.CodeNotScanned, "The base could not be scanned, in whole or in part, so old findings may count as new.")))
 	}
 	return nil
 }
@@ -174,15 +174,20 @@ func addEmpty(mirror string, work *twin.Twin) {
 		return
 	}
 	defer func() { _ = root.Close() }()
-	for _, name := range slices.Concat([]string{work.Dir}, work.Trees, work.Inputs) {
+	settings := work.Names(tool.Settings)
+	for _, name := range slices.Concat([]string{work.Dir}, work.Trees, work.Inputs, settings) {
 		info, err := os.Stat(work.Plan.OnDisk(name))
 		if _, missing := root.Lstat(name); err != nil || missing == nil {
 			continue
 		}
+		var text []byte
+		if path.Ext(name) == ".json" || slices.Contains(settings, name) {
+			text = []byte("{}")
+		}
 		if info.IsDir() {
 			_ = root.MkdirAll(name, 0o700)
 		} else if root.MkdirAll(path.Dir(name), 0o700) == nil {
-			_ = root.WriteFile(name, []byte(map[string]string{".json": "{}"}[path.Ext(name)]), 0o600)
+			_ = root.WriteFile(name, text, 0o600)
 		}
 	}
 }
@@ -204,7 +209,12 @@ func (s *side) run(ctx context.Context, t *twin.Twin, temp string) (err error) {
 	}
 	defer context.AfterFunc(ctx, func() { _ = s.cmd.Process.Kill() })() // It may have ended.
 	_ = s.cmd.Wait()                                                    // Its status may be for its findings.
-	s.unparsed = t.Tool.Unparsed(output.String() + log.String())
+	for _, file := range t.Tool.Unparsed(output.String() + log.String()) {
+		if relative, err := filepath.Rel(s.cmd.Dir, file); err == nil { // It is absolute, and so differs by side.
+			file = relative
+		}
+		s.unparsed = append(s.unparsed, file)
+	}
 	findings, ok := review.Read(t, s.locator, output.String())
 	s.findings, s.failed, s.diags = findings, !ok || !s.cmd.ProcessState.Exited(), wait()
 	return nil

@@ -25,12 +25,13 @@ var checkov = profile{
 		{names: "--var-file", role: Input, variable: "CKV_VAR_FILE", key: "var-file"},
 		{names: "--external-checks-dir", role: Input, key: "external-checks-dir"},
 		{names: "--framework", takes: several, variable: "CKV_FRAMEWORK", key: "framework"},
-		{names: "--baseline", key: "baseline"},
+		{names: "--baseline", role: Settings, key: "baseline"},
+		{names: "--config-file", role: Settings},
 		{names: "--help -h", takes: none},
 		{names: "--version -v", takes: none},
 		{names: "--skip-framework", takes: several, key: "skip-framework"},
 	},
-	takesValue: `--bc-api-key --block-list-secret-scan --branch -b --ca-certificate -ca --check -c --config-file --create-config
+	takesValue: `--bc-api-key --block-list-secret-scan --branch -b --ca-certificate -ca --check -c --create-config
 		--custom-tool-name --docker-image --dockerfile-path --evaluate-variables --external-checks-git --hard-fail-on --image --mask
 		--output -o --policy-metadata-filter --policy-metadata-filter-exception --prisma-api-url --repo-id --secrets-history-timeout
 		--secrets-scan-file-type --skip-cve-package --soft-fail-on --summary-position`,
@@ -47,7 +48,7 @@ var checkov = profile{
 	needs:    Needs{JSON: KeepRejected, Rejects: []string{"for", "if"}, Secrets: true},
 	ask:      askCheckov,
 	findings: checkovFindings,
-	unparsed: regexp.MustCompile(`"parsing_errors": (\d{1,6})`),
+	unparsed: checkovUnparsed,
 	from:     FromScan,
 	fromIn:   map[Format]Base{SARIF: FromStartOrAbove, GitLabSAST: FromStartOrAbove},
 }
@@ -91,7 +92,7 @@ func completeCheckov(inv *Invocation) {
 	readsTerraform := slices.ContainsFunc([]string{"terraform", "terraform_json", "terraform_plan", "secrets"}, runs)
 	inv.DropsFiles = runs("terraform") || runs("terraform_json")
 	inv.OnlySecrets = !inv.DropsFiles
-	inv.MergesRoots = len(inv.uses("--baseline")) == 0 // A baseline accepts an address in all of them, by its name.
+	inv.MergesRoots = inv.texts("--baseline") == nil && inv.texts("--repo-root-for-plan-enrichment") == nil // Each matches calls by name.
 	inv.ScansNothing = inv.ScansNothing || !readsTerraform || len(inv.Values(Scan)) == 0 && !inv.ScansWholeTree
 	dirs, files := inv.texts("--directory"), inv.texts("--file")
 	if len(dirs) == 0 && len(files) > 0 {
@@ -165,6 +166,11 @@ func adaptCheckov(inv *Invocation, t Twin) error {
 	if t.HasJSON && checkovRuns(inv, "terraform") {
 		add("terraform_json")
 	}
+	// With one framework it keeps the native text of one directory, and scans that in place of each
+	// later one. This framework has no checks.
+	if t.Root != "" && len(inv.texts("--directory")) > 1 && len(checkovFrameworks(inv, "--framework")) == 1 {
+		add("json")
+	}
 	// It drops a native file that takes ten seconds to parse, as some megabytes do.
 	if os.Getenv("HCL_PARSE_TIMEOUT_SEC") == "" {
 		inv.env = append(inv.env, fmt.Sprint("HCL_PARSE_TIMEOUT_SEC=", 10+t.Largest/10_000))
@@ -215,9 +221,26 @@ func (r regexps) inTwin(pattern, root string) string {
 
 func askCheckov(inv *Invocation) {
 	inv.force("json", "--output", "-o")
+	inv.drop("--quiet")
 	if len(inv.uses("--output-file-path")) > 0 { // Its settings may have one, which only this beats.
 		inv.force("console,", "--output-file-path")
 	}
+}
+
+// checkovUnparsed reads the list of such files in each report, and their count. If the user's settings
+// have "quiet", there is only the count.
+func checkovUnparsed(output string) (paths []string) {
+	unnamed := 0
+	for _, rest := range strings.Split(output, `"parsing_errors": `)[1:] {
+		if value := gjson.Parse(rest); value.IsArray() {
+			for _, file := range value.Array() {
+				paths, unnamed = append(paths, file.Str), unnamed-1
+			}
+		} else {
+			unnamed += int(value.Int())
+		}
+	}
+	return append(slices.Compact(slices.Sorted(slices.Values(paths))), make([]string, max(unnamed, 0))...)
 }
 
 func checkovFindings(report gjson.Result) (all []Finding, ok bool) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -63,24 +62,18 @@ func (inv *Invocation) drop(names ...string) {
 
 // Unparsed returns the paths of the files that a program has passed over for a syntax error, given all
 // that it printed when asked for its findings. A file that it does not name is "".
-func (inv *Invocation) Unparsed(printed string) (paths []string) {
+func (inv *Invocation) Unparsed(printed string) []string {
 	if inv.profile.unparsed == nil {
 		return nil
 	}
-	for _, match := range inv.profile.unparsed.FindAllStringSubmatch(printed, -1) {
-		if n, err := strconv.Atoi(match[1]); err == nil {
-			paths = append(paths, make([]string, n)...)
-		} else if !slices.Contains(paths, match[1]) {
-			paths = append(paths, match[1])
-		}
-	}
-	return paths
+	return inv.profile.unparsed(printed)
 }
 
 // documentStart matches the start of a JSON document among other lines.
 var documentStart = regexp.MustCompile(`(?m)^(\{|\[\s*\{)`)
 
-// Findings reads the output of a program that was asked for them. It reports false if the scan failed.
+// Findings reads the output of a program that was asked for them. It reports false if any part of the
+// scan failed, with the findings of the rest.
 func (inv *Invocation) Findings(output string) (all []Finding, ok bool) {
 	earlier := map[string]bool{} // Checkov prints a report for each directory, which repeats those before it.
 	for at := documentStart.FindStringIndex(output); at != nil; at = documentStart.FindStringIndex(output) {
@@ -89,7 +82,7 @@ func (inv *Invocation) Findings(output string) (all []Finding, ok bool) {
 		err := decoder.Decode(&document)
 		found, isReport := inv.profile.findings(gjson.ParseBytes(document))
 		if err != nil || !isReport {
-			return nil, false
+			return append(all, found...), false
 		}
 		found = slices.DeleteFunc(found, func(f Finding) bool { return earlier[fmt.Sprint(f)] })
 		for _, f := range found {

@@ -5,7 +5,6 @@ package tool
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -40,9 +39,8 @@ type profile struct {
 	// document of that. It reports false if the scan failed.
 	ask      func(*Invocation)
 	findings func(report gjson.Result) ([]Finding, bool)
-	// unparsed matches, in that output or in its log, each file that it has passed over for a syntax
-	// error. The group is the file's path, or else a number of files.
-	unparsed *regexp.Regexp
+	// unparsed, if set, is [Invocation.Unparsed].
+	unparsed func(printed string) []string
 	// passesOver, if set, is [Invocation.PassesOver].
 	passesOver func(inv *Invocation, name string, sources []string, isCalled bool) string
 	needs      Needs
@@ -87,6 +85,7 @@ const (
 	Report                // a report to write, or a directory for reports
 	Download              // a directory to download modules into
 	Input                 // other files to read, such as checks
+	Settings              // a file of the program's own, in YAML or JSON, which need not be copied
 	Cache                 // a directory of the program's own, which need not be copied
 	MaybePath             // a word that no profile explains, which may be any of these
 )
@@ -115,7 +114,8 @@ type Needs struct {
 	// DropsInstances says that it passes over a resource whose for_each it cannot evaluate: see
 	// [Invocation.OnDisk].
 	DropsInstances bool
-	// MergesRoots says that of the findings which root modules have at one address, it reports only one.
+	// MergesRoots says that of the findings which root modules have at one address, it reports only one,
+	// and that nothing else depends on the names of their module calls.
 	MergesRoots bool
 	// UnknownBlock is a type of top-level block that an engine takes, and for which it drops the file.
 	UnknownBlock string

@@ -17,11 +17,11 @@ import (
 var trivy = profile{
 	programs: []string{"trivy"},
 	flags: []flag{
-		{names: "--config -c", variable: "TRIVY_CONFIG"},
+		{names: "--config -c", role: Settings, variable: "TRIVY_CONFIG"},
 		{names: "--output -o", role: Report, variable: "TRIVY_OUTPUT", key: "output"},
 		{names: "--skip-dirs", takes: commas, role: SkipDirs, patterns: inStartOrScan, variable: "TRIVY_SKIP_DIRS", key: "scan.skip-dirs"},
 		{names: "--skip-files", takes: commas, role: SkipFiles, patterns: inStartOrScan, variable: "TRIVY_SKIP_FILES", key: "scan.skip-files"},
-		{names: "--ignorefile", variable: "TRIVY_IGNOREFILE", key: "ignorefile"},
+		{names: "--ignorefile", role: Settings, variable: "TRIVY_IGNOREFILE", key: "ignorefile"},
 		{names: "--secret-config", variable: "TRIVY_SECRET_CONFIG", key: "secret.config"},
 		{names: "--config-check", takes: commas, role: Input, variable: "TRIVY_CONFIG_CHECK", key: "rego.check"},
 		{names: "--config-data", takes: commas, role: Input, variable: "TRIVY_CONFIG_DATA", key: "rego.data"},
@@ -56,7 +56,7 @@ var trivy = profile{
 	needs:      Needs{SkipsLinks: true, UnknownBlock: "language"},
 	ask:        askTrivy,
 	findings:   trivyFindings,
-	unparsed:   regexp.MustCompile(`ERROR\t\[terraform parser\].* file_path="(.*?)"`),
+	unparsed:   trivyUnparsed,
 	from:       FromScan,
 }
 
@@ -157,6 +157,15 @@ func askTrivy(inv *Invocation) {
 	inv.force("", "--output")
 	inv.force("false", "--quiet")
 	inv.drop("--table-mode")
+}
+
+var parserError = regexp.MustCompile(`ERROR\t\[terraform parser\].* file_path="(.*?)"`)
+
+func trivyUnparsed(log string) (paths []string) {
+	for _, match := range parserError.FindAllStringSubmatch(log, -1) {
+		paths = append(paths, match[1])
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
 
 func trivyFindings(report gjson.Result) (all []Finding, ok bool) {

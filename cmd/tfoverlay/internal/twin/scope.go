@@ -35,7 +35,7 @@ func New(source plan.Source, inv *tool.Invocation) (*Twin, error) {
 	t.Plan = plan.NewMirror(source)
 	t.Plan.DataDir = inv.DataDir
 	t.Dir, _ = t.Plan.NameOf(inv.Dir) // It is on the disk whose root the source has.
-	t.Inputs, t.caches, t.skips = t.names(tool.Input), t.names(tool.Cache), inv.Values(tool.SkipDirs, tool.SkipPaths)
+	t.Inputs, t.caches, t.skips = t.Names(tool.Input), t.Names(tool.Cache), inv.Values(tool.SkipDirs, tool.SkipPaths)
 	for _, wanted := range t.scope() {
 		if err := t.Plan.Add(wanted.name, wanted.deep); err != nil {
 			return nil, err
@@ -76,7 +76,7 @@ func (t *Twin) scope() (parts []part) {
 		}
 		t.Trees, t.Scanned = appendNew(t.Trees, name), appendNew(t.Scanned, name)
 	}
-	for _, name := range t.names(tool.Download) {
+	for _, name := range t.Names(tool.Download) {
 		parts = append(parts, part{name, true})
 	}
 	if t.Tool.Roots != nil {
@@ -107,8 +107,8 @@ func (t *Twin) Stat(v tool.Value) (name string, info fs.FileInfo) {
 	return name, info
 }
 
-// names returns what the scanner's values of some roles lead to.
-func (t *Twin) names(roles ...tool.Role) (names []string) {
+// Names returns what the scanner's values of some roles lead to.
+func (t *Twin) Names(roles ...tool.Role) (names []string) {
 	for _, v := range t.Tool.Values(roles...) {
 		if name, _ := t.Stat(v); name != "" {
 			names = append(names, name)

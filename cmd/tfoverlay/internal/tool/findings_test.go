@@ -1,0 +1,34 @@
+package tool
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestAScanThatFailsInPartKeepsItsFindings(t *testing.T) {
+	inv := Read([]string{"tflint", "--recursive"}, t.TempDir())
+	found, ok := inv.Findings(`{"issues": [{"rule": {"name": "a"}}], "errors": [{"message": "module not found"}]}`)
+	if ok || len(found) != 1 || found[0].Check != "a" {
+		t.Errorf("got %v, %v", found, ok)
+	}
+}
+
+func TestCheckovNamesOrCountsWhatItCannotParse(t *testing.T) {
+	const listed = `{"results": {"parsing_errors": ["/b.tf", "/a.tf"]}, "summary": {"parsing_errors": 2}}`
+	for output, want := range map[string][]string{
+		listed:                               {"/a.tf", "/b.tf"},
+		listed + listed:                      {"/a.tf", "/b.tf"},
+		`{"summary": {"parsing_errors": 2}}`: {"", ""},
+		`{"summary": {"parsing_errors": 0}}`: nil,
+	} {
+		if got := checkovUnparsed(output); !slices.Equal(got, want) {
+			t.Errorf("%s gives %q, want %q", output, got, want)
+		}
+	}
+}
+
+func TestCheckovKeepsTheNamesOfCallsForAPlan(t *testing.T) {
+	if Read([]string{"checkov", "-f", "plan.json", "--repo-root-for-plan-enrichment", "."}, t.TempDir()).MergesRoots {
+		t.Error("a waiver in a renamed call would not reach the plan's address")
+	}
+}
