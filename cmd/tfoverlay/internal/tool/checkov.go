@@ -231,7 +231,7 @@ func askCheckov(inv *Invocation) {
 // have "quiet", there is only the count.
 func checkovUnparsed(output string) (paths []string) {
 	unnamed := 0
-	for _, rest := range strings.Split(output, `"parsing_errors": `)[1:] {
+	for _, rest := range strings.Split(output, `"parsing_errors":`)[1:] {
 		if value := gjson.Parse(rest); value.IsArray() {
 			for _, file := range value.Array() {
 				paths, unnamed = append(paths, file.Str), unnamed-1

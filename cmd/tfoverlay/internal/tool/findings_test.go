@@ -27,6 +27,17 @@ func TestCheckovNamesOrCountsWhatItCannotParse(t *testing.T) {
 	}
 }
 
+func TestAProbeMustNameWhatItDrops(t *testing.T) {
+	if paths, ok := Dropped([]byte(`{"results":{"parsing_errors":["/a.tf"]},"summary":{"parsing_errors":1}}`)); !ok || !slices.Equal(paths, []string{"/a.tf"}) {
+		t.Errorf("got %q, %v", paths, ok)
+	}
+	for _, output := range []string{`{"summary": {"parsing_errors": 1}}`, "Traceback", ""} {
+		if _, ok := Dropped([]byte(output)); ok {
+			t.Errorf("%q passes for an answer", output)
+		}
+	}
+}
+
 func TestCheckovKeepsTheNamesOfCallsForAPlan(t *testing.T) {
 	if Read([]string{"checkov", "-f", "plan.json", "--repo-root-for-plan-enrichment", "."}, t.TempDir()).MergesRoots {
 		t.Error("a waiver in a renamed call would not reach the plan's address")

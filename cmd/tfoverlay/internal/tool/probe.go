@@ -2,6 +2,7 @@ package tool
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,16 +19,8 @@ func Probe(dir string) (args, env []string) {
 // Dropped returns the paths that the output of a probe lists as not parsed. It reports false if that
 // is no report, or has no such list.
 func Dropped(output []byte) (paths []string, ok bool) {
-	for _, report := range gjson.ParseBytes(output).Array() {
-		listed := report.Get("results.parsing_errors").Array()
-		for _, p := range listed {
-			paths = append(paths, p.Str)
-		}
-		if int(report.Get("summary.parsing_errors").Int()) > len(listed) { // The user's own settings have --quiet.
-			return nil, false
-		}
-	}
-	return paths, gjson.ValidBytes(output)
+	paths = checkovUnparsed(string(output))
+	return paths, gjson.ValidBytes(output) && !slices.Contains(paths, "")
 }
 
 // OnDisk returns the arguments that have Trivy scan the disk as it was told to, print its findings,
