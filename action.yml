@@ -12,7 +12,7 @@ runs:
   using: composite
   steps:
     - if: inputs.go-version != ''
-      uses: actions/setup-go@v5
+      uses: actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0
       with:
         go-version: ${{ inputs.go-version }}
         cache: false # It would look for go.sum in the caller's repository.
