@@ -154,17 +154,22 @@ linters:
           files: ["**/cmd/tfoverlay/internal/revision/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, *plan]
+          allow: [*hclmerge, *disk]
         report:
           files: ["**/cmd/tfoverlay/internal/report/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}, {pkg: os$, desc: "a format asks its Resolver"}, {pkg: io/fs$, desc: "a format asks its Resolver"}]
           allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/sarif$]
+        scan:
+          files: ["**/cmd/tfoverlay/internal/scan/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *shared, *tool, *plan, *twin, *locate, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin$, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/audit$, &revision github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision$]
         review:
           files: ["**/cmd/tfoverlay/internal/review/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *twin, *locate]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, *twin, *locate, *revision, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan$]
         writeback:
           files: ["**/cmd/tfoverlay/internal/writeback/*.go", "!$test"]
           list-mode: lax

@@ -22,6 +22,7 @@ const (
 	CodeNoEffect           Code = "no-effect"           // Override has no effect
 	CodeNoHome             Code = "no-home"             // Override left out of the view
 	CodeNoScanner          Code = "no-scanner"          // No scanner was seen
+	CodeNotJudged          Code = "not-judged"          // Not judged by the review
 	CodeNotOverridable     Code = "not-overridable"     // Not allowed in an override
 	CodeNotScanned         Code = "not-scanned"         // Passed over by the scanner
 	CodeNotWritten         Code = "not-written"         // Not written to disk

@@ -29,6 +29,12 @@ import (
 // The first call for a root reads all its configuration files. Later calls share
 // that work, and do not see what has changed on disk since.
 func (f *FS) Causes(root string, at hcl.Range) []hclmerge.Change {
+	return withoutRepeats(f.Dependencies(root, at))
+}
+
+// Dependencies is like [FS.Causes], but also returns the changes that only repeat their base. Such a
+// change explains no finding, yet the place depends on it: edit that override, and the place changes.
+func (f *FS) Dependencies(root string, at hcl.Range) []hclmerge.Change {
 	root, name := reported(root), reported(at.Filename)
 	if !fs.ValidPath(root) || !fs.ValidPath(name) {
 		return nil
@@ -46,7 +52,17 @@ func (a *Afero) Causes(root string, at hcl.Range) []hclmerge.Change {
 	if at.Filename, err = a.overlayName(at.Filename); err != nil {
 		return nil
 	}
-	return renameChanges(a.overlay.causes(clean, "", func(string) bool { return true }, at), filepath.FromSlash)
+	changes := a.overlay.causes(clean, "", func(string) bool { return true }, at)
+	return renameChanges(withoutRepeats(changes), filepath.FromSlash)
+}
+
+func withoutRepeats(changes []hclmerge.Change) (causes []hclmerge.Change) {
+	for _, c := range changes {
+		if !c.Same {
+			causes = append(causes, c)
+		}
+	}
+	return causes
 }
 
 // A tracerKey tells apart the trees in which causes are looked for. Top is the root
@@ -79,8 +95,8 @@ func (o *overlay) causes(root, top string, mayRead func(dir string) bool, at hcl
 	at.Filename = path.Join(dir, path.Base(at.Filename))
 	for _, found := range t.Causes(at) {
 		c := t.changesIn(found.Dir)[found.Index]
-		if c.Same || len(c.Used) == 0 && len(c.Ignored) == len(c.Unused) {
-			continue // It changes nothing.
+		if len(c.Used) == 0 && len(c.Ignored) == len(c.Unused) {
+			continue // The engine ignores the override.
 		}
 		// The caller owns what it gets.
 		c.Used, c.Unused, c.Ignored, c.Lost = slices.Clone(c.Used), slices.Clone(c.Unused), slices.Clone(c.Ignored), slices.Clone(c.Lost)

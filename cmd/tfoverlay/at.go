@@ -74,7 +74,7 @@ func (p *place) find(dir, root string) (at hcl.Range, err error) {
 	}
 	text, err := os.ReadFile(paths[i])
 	if err != nil {
-		return at, about(p.file, err)
+		return at, disk.About(p.file, err)
 	}
 	if lines := len(slices.Collect(bytes.Lines(text))); p.last > lines {
 		return at, fmt.Errorf("%s has %s, so there is no line %d", p.file, count(lines, "line"), p.last)

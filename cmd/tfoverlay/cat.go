@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
@@ -64,7 +65,7 @@ func cat(opts *options, files []string, origin bool) error {
 			text, err = withOrigins(view, dir, name, text)
 		}
 		if err != nil {
-			return about(file, err)
+			return disk.About(file, err)
 		}
 		out = append(out, text...)
 	}

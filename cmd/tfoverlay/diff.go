@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -14,8 +15,10 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/review"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 func newDiff(opts *options) *cobra.Command {
@@ -39,7 +42,7 @@ diff from the view of the commit at which HEAD left REF to that of the work tree
 		}
 		d := differ{opts, t}
 		if cmd.Flags().Changed("base") {
-			return d.fromCommit(base)
+			return disk.WithTemp(func(temp string) error { return d.fromCommit(base, temp) })
 		}
 		return d.fromDisk()
 	})
@@ -52,56 +55,48 @@ type differ struct {
 	tree
 }
 
-// plan returns that of the tree, in a mirror of the disk if one is given, and less some files.
-func (d differ) plan(mirror string, without map[string]bool) (*plan.Plan, hcl.Diagnostics, error) {
-	source := d.in(mirror).source(d.root)
-	source.Skips = func(name string, _ bool) bool {
-		return strings.HasPrefix(path.Base(name), ".") || without[filepath.Join(d.root, name)]
-	}
-	source.Disk = plan.Omit(source.Disk, func(name string, _ fs.DirEntry) bool { return without[filepath.Join(d.root, name)] })
+// plan returns the plan of the tree on the disk with a patch, less some files, and its diagnostics.
+func (d differ) plan(patch *disk.Patch, without map[string]bool) (*plan.Plan, hcl.Diagnostics, error) {
+	isLeftOut := func(name string) bool { return without[filepath.Join(d.root, name)] }
+	source := d.source(patch, d.root)
+	source.Skips = func(name string, _ bool) bool { return strings.HasPrefix(path.Base(name), ".") || isLeftOut(name) }
+	source.Disk = plan.Omit(source.Disk, func(name string, _ fs.DirEntry) bool { return isLeftOut(name) })
 	m := plan.NewMirror(source)
-	name, _ := disk.Within(d.root, disk.Mirrored(mirror, filepath.Join(d.root, d.name)))
-	if err := m.Add(name, true); err != nil || !m.Lists(name) {
+	if err := m.Add(d.name, true); err != nil || !m.Lists(d.name) {
 		return m.Plan, nil, err
 	}
-	return m.Plan, renamed(m.View.Diagnostics(name), func(name string) string { return d.shown(d.onDisk(mirror, name)) }), nil
-}
-
-// onDisk turns a name in a mirror into the one that it stands for.
-func (d differ) onDisk(mirror, name string) string {
-	name, _ = disk.Within(d.root, strings.TrimPrefix(filepath.Join(d.root, name), mirror))
-	return name
+	return m.Plan, m.View.Diagnostics(d.name), nil
 }
 
 // texts returns the configuration files of the view, and each link to a directory that has any. It
 // leaves out installed modules.
-func (d differ) texts(p *plan.Plan, mirror string) map[string]string {
+func (d differ) texts(p *plan.Plan) map[string]string {
 	texts := map[string]string{}
 	for _, dir := range p.Dirs() {
 		for link, target := range dir.Links {
-			if disk.Find(p.OnDisk(target), hclmerge.IsConfig) != "" {
-				texts[d.onDisk(mirror, path.Join(dir.Name, link))] = "a link to " + d.shown(d.onDisk(mirror, target)) + "\n"
+			if disk.Find(p.Patch.FS(p.OnDisk(target)), hclmerge.IsConfig) != "" {
+				texts[path.Join(dir.Name, link)] = "a link to " + d.shown(target) + "\n"
 			}
 		}
 	}
 	for name, f := range p.Files {
-		if f.Info != nil && !strings.Contains(name, "/.terraform/") {
-			texts[d.onDisk(mirror, name)] = string(f.Text)
+		if f.Info != nil && !modules.InDataDir(name) {
+			texts[name] = string(f.Text)
 		}
 	}
 	return texts
 }
 
 func (d differ) fromDisk() error {
-	p, diags, err := d.plan("", nil)
+	p, diags, err := d.plan(nil, nil)
 	if err != nil {
 		return err
 	}
-	after := d.texts(p, "")
+	after := d.texts(p)
 	before := maps.Clone(after)
 	for _, dir := range p.Dirs() {
-		for _, name := range slices.Concat(p.Primaries(dir.Name), hiddenIn(dir)) {
-			if !dir.Merged() || strings.Contains(name, "/.terraform/") {
+		for _, name := range slices.Concat(p.Primaries(dir.Name), dir.HiddenNames()) {
+			if !dir.Merged() || modules.InDataDir(name) {
 				break
 			}
 			delete(before, name)
@@ -110,72 +105,67 @@ func (d differ) fromDisk() error {
 			}
 		}
 	}
-	return cmp.Or(d.printDiff(before, after), d.report(diags))
+	return cmp.Or(d.printDiff(before, after), d.report(renamed(diags, d.shown)))
 }
 
-func (d differ) fromCommit(ref string) error {
-	top, commit, err := revision.MergeBase(filepath.Join(d.root, d.name), ref)
+func (d differ) fromCommit(ref, temp string) error {
+	isConfig := func(file string) bool { return hclmerge.IsConfig(filepath.Base(file)) }
+	change, err := revision.Compare(filepath.Join(d.root, d.name), ref, temp, revision.Options{FillsIn: isConfig})
 	if err != nil {
-		return about("--base", err)
+		return fmt.Errorf("--base: %w", err)
 	}
-	work, _, err := d.plan("", nil)
+	work, diags, ignored, err := d.planWithoutIgnored(change.Work)
 	if err != nil {
 		return err
 	}
-	var paths []string
-	for _, dir := range work.Dirs() {
-		for _, name := range slices.Concat(work.Primaries(dir.Name), hiddenIn(dir)) {
-			paths = append(paths, work.OnDisk(name))
-		}
+	base, diagsOfBase, _, err := d.planWithoutIgnored(change.Base)
+	if err != nil {
+		return err
 	}
-	ignored := revision.Ignored(paths) // No reviewer gets those.
-	for _, file := range paths {
-		if name, _ := disk.Within(d.root, file); ignored[file] && hclmerge.IsOverride(path.Base(name)) && !strings.Contains(name, "/.terraform/") {
+	for _, file := range slices.Sorted(maps.Keys(ignored)) {
+		name, _ := disk.Within(d.root, file)
+		if hclmerge.IsOverride(path.Base(name)) && !modules.InDataDir(name) {
 			note(d.shown(name) + " is left out, since git ignores it")
 		}
 	}
-	work, diags, err := d.plan("", ignored)
-	if err != nil {
-		return err
+	// What a sparse checkout leaves out is not for this user to fix.
+	diags = slices.DeleteFunc(diags, func(found *hcl.Diagnostic) bool { return change.Work.Replaces(work.OnDisk(found.Subject.Filename)) })
+	diags = renamed(diags, d.shown)
+	for _, found := range d.unignored(renamed(diagsOfBase, d.shown)) {
+		if found.Severity == hcl.DiagError {
+			diags = append(diags, review.OfBase(found, "so this diff may mislead"))
+		}
 	}
-	return disk.WithTemp(func(temp string) error {
-		viewOf := func(commit string) (map[string]string, hcl.Diagnostics, error) {
-			c, err := checkOut(top, commit, temp, scopeOf(work), nil, false)
-			if err != nil {
-				return nil, nil, err
-			}
-			p, diags, err := d.plan(c.Root, nil)
-			return d.texts(p, c.Root), append(d.ofBase(diags, "so this diff may mislead"), renamed(maskedEdits(p, work, c.Root), d.shown)...), err
-		}
-		before, ofBase, err := viewOf(commit)
-		after := d.texts(work, "")
-		if sparse := revision.Sparse(top); len(sparse) > 0 && err == nil { // What is not checked out is not deleted.
-			var head map[string]string
-			head, _, err = viewOf("HEAD")
-			for name, text := range head {
-				for p := name; p != "."; p = path.Dir(p) { // It may be behind a link, or renamed.
-					if sparse[work.OnDisk(p)] || sparse[strings.TrimSuffix(work.OnDisk(p), ".tf")] {
-						after[name] = text
-					}
-				}
-			}
-		}
-		if err != nil {
-			return err
-		}
-		for _, texts := range []map[string]string{before, after} {
-			for name, text := range texts {
-				texts[name] = strings.ReplaceAll(text, "\r\n", "\n") // Git does not count that as a change where it converts them.
-			}
-		}
-		return cmp.Or(d.printDiff(before, after), d.report(append(diags, ofBase...)))
-	})
+	diags = append(diags, renamed(review.MaskedEdits(base, work), d.shown)...)
+	return cmp.Or(d.printDiff(withPlainLineEnds(d.texts(base)), withPlainLineEnds(d.texts(work))), d.report(diags))
 }
 
-// hiddenIn returns the names of the files of a directory that the view lacks.
-func hiddenIn(dir *plan.Dir) (names []string) {
-	for _, file := range dir.Hidden {
-		names = append(names, path.Join(dir.Name, file))
+// planWithoutIgnored is like plan, but leaves out the configuration files that git ignores, since no
+// reviewer gets those. It returns their paths too.
+func (d differ) planWithoutIgnored(patch *disk.Patch) (*plan.Plan, hcl.Diagnostics, map[string]bool, error) {
+	p, diags, err := d.plan(patch, nil)
+	if err != nil {
+		return nil, nil, nil, err
 	}
-	return names
+	var paths []string
+	for _, dir := range p.Dirs() {
+		for _, name := range slices.Concat(p.Primaries(dir.Name), dir.HiddenNames()) {
+			if file := p.OnDisk(name); !patch.Replaces(file) {
+				paths = append(paths, file)
+			}
+		}
+	}
+	ignored := revision.Ignored(paths)
+	if len(ignored) > 0 {
+		p, diags, err = d.plan(patch, ignored)
+	}
+	return p, diags, ignored, err
+}
+
+// withPlainLineEnds turns CRLF into LF. Where git converts line ends, it counts them as no change.
+func withPlainLineEnds(texts map[string]string) map[string]string {
+	for name, text := range texts {
+		texts[name] = strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	return texts
 }

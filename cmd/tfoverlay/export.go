@@ -43,7 +43,7 @@ func exportTo(opts *options, dir, out string) error {
 	var diags hcl.Diagnostics
 	err = export.Atomically(target, func(stage string) error {
 		return process.Until(signals, func(ctx context.Context) error {
-			p, err := plan.NewExport(opts.source(root))
+			p, err := plan.NewExport(opts.source(nil, root))
 			if err != nil {
 				return err
 			}
@@ -68,7 +68,7 @@ func destination(out, dir, root string) (string, error) {
 	}
 	target, err := disk.RealPath(out)
 	if err != nil {
-		return "", about(out, err)
+		return "", disk.About(out, err)
 	}
 	if _, inside := disk.Within(root, target); inside {
 		return "", fmt.Errorf("%s is inside %s: export to a directory outside it", out, dir)
@@ -82,7 +82,7 @@ func destination(out, dir, root string) (string, error) {
 		return "", fmt.Errorf("%s is a file, not a directory: %s", out, remedy)
 	default:
 		if empty, err := export.Vacate(target); err != nil {
-			return "", about(out, err)
+			return "", disk.About(out, err)
 		} else if !empty {
 			return "", fmt.Errorf("%s is not empty: %s", out, remedy)
 		}

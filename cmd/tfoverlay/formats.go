@@ -76,7 +76,9 @@ func newSARIFLog(diags hcl.Diagnostics) *sarif.Log {
 	log := sarif.New("tfoverlay", version())
 	for _, d := range diags {
 		level, _ := severity(d)
-		log.Add(sarif.Rule{ID: string(hclmerge.CodeOf(d)), Description: sarif.Message{Text: d.Summary}}, sarif.Result{
+		code := string(hclmerge.CodeOf(d))
+		rule := sarif.NewRule(code, d.Summary, "Each message names its remedy. See "+code+" in docs/diagnostics.md of tfoverlay.")
+		log.Add(rule, sarif.Result{
 			Level: strings.ToLower(level), Message: sarif.Message{Text: sarif.Escape(d.Summary + ". " + d.Detail)},
 			Locations: [1]sarif.Location{sarif.At(sarif.URI(d.Subject.Filename), *d.Subject)},
 		})

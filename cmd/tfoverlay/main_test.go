@@ -13,10 +13,11 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if !strings.Contains(filepath.Base(os.Args[0]), ".test") { // A test has started it as the command, or as a stand-in.
+	name := filepath.Base(os.Args[0])
+	if !strings.Contains(name, ".test") && name != "fake-trivy" { // A test has started it as the command, or as a stand-in.
 		main()
 	}
-	testscript.Main(m, map[string]func(){"tfoverlay": main})
+	testscript.Main(m, map[string]func(){"tfoverlay": main, "fake-trivy": runFakeTrivy})
 }
 
 func TestScripts(t *testing.T) {
@@ -30,7 +31,9 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "emptydir": emptyDir},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": status, "emptydir": emptyDir, "faketrivy": useFakeTrivy, "commit": commit, "replace": replace,
+		},
 		// [has:PROGRAM] is like [exec:PROGRAM], but in CI a missing program is a failure.
 		Condition: func(condition string) (bool, error) {
 			program, ok := strings.CutPrefix(condition, "has:")
@@ -70,4 +73,28 @@ func emptyDir(ts *testscript.TestScript, _ bool, args []string) {
 	if ts.Check(err); len(entries) > 0 {
 		ts.Fatalf("%s has %v", args[0], entries)
 	}
+}
+
+// faketrivy puts a [fakeTrivy] first on PATH.
+func useFakeTrivy(ts *testscript.TestScript, _ bool, _ []string) {
+	dir := filepath.Join(ts.Getenv("WORK"), ".fake")
+	ts.Check(installFakeTrivy(dir))
+	ts.Setenv("PATH", dir+string(filepath.ListSeparator)+ts.Getenv("PATH"))
+}
+
+// commit commits all that is in the current directory, which it makes a repository if need be.
+func commit(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Check(ts.Exec("git", "init", "-q"))
+	ts.Check(ts.Exec("git", "add", "-A"))
+	ts.Check(ts.Exec("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-qm", "test"))
+}
+
+// replace FILE OLD NEW replaces some text in a file, which must have it. In NEW, \n is a line end.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("%s lacks %q", args[0], args[1])
+	}
+	text = strings.Replace(text, args[1], strings.ReplaceAll(args[2], `\n`, "\n"), 1)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
 }

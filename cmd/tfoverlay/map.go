@@ -49,7 +49,7 @@ func mapReport(opts *options, dir, out string) error {
 	if err != nil {
 		return err
 	}
-	p, err := plan.NewExport(opts.source(root))
+	p, err := plan.NewExport(opts.source(nil, root))
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,6 @@ type options struct {
 	schemas    *hclmerge.Schemas
 
 	outer     standin.Dir // that of the run which this process is within, if any
-	mirror    string      // what stands for the root of the disk, where a commit is read
 	isStandIn bool        // this process was started under a scanner's name
 }
 
@@ -97,7 +96,7 @@ func (o *options) load(cmd *cobra.Command, args []string) error {
 		o.schemas, err = hclmerge.ParseSchemas(text)
 	}
 	if err != nil {
-		return about("--schemas "+cmp.Or(schemas, o.Schemas), err)
+		return disk.About("--schemas "+cmp.Or(schemas, o.Schemas), err)
 	}
 	return nil
 }
@@ -105,18 +104,20 @@ func (o *options) load(cmd *cobra.Command, args []string) error {
 func takesAScanner(cmd *cobra.Command) bool { return strings.Contains(cmd.Use, " -- ") }
 
 // diskAt returns a directory, without the override files that --without names.
-func (o *options) diskAt(root string) fs.FS {
+func (o *options) diskAt(root string) fs.FS { return o.patchedDiskAt(nil, root) }
+
+// patchedDiskAt is like diskAt, for the disk with a patch.
+func (o *options) patchedDiskAt(patch *disk.Patch, root string) fs.FS {
 	if len(o.Without) == 0 {
-		return os.DirFS(root)
+		return patch.FS(root)
 	}
 	root, _ = disk.RealPath(root)
-	return plan.Omit(os.DirFS(root), func(name string, e fs.DirEntry) bool { return !e.IsDir() && o.isWithout(filepath.Join(root, name)) })
+	return plan.Omit(patch.FS(root), func(name string, e fs.DirEntry) bool { return !e.IsDir() && o.isWithout(filepath.Join(root, name)) })
 }
 
 // isWithout reports whether --without hides the file at a real path. An installed module's
 // overrides are deployed, whatever their names, so only a glob that names .terraform hides those.
 func (o *options) isWithout(file string) bool {
-	file = strings.TrimPrefix(file, o.mirror)
 	isInstalled := strings.Contains(filepath.ToSlash(file), "/.terraform/modules/")
 	return hclmerge.IsOverride(filepath.Base(file)) && slices.ContainsFunc(o.Without, func(glob string) bool {
 		return (!isInstalled || strings.Contains(glob, "/.terraform/")) && settings.Globs{glob}.Match(file)
@@ -133,18 +134,22 @@ func (o *options) mergeOptions() hclmerge.Options {
 	return hclmerge.Options{Dialect: dialect, Schemas: o.schemas, Native: o.Native != nil && *o.Native, OriginalSyntax: o.Native != nil}
 }
 
-// source returns a real directory to copy from.
-func (o *options) source(root string) plan.Source {
-	return plan.Source{Root: root, Disk: o.diskAt(root), Options: o.mergeOptions()}
+// source returns a real directory to copy from. The patch may be nil.
+func (o *options) source(patch *disk.Patch, root string) plan.Source {
+	return plan.Source{Root: root, Patch: patch, Disk: o.patchedDiskAt(patch, root), Options: o.mergeOptions()}
 }
 
-// wholeDisk is like source, for the disk that a real path is on. It leaves out what no scan
+// sourceFor is like source, for the whole disk as a scanner needs it. It leaves out what no scan
 // wants: what the user excludes, our own temporary trees, and the system's.
-func (o *options) wholeDisk(p string) plan.Source {
-	s := o.source(disk.Root(p))
+func (o *options) sourceFor(patch *disk.Patch, inv *tool.Invocation) plan.Source {
+	s := o.source(patch, disk.Root(inv.Dir))
+	s.Options.OriginalSyntax = true
+	if o.Native == nil {
+		s.Options.Native = !inv.KeepsSyntax
+	}
 	temps, _ := disk.RealPath(os.TempDir())
 	s.Skips = func(name string, _ bool) bool {
-		file := strings.TrimPrefix(filepath.Join(s.Root, name), o.mirror)
+		file := filepath.Join(s.Root, name)
 		// An excluded directory is listed only if a path leads into it, and then all of it is needed.
 		isExcluded := o.Exclude.Match(file) && !o.Exclude.Match(filepath.Dir(file))
 		isOurs := strings.HasPrefix(path.Base(name), disk.TempPrefix) && filepath.Dir(file) == temps
@@ -176,19 +181,11 @@ func realDirectory(dir string) (string, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return "", fmt.Errorf("%s: no such directory", dir)
 	case err != nil:
-		return "", about(dir, err)
+		return "", disk.About(dir, err)
 	case !info.IsDir():
 		return "", fmt.Errorf("%s is a file, not a directory: name the directory that holds it", dir)
 	}
 	return disk.RealPath(dir)
-}
-
-// about returns err as "name: reason", without the operation or a second path.
-func about(name string, err error) error {
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
 }
 
 func dirArgument(args []string) string {

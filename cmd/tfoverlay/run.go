@@ -16,6 +16,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/writeback"
@@ -103,7 +104,7 @@ func (r *runner) start(argv []string) (diags hcl.Diagnostics, err error) {
 func (r *runner) launch(argv []string, temp string) (hcl.Diagnostics, error) {
 	standIns, err := standin.Make(filepath.Join(temp, "bin"), tool.Scanners(r.Scanners), r.Settings)
 	if err != nil {
-		return nil, about("cannot make the stand-ins", err)
+		return nil, disk.About("cannot make the stand-ins", err)
 	}
 	if err := r.runOnDisk(argv, "PATH="+standIns.Path()); err != nil {
 		return nil, err
@@ -121,12 +122,16 @@ func (r *runner) scan(inv *tool.Invocation, temp string) (hcl.Diagnostics, error
 	slow := time.AfterFunc(2*time.Second, func() {
 		note("copying what the scanner reads, and the modules that this calls. To leave out a large tree, pass --exclude.")
 	})
-	var s *scan
+	var s *scan.Scan
 	err := process.Until(r.signals, func(ctx context.Context) error {
-		t, err := r.planScan(inv)
-		if err == nil {
-			s, err = prepareScan(ctx, t, temp)
+		t, notes, err := scan.Plan(r.sourceFor(nil, inv), inv)
+		if err != nil {
+			return err
 		}
+		for _, text := range notes {
+			note(text)
+		}
+		s, err = scan.Prepare(ctx, t, temp)
 		return err
 	})
 	slow.Stop()
@@ -136,15 +141,15 @@ func (r *runner) scan(inv *tool.Invocation, temp string) (hcl.Diagnostics, error
 	r.scanned = true
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	wait := s.audit(ctx)
+	wait := s.Audit(ctx)
 	var written hcl.Diagnostics
-	if s.twin.Root == "" {
-		err = r.runCommand(s.cmd, nil)
+	if s.Twin.Root == "" {
+		err = r.runCommand(s.Cmd, nil)
 	} else {
 		written, err = r.runInTwin(s)
 	}
 	audited := make(chan hcl.Diagnostics, 1)
-	go func() { audited <- wait() }()
+	go func() { audited <- renamed(wait(), s.Twin.Shown) }()
 	select {
 	case diags := <-audited:
 		return append(diags, written...), err
@@ -153,30 +158,22 @@ func (r *runner) scan(inv *tool.Invocation, temp string) (hcl.Diagnostics, error
 	}
 }
 
-func (r *runner) runInTwin(s *scan) (hcl.Diagnostics, error) {
-	snapshot, mapper := writeback.Take(s.twin), r.newMapper(s.locator)
-	err := r.runCommand(s.cmd, mapper.Stream)
+func (r *runner) runInTwin(s *scan.Scan) (hcl.Diagnostics, error) {
+	snapshot, mapper := writeback.Take(s.Twin), r.newMapper(s.Locator)
+	err := r.runCommand(s.Cmd, mapper.Stream)
 	// No signal stops this, since files would be lost.
-	diags, failure := snapshot.BringBack(mapper, s.cmd.ProcessState == nil || !s.cmd.ProcessState.Exited())
-	return renamed(diags, s.shown), errors.Join(err, failure, process.Until(r.signals, func(ctx context.Context) error {
-		noteCauses(ctx, mapper, s.shown)
+	diags, failure := snapshot.BringBack(mapper, s.Cmd.ProcessState == nil || !s.Cmd.ProcessState.Exited())
+	return renamed(diags, s.Twin.Shown), errors.Join(err, failure, process.Until(r.signals, func(ctx context.Context) error {
+		noteCauses(ctx, mapper, s.Twin.Shown)
 		return nil
 	}))
-}
-
-// findProgram makes a command run the real program of its name, and never a stand-in.
-func findProgram(cmd *exec.Cmd) error {
-	if cmd.Path, cmd.Err = standin.Find(cmd.Args[0]); cmd.Err != nil {
-		return about("cannot run "+cmd.Args[0], cmd.Err)
-	}
-	return nil
 }
 
 // runOnDisk runs a command line as it is, with some more variables.
 func (r *runner) runOnDisk(argv []string, env ...string) error {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Env = append(os.Environ(), env...)
-	if err := findProgram(cmd); err != nil {
+	if err := standin.Bypass(cmd); err != nil {
 		return err
 	}
 	return r.runCommand(cmd, nil)
@@ -186,7 +183,7 @@ func (r *runner) runOnDisk(argv []string, env ...string) error {
 func (r *runner) runCommand(cmd *exec.Cmd, filter process.Filter) (err error) {
 	r.status, err = process.Run(cmd, r.signals, filter)
 	if cmd.Process == nil {
-		return about("cannot run "+cmd.Args[0], err)
+		return disk.About("cannot run "+cmd.Args[0], err)
 	}
 	return err
 }

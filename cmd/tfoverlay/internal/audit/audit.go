@@ -3,8 +3,6 @@
 package audit
 
 import (
-	"context"
-	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -19,9 +17,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
-// Diagnostics returns those of the view that a scanner gets, and of its command line. Scan is the
-// user's command, and temp its private directory.
-func Diagnostics(ctx context.Context, t *twin.Twin, scan *exec.Cmd, temp string) hcl.Diagnostics {
+// Diagnostics returns those of the view that a scanner gets, and of its command line.
+func Diagnostics(t *twin.Twin) hcl.Diagnostics {
 	view, readsJSON := t.Plan.View, t.Tool.JSON == tool.KeepJSON || t.Tool.KeepsSyntax
 	if t.Tool.JSON == tool.KeepJSON {
 		view = t.Plan.JSONView
@@ -32,7 +29,7 @@ func Diagnostics(ctx context.Context, t *twin.Twin, scan *exec.Cmd, temp string)
 		isForOthers := isOfAWaiver && !readsWaiver || readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON
 		return isForOthers || isSkipped(t, path.Dir(d.Subject.Filename))
 	})
-	ofScan := slices.Concat(checkDialects(t), checkTfvars(t), checkPassedOver(t), checkPaths(t), checkPatterns(t), checkInstances(ctx, t, scan, temp))
+	ofScan := slices.Concat(checkDialects(t), checkTfvars(t), checkPassedOver(t), checkPaths(t), checkPatterns(t))
 	return append(diags, t.Plan.WithoutAccepted(ofScan)...)
 }
 
@@ -63,12 +60,10 @@ func checkDialects(t *twin.Twin) (diags hcl.Diagnostics) {
 		}
 		tofu := slices.IndexFunc(names, isTofu)
 		hasTF := slices.ContainsFunc(names, func(name string) bool { return !isTofu(name) })
-		if tofu >= 0 && hasTF && t.Plan.Options.Dialect == 0 && d.Override == "" && !isInstalled(d.Name) {
+		if tofu >= 0 && hasTF && t.Plan.Options.Dialect == 0 && d.Override == "" && !modules.InDataDir(d.Name) {
 			diags = append(diags, diagnostic.In(hclmerge.CodeDialectUnset, names[tofu], "Only OpenTofu reads this file, and scanners differ on it. "+
 				"Pass --dialect=opentofu to have it scanned, or --dialect=terraform to leave it out."))
 		}
 	}
 	return diags
 }
-
-func isInstalled(dir string) bool { return strings.Contains(dir, "/"+modules.DataDir+"/") }

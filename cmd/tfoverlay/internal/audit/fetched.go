@@ -45,7 +45,7 @@ func NewCache(t *twin.Twin, cmd *exec.Cmd, temp string) *Cache {
 	_ = os.MkdirAll(c.private, 0o700)
 	entries, _ := os.ReadDir(c.shared)
 	for _, e := range entries {
-		if module, _ := filepath.Abs(filepath.Join(c.shared, e.Name())); disk.Find(module, hclmerge.IsOverride) == "" {
+		if module, _ := filepath.Abs(filepath.Join(c.shared, e.Name())); disk.Find(os.DirFS(module), hclmerge.IsOverride) == "" {
 			_ = os.Symlink(module, filepath.Join(c.private, e.Name()))
 		}
 	}
@@ -59,7 +59,7 @@ func (c *Cache) Diagnostics() (diags hcl.Diagnostics) {
 	t, explained := c.twin, map[string]bool{}
 	for _, v := range t.Tool.Values(tool.Download) {
 		name, _ := t.Stat(v)
-		if file := disk.Find(t.Path(name), hclmerge.IsOverride); file != "" {
+		if file := disk.Find(os.DirFS(t.Path(name)), hclmerge.IsOverride); file != "" {
 			diags = append(diags, diagnostic.In(hclmerge.CodeOutsideView, path.Join(name, file), "The scanner downloaded the module that has this file"+remedy))
 		}
 	}
@@ -74,7 +74,7 @@ func (c *Cache) Diagnostics() (diags hcl.Diagnostics) {
 	entries, _ := os.ReadDir(c.private)
 	for _, e := range entries {
 		module := filepath.Join(c.private, e.Name())
-		switch file := disk.Find(module, hclmerge.IsOverride); {
+		switch file := disk.Find(os.DirFS(module), hclmerge.IsOverride); {
 		case file == "" && e.IsDir():
 			_ = errors.Join(os.MkdirAll(c.shared, 0o750), os.Rename(module, filepath.Join(c.shared, e.Name()))) // Or it is fetched again.
 		case file != "" && t.Tool.Fetches.IsScanned && !explained[e.Name()]: // Its source is computed.
@@ -93,7 +93,7 @@ func (c *Cache) hasOverrides(call hclmerge.Call, seen, explained map[string]bool
 		return false
 	}
 	seen[dir], explained[entry] = true, true
-	module := plan.ModuleOnDisk(dir)
+	module := plan.ModuleOnDisk(nil, dir)
 	for _, inner := range module.Calls() {
 		found = c.hasOverrides(inner, seen, explained) || found
 	}

@@ -22,22 +22,27 @@ import (
 // On disk, Trivy checks an override block as a resource of its own. In the view that text is under
 // the base's count or for_each, and Trivy checks none of it unless it works out an instance.
 
-// checkInstances returns an error for each override in which Trivy finds a hole on disk, though it sees
-// no instance of the base. It scans the disk only if there may be one.
-func checkInstances(ctx context.Context, t *twin.Twin, scan *exec.Cmd, temp string) (diags hcl.Diagnostics) {
-	if !t.Tool.DropsInstances || t.Tool.Mirror != "" {
+// Instances returns an error for each override in which Trivy finds a hole on disk, though it sees
+// no instance of the base. It scans the disk only if there may be one. Scan is the user's command, which must
+// have ended, and temp its private directory.
+func Instances(ctx context.Context, t *twin.Twin, scan *exec.Cmd, temp string) (diags hcl.Diagnostics) {
+	if !t.Tool.DropsInstances || t.IsOfThePast {
 		return nil
 	}
 	dirs := doubtfulDirs(t)
 	if dirs == nil {
 		return nil
 	}
+	args, env, err := t.Tool.OnDisk(temp)
+	if err != nil {
+		return hcl.Diagnostics{diagnostic.New(hclmerge.CodeNotScanned, fmt.Sprintf("The scanner cannot be asked which blocks it passes over: %v.", err))}
+	}
 	var log strings.Builder
-	probe := exec.CommandContext(ctx, disk.From(scan.Dir, scan.Path), t.Tool.OnDisk()...)
-	probe.Dir, probe.Env, probe.Stderr = t.Tool.Dir, append(slices.Clone(scan.Env), "PWD="+t.Tool.Dir), &log
+	probe := exec.CommandContext(ctx, disk.From(scan.Dir, scan.Path), args...)
+	probe.Dir, probe.Env, probe.Stderr = t.Tool.Dir, slices.Concat(scan.Env, env, []string{"PWD=" + t.Tool.Dir}), &log
 	NewCache(t, probe, filepath.Join(temp, "disk"))
 	output, _ := probe.Output() // If it fails, so does the scan.
-	findings, _ := t.Tool.Findings(string(output))
+	findings := t.Tool.Outcome(string(output), "").Findings
 	findings = slices.DeleteFunc(findings, func(f tool.Finding) bool { return !f.IsOfItem || !hclmerge.IsOverride(path.Base(f.Path)) })
 	unknown, empty := tool.Unexpanded(log.String())
 	for _, dir := range dirs {
@@ -61,7 +66,7 @@ func checkInstances(ctx context.Context, t *twin.Twin, scan *exec.Cmd, temp stri
 			}
 		}
 	}
-	return diags
+	return t.Plan.WithoutAccepted(diags)
 }
 
 // repetition matches a count or a for_each that is not a number, unless a dynamic block starts with it.

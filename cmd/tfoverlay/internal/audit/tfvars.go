@@ -11,10 +11,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // isLoaded matches the names of the tfvars files that the engine reads unasked.
@@ -22,7 +22,7 @@ var isLoaded = regexp.MustCompile(`^(terraform|.*\.auto)\.tfvars(\.json)?$`).Mat
 
 // unreadTfvars returns such a file of a root module that the scanner is not given, or "".
 func unreadTfvars(t *twin.Twin, dir string) string {
-	if !t.Tool.SkipsTfvars || t.Plan.IsCalled(dir) || isInstalled(dir) {
+	if !t.Tool.SkipsTfvars || t.Plan.IsCalled(dir) || modules.InDataDir(dir) {
 		return ""
 	}
 	for _, f := range t.Plan.Dir(dir).Files {
@@ -36,7 +36,7 @@ func unreadTfvars(t *twin.Twin, dir string) string {
 // checkTfvars returns an error for each overridden default that the scanner takes for the variable's
 // value, though a tfvars file gives it another.
 func checkTfvars(t *twin.Twin) (diags hcl.Diagnostics) {
-	textOf := func(name string) []byte { return disk.ReadRegular(t.Plan.OnDisk(name)) }
+	textOf := t.Plan.TextOnDisk
 	valueIn := func(item []byte) string { return string(bytes.TrimSpace(item[bytes.IndexAny(item, "=:")+1:])) }
 	agrees := func(c hclmerge.Change) bool { // It can tell only for a value of one line.
 		rest := hcl.Range{Start: c.BeatenBy.Start, End: hcl.Pos{Byte: math.MaxInt}}.SliceBytes(textOf(c.BeatenBy.Filename))

@@ -1,9 +1,10 @@
-// Package disk has what the command needs of the real file system: its paths, and temporary
-// directories. It knows nothing of Terraform.
+// Package disk has what the command needs of the real file system: its paths, temporary
+// directories, and a way to see it with some files replaced. It knows nothing of Terraform.
 package disk
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,20 +16,8 @@ import (
 // RealPath returns the absolute form of name with no links in it. Its last
 // elements need not exist.
 func RealPath(name string) (string, error) {
-	if !filepath.IsAbs(name) {
-		cwd, err := os.Getwd()
-		if err != nil {
-			return "", err
-		}
-		name = Join(cwd, name)
-	}
-	resolved, err := filepath.EvalSymlinks(name)
-	parent, last := filepath.Split(strings.TrimRight(filepath.FromSlash(name), string(filepath.Separator)))
-	if errors.Is(err, fs.ErrNotExist) && parent != "" && last != "" {
-		resolved, err = RealPath(parent)
-		resolved = filepath.Join(resolved, last)
-	}
-	return resolved, err
+	var unpatched *Patch
+	return unpatched.RealPath(name)
 }
 
 // Join is like [filepath.Join], but keeps a ".." after a name. If that name is a
@@ -48,6 +37,12 @@ func Within(root, target string) (name string, inside bool) {
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
+// IsWithin reports whether target is root, or is below it.
+func IsWithin(root, target string) bool {
+	_, inside := Within(root, target)
+	return inside
+}
+
 // WorkTree returns the top of the git work tree that holds dir, or "".
 func WorkTree(dir string) string {
 	for {
@@ -62,6 +57,15 @@ func WorkTree(dir string) string {
 	}
 }
 
+// WithoutRepository returns an environment without the variables that tie git to one repository.
+func WithoutRepository(env []string) []string {
+	names := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+	return slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(names, name)
+	})
+}
+
 // Root returns the root of the disk that a real path is on.
 func Root(p string) string { return filepath.VolumeName(p) + string(filepath.Separator) }
 
@@ -73,9 +77,9 @@ func From(dir, p string) string {
 	return Join(dir, p)
 }
 
-// Find returns the path, from dir, of the first file in its tree whose own name is wanted, or "".
-func Find(dir string, wanted func(file string) bool) (found string) {
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, e fs.DirEntry, err error) error { // It returns no error.
+// Find returns the name of the first file in a tree whose own name is wanted, or "".
+func Find(tree fs.FS, wanted func(file string) bool) (found string) {
+	_ = fs.WalkDir(tree, ".", func(name string, e fs.DirEntry, err error) error { // It returns no error.
 		switch {
 		case err != nil || e.IsDir() && e.Name() == ".git":
 			return fs.SkipDir
@@ -93,11 +97,8 @@ func WithBase(p, base string) string {
 	return p[:strings.LastIndexAny(p, "/"+string(filepath.Separator))+1] + base
 }
 
-// Mirrored returns what stands for an absolute path in a mirror of the disk. With no root, that is the path itself.
-func Mirrored(root, absolute string) string {
-	if root == "" {
-		return absolute
-	}
+// Rebase returns the place of an absolute path in a tree that stands for the root of the disk.
+func Rebase(root, absolute string) string {
 	return root + strings.TrimPrefix(absolute, filepath.VolumeName(absolute))
 }
 
@@ -108,4 +109,12 @@ func ReadRegular(file string) []byte {
 	}
 	text, _ := os.ReadFile(file)
 	return text
+}
+
+// About returns err as "name: reason", without the operation or a second path.
+func About(name string, err error) error {
+	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
 }

@@ -56,7 +56,7 @@ func (c copier) inCopy(names ...string) string {
 
 func (c copier) makeDirectory(d *plan.Dir) error {
 	perm := fs.FileMode(0o700)
-	if info, err := os.Stat(c.OnDisk(d.Name)); err == nil {
+	if info, err := c.Stat(d.Name); err == nil {
 		perm |= info.Mode().Perm()
 	}
 	if os.Mkdir(c.inCopy(d.Name), perm) == nil {
@@ -72,7 +72,14 @@ func (c copier) link(ctx context.Context, d *plan.Dir) error {
 		}
 	}
 	for _, name := range d.ToDisk {
-		if err := errors.Join(ctx.Err(), os.Symlink(c.OnDisk(path.Join(d.Name, name)), c.inCopy(d.Name, name))); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		target, err := c.Patch.Locate(c.OnDisk(path.Join(d.Name, name)))
+		if err != nil {
+			continue // In the patched disk, the entry is a broken link.
+		}
+		if err := os.Symlink(target, c.inCopy(d.Name, name)); err != nil {
 			return err
 		}
 	}
@@ -85,7 +92,7 @@ func (c copier) copyFile(ctx context.Context, name string, f *plan.File) error {
 		return errors.Join(err, ctx.Err())
 	}
 	if info == nil {
-		from, err := os.OpenFile(c.OnDisk(name), os.O_RDONLY, 0)
+		from, err := c.Patch.Open(c.OnDisk(name))
 		if err != nil {
 			return c.Unreadable(name, err)
 		}

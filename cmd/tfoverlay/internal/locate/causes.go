@@ -98,10 +98,14 @@ func (l *Locator) causesOf(origin Origin) *causeSet {
 
 // trace returns each item of an override that can affect a place.
 func (l *Locator) trace(origin Origin) (causes []Cause) {
+	changesAt := l.Plan.View.Causes
+	if l.CountsRepeats {
+		changesAt = l.Plan.View.Dependencies
+	}
 	seen := map[hcl.Range]bool{}
 	for _, at := range append([]Origin{origin}, origin.others...) {
 		for _, tree := range l.Trees {
-			for _, change := range l.Plan.View.Causes(tree, at.Range) {
+			for _, change := range changesAt(tree, at.Range) {
 				for _, r := range change.Used {
 					if hclmerge.IsOverride(path.Base(r.Filename)) && !seen[r] {
 						seen[r], causes = true, append(causes, Cause{change.Address, Origin{Path: l.spell(r.Filename, at), Range: r}})

@@ -34,6 +34,8 @@ type Locator struct {
 	From tool.Base
 	// AnyFile has it locate every file of the copy, and not only configuration files.
 	AnyFile bool
+	// CountsRepeats makes an override a cause even if it only repeats its base.
+	CountsRepeats bool
 	// Trees has the directories in which to look for the callers of a module.
 	Trees []string
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
@@ -42,7 +41,7 @@ func (p *Plan) Diagnostics(view *overlayfs.FS, trees []string) (diags hcl.Diagno
 
 // WithoutAccepted returns those of some diagnostics about the plan's files that no comment accepts.
 func (p *Plan) WithoutAccepted(diags hcl.Diagnostics) hcl.Diagnostics {
-	return hclmerge.WithoutAccepted(diags, func(name string) []byte { return disk.ReadRegular(p.OnDisk(name)) })
+	return hclmerge.WithoutAccepted(diags, p.TextOnDisk)
 }
 
 // leftOut returns the warning for an entry that a copy lacks. It hides no override from a scanner,

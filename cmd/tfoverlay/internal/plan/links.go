@@ -3,9 +3,7 @@ package plan
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,11 +24,11 @@ type link struct {
 // for addDirectoryLink. Anything else is omitted.
 func (p *Plan) examine(d *Dir, e fs.DirEntry) (isFile bool) {
 	name := path.Join(d.Name, e.Name())
-	info, err := os.Stat(p.OnDisk(name))
+	info, err := p.Stat(name)
 	target, inside := p.NameOf(p.OnDisk(name))
 	resolved := p.OnDisk(target)
 	if !inside {
-		resolved, _ = filepath.EvalSymlinks(p.OnDisk(name))
+		resolved, _ = p.Patch.RealPath(p.OnDisk(name))
 	}
 	var loss string
 	switch {
@@ -67,7 +65,7 @@ func (p *Plan) addDirectoryLink(l link) error {
 			return p.addDirectory(l.name, true)
 		}
 		gap := diagnostic.In(hclmerge.CodeOutsideView, l.name, "A module is called through this link, which Trivy will not follow. Call it by its real path.")
-		if p.isProbe || ModuleOnDisk(p.OnDisk(l.target)).Override() == "" {
+		if p.isProbe || ModuleOnDisk(p.Patch, p.OnDisk(l.target)).Override() == "" {
 			gap.Severity = hcl.DiagWarning
 		}
 		p.gap(gap)

@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -51,11 +50,11 @@ func (m *Mirror) isBelowDeep(name string) bool {
 // to disk is on the way there. The path need not exist.
 func (m *Mirror) Reserve(name string) {
 	name, _ = m.pass(name)
-	info, err := os.Stat(m.OnDisk(name))
+	info, err := m.Stat(name)
 	if err == nil && info.Mode().IsRegular() {
 		m.dir(path.Dir(name)).Add(&File{Name: path.Base(name)})
 	}
-	for ; name != "." && (err != nil || !info.IsDir()); info, err = os.Stat(m.OnDisk(name)) {
+	for ; name != "." && (err != nil || !info.IsDir()); info, err = m.Stat(name) {
 		name = path.Dir(name)
 	}
 	m.dir(name)
@@ -91,6 +90,11 @@ func (m *Mirror) LinkTheRest(temp string) {
 	for name := range m.passed {
 		m.dir(name)
 	}
+	for _, dir := range m.Patch.Touched() { // A link to such a directory would lead past the patch.
+		if name, isInside := disk.Within(m.Root, dir); isInside {
+			m.dir(name)
+		}
+	}
 	for i := 0; i < len(m.order); i++ {
 		m.dir(path.Dir(m.order[i].Name))
 	}
@@ -98,7 +102,7 @@ func (m *Mirror) LinkTheRest(temp string) {
 		rest := slices.Concat(d.subdirs, d.omitted)
 		if !d.Listed {
 			// If it may be entered but not listed, only the way to the scope is there.
-			entries, _ := os.ReadDir(m.OnDisk(d.Name))
+			entries, _ := m.Patch.ReadDir(m.OnDisk(d.Name))
 			for _, e := range entries {
 				if !m.leadsWithin(d, e) {
 					rest = append(rest, e.Name())

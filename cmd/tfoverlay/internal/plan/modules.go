@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"os"
 	"path"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
@@ -56,17 +55,17 @@ func (p *Plan) followCalls(d *Dir) (called []string) {
 }
 
 func (p *Plan) checkAbsolute(c hclmerge.Call) {
-	if !p.isProbe && ModuleOnDisk(c.Source).Override() != "" {
+	if !p.isProbe && ModuleOnDisk(p.Patch, c.Source).Override() != "" {
 		p.gap(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, fmt.Sprintf(
 			"The source %q is absolute, so a scanner passes over that module or reads it without its overrides. Make the source relative.", c.Source)))
 	}
 }
 
 // ModuleOnDisk returns the plan for the module at an absolute path, and those that it calls. It is
-// only for looking at.
-func ModuleOnDisk(dir string) *Plan {
+// only for looking at. The patch may be nil.
+func ModuleOnDisk(patch *disk.Patch, dir string) *Plan {
 	root := disk.Root(dir)
-	m := NewMirror(Source{Root: root, Disk: os.DirFS(root)})
+	m := NewMirror(Source{Root: root, Patch: patch, Disk: patch.FS(root)})
 	m.isProbe = true
 	if name, ok := m.NameOf(dir); ok {
 		_ = m.Add(name, false) // What cannot be read has no overrides that we could tell of.

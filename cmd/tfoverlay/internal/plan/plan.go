@@ -9,7 +9,6 @@ package plan
 import (
 	"cmp"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -25,8 +24,11 @@ import (
 
 // A Source is what a plan copies from.
 type Source struct {
-	Root    string // a real path
-	Disk    fs.FS  // the files under Root. It may lack some override files.
+	Root string // a real path
+	// Patch replaces some files of the disk, as the base of a change does. It may be nil.
+	Patch *disk.Patch
+	// Disk has the files under Root, with Patch applied. It may lack some override files.
+	Disk    fs.FS
 	Options hclmerge.Options
 	// Skips reports whether an entry is left out, unless a path leads into it. It may be nil.
 	Skips func(name string, isDir bool) bool
@@ -101,6 +103,14 @@ type Dir struct {
 
 // Merged reports whether the view of d differs from the disk.
 func (d *Dir) Merged() bool { return len(d.Hidden) > 0 }
+
+// HiddenNames returns the full names of the files that are on disk, and not in the view.
+func (d *Dir) HiddenNames() (names []string) {
+	for _, file := range d.Hidden {
+		names = append(names, path.Join(d.Name, file))
+	}
+	return names
+}
 
 // A File is a regular file of the copy.
 type File struct {
@@ -180,6 +190,12 @@ func (p *Plan) Files(yield func(name string, f *File) bool) {
 // OnDisk returns the path of a name.
 func (p *Plan) OnDisk(name string) string { return filepath.Join(p.Root, filepath.FromSlash(name)) }
 
+// Stat describes what a name leads to on disk.
+func (p *Plan) Stat(name string) (fs.FileInfo, error) { return p.Patch.Stat(p.OnDisk(name)) }
+
+// TextOnDisk returns what a regular file holds on disk, or nil.
+func (p *Plan) TextOnDisk(name string) []byte { return p.Patch.ReadRegular(p.OnDisk(name)) }
+
 // Rel returns the path to a name from a directory.
 func (p *Plan) Rel(dir, name string) string {
 	relative, _ := filepath.Rel(p.OnDisk(dir), p.OnDisk(name)) // Both are absolute, and on one volume.
@@ -188,7 +204,7 @@ func (p *Plan) Rel(dir, name string) string {
 
 // NameOf returns the name of what a path on disk leads to, which need not exist yet.
 func (p *Plan) NameOf(onDisk string) (name string, inside bool) {
-	resolved, err := disk.RealPath(onDisk)
+	resolved, err := p.Patch.RealPath(onDisk)
 	if name, inside = disk.Within(p.Root, resolved); !inside || err != nil {
 		return name, false
 	}
@@ -198,7 +214,7 @@ func (p *Plan) NameOf(onDisk string) (name string, inside bool) {
 // EntryOf is like NameOf, but does not follow a link to a file. Such a link is a file of
 // the directory that holds it.
 func (p *Plan) EntryOf(onDisk string) (name string, inside bool) {
-	if info, err := os.Stat(onDisk); err != nil || info.IsDir() {
+	if info, err := p.Patch.Stat(onDisk); err != nil || info.IsDir() {
 		return p.NameOf(onDisk)
 	}
 	dir, file := filepath.Split(onDisk)

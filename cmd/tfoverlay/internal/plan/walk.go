@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"runtime"
 	"strings"
@@ -58,7 +57,7 @@ func (p *Plan) addPath(r request) error {
 	if !inside {
 		return nil
 	}
-	switch info, err := os.Stat(p.OnDisk(resolved)); {
+	switch info, err := p.Stat(resolved); {
 	case err != nil && r.name == ".":
 		return err
 	case err != nil:
@@ -86,7 +85,7 @@ func (p *Plan) pass(name string) (resolved string, inside bool) {
 // addDirectory lists a directory. Its files wait for settle.
 func (p *Plan) addDirectory(name string, deep bool) error {
 	if !p.Lists(name) {
-		entries, err := os.ReadDir(p.OnDisk(name))
+		entries, err := p.Patch.ReadDir(p.OnDisk(name))
 		if err != nil {
 			return p.Unreadable(name, err)
 		}

@@ -12,16 +12,19 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 )
 
-// callSuffix, with the number of a directory, ends the name of a module call that [NameCallsApart]
-// has changed. [Read] takes it off again.
+// callSuffix, with the number of a directory, ends the name of a module call that nameCallsApart
+// has changed.
 const callSuffix = "_tfoverlay"
 
 var suffixedCall = regexp.MustCompile(callSuffix + `\d+`)
 
-// NameCallsApart changes the plan of a twin, so that no two directories have a module call of the
+// withoutCallSuffixes returns an address as it is on disk.
+func withoutCallSuffixes(address string) string { return suffixedCall.ReplaceAllString(address, "") }
+
+// nameCallsApart changes the plan of a twin, so that no two directories have a module call of the
 // same name. It is for a scanner that reports one finding for each address, whichever root modules
 // have it: an old hole in one of them would hide a new one in the next. No line moves.
-func NameCallsApart(t *twin.Twin) {
+func nameCallsApart(t *twin.Twin) {
 	if !t.Tool.MergesRoots {
 		return
 	}

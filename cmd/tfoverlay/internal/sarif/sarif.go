@@ -32,11 +32,21 @@ type Log struct {
 type Rule struct {
 	ID          string  `json:"id"`
 	Description Message `json:"shortDescription"`
-	Link        string  `json:"helpUri,omitempty"`
-	Default     struct {
+	// GitHub requires these two.
+	FullDescription Message `json:"fullDescription"`
+	Help            Message `json:"help"`
+	Link            string  `json:"helpUri,omitempty"`
+	Default         struct {
 		Level string `json:"level"`
 	} `json:"defaultConfiguration"`
 	Properties map[string]string `json:"properties,omitempty"`
+}
+
+// NewRule returns the rule for a check, given plain text that says what the check is for and what to
+// do about it.
+func NewRule(id, description, help string) Rule {
+	text := Message{Escape(description)}
+	return Rule{ID: id, Description: text, FullDescription: text, Help: Message{Escape(help)}}
 }
 
 // A Result is one finding.

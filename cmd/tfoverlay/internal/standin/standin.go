@@ -90,6 +90,15 @@ func Find(program string) (string, error) {
 	return "", exec.ErrNotFound
 }
 
+// Bypass makes a command run the real program of its name, and never a stand-in.
+func Bypass(cmd *exec.Cmd) error {
+	cmd.Path, cmd.Err = Find(cmd.Args[0])
+	if cmd.Err != nil {
+		return disk.About("cannot run "+cmd.Args[0], cmd.Err)
+	}
+	return nil
+}
+
 // Path returns the value of PATH that has d at its front.
 func (d Dir) Path() string { return string(d) + string(filepath.ListSeparator) + os.Getenv("PATH") }
 

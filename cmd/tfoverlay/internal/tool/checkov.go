@@ -22,7 +22,7 @@ var checkov = profile{
 		{names: "--output-file-path", takes: commas, role: Report, key: "output-file-path"},
 		{names: "--external-modules-download-path", variable: "EXTERNAL_MODULES_DIR", key: "external-modules-download-path"},
 		{names: "--download-external-modules", variable: "DOWNLOAD_EXTERNAL_MODULES", key: "download-external-modules"},
-		{names: "--var-file", role: Input, variable: "CKV_VAR_FILE", key: "var-file"},
+		{names: "--var-file", role: VarFile, variable: "CKV_VAR_FILE", key: "var-file"},
 		{names: "--external-checks-dir", role: Input, key: "external-checks-dir"},
 		{names: "--framework", takes: several, variable: "CKV_FRAMEWORK", key: "framework"},
 		{names: "--baseline", role: Settings, key: "baseline"},
@@ -48,7 +48,7 @@ var checkov = profile{
 	needs:    Needs{JSON: KeepRejected, Rejects: []string{"for", "if"}, Secrets: true},
 	ask:      askCheckov,
 	findings: checkovFindings,
-	unparsed: checkovUnparsed,
+	conclude: func(_ *Invocation, stdout string, o *Outcome) { o.Unparsed = checkovUnparsed(stdout) },
 	from:     FromScan,
 	fromIn:   map[Format]Base{SARIF: FromStartOrAbove, GitLabSAST: FromStartOrAbove},
 }

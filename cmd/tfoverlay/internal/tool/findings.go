@@ -60,35 +60,52 @@ func (inv *Invocation) drop(names ...string) {
 	inv.options = slices.DeleteFunc(inv.options, func(o *option) bool { return slices.Contains(names, o.name()) })
 }
 
-// Unparsed returns the paths of the files that a program has passed over for a syntax error, given all
-// that it printed when asked for its findings. A file that it does not name is "".
-func (inv *Invocation) Unparsed(printed string) []string {
-	if inv.profile.unparsed == nil {
-		return nil
-	}
-	return inv.profile.unparsed(printed)
-}
-
 // documentStart matches the start of a JSON document among other lines.
 var documentStart = regexp.MustCompile(`(?m)^(\{|\[\s*\{)`)
 
-// Findings reads the output of a program that was asked for them. It reports false if any part of the
-// scan failed, with the findings of the rest.
-func (inv *Invocation) Findings(output string) (all []Finding, ok bool) {
+// An Outcome is what a program has printed when asked for its findings.
+type Outcome struct {
+	Findings []Finding
+	// IsComplete says that no part of the scan has failed. If one has, Findings has those of the rest.
+	IsComplete bool
+	// Unparsed has the paths of the files that the program has passed over for a syntax error. A file
+	// that it does not name is "".
+	Unparsed []string
+	// Messages is what it has said to the user, such as why it failed.
+	Messages string
+
+	reports int // how many JSON documents it has printed
+}
+
+// Outcome reads the output of a program that was asked for its findings.
+func (inv *Invocation) Outcome(stdout, stderr string) Outcome {
+	o := Outcome{Messages: stderr}
 	earlier := map[string]bool{} // Checkov prints a report for each directory, which repeats those before it.
-	for at := documentStart.FindStringIndex(output); at != nil; at = documentStart.FindStringIndex(output) {
-		var document json.RawMessage
-		decoder := json.NewDecoder(strings.NewReader(output[at[0]:]))
-		err := decoder.Decode(&document)
-		found, isReport := inv.profile.findings(gjson.ParseBytes(document))
-		if err != nil || !isReport {
-			return append(all, found...), false
+	for rest := stdout; ; {
+		at := documentStart.FindStringIndex(rest)
+		if at == nil {
+			break
 		}
+		var document json.RawMessage
+		err := json.NewDecoder(strings.NewReader(rest[at[0]:])).Decode(&document)
+		found, isReport := inv.profile.findings(gjson.ParseBytes(document))
 		found = slices.DeleteFunc(found, func(f Finding) bool { return earlier[fmt.Sprint(f)] })
 		for _, f := range found {
 			earlier[fmt.Sprint(f)] = true
 		}
-		all, ok, output = append(all, found...), true, output[at[0]+len(document):]
+		o.Findings = append(o.Findings, found...)
+		o.reports++
+		o.IsComplete = err == nil && isReport
+		if !o.IsComplete {
+			break
+		}
+		rest = rest[at[0]+len(document):]
 	}
-	return all, ok
+	if o.reports == 0 { // Some programs print a usage error on stdout.
+		o.Messages += stdout
+	}
+	if inv.profile.conclude != nil {
+		inv.profile.conclude(inv, stdout, &o)
+	}
+	return o
 }

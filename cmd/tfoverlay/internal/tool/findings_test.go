@@ -7,9 +7,9 @@ import (
 
 func TestAScanThatFailsInPartKeepsItsFindings(t *testing.T) {
 	inv := Read([]string{"tflint", "--recursive"}, t.TempDir())
-	found, ok := inv.Findings(`{"issues": [{"rule": {"name": "a"}}], "errors": [{"message": "module not found"}]}`)
-	if ok || len(found) != 1 || found[0].Check != "a" {
-		t.Errorf("got %v, %v", found, ok)
+	o := inv.Outcome(`{"issues": [{"rule": {"name": "a"}}], "errors": [{"message": "module not found"}]}`, "")
+	if o.IsComplete || len(o.Findings) != 1 || o.Findings[0].Check != "a" || o.Messages != "module not found\n" {
+		t.Errorf("got %+v", o)
 	}
 }
 

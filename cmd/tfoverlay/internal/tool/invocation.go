@@ -16,9 +16,6 @@ type Invocation struct {
 	Needs
 	// Dir is the real directory that it starts in.
 	Dir string
-	// Mirror, if set, stands for the root of the disk: Dir is within it, and so is what an
-	// absolute path means.
-	Mirror string
 	// IsPlain says that the program has no profile.
 	IsPlain bool
 	// MustNotWrite says that nothing that it writes may reach the disk, so it always needs a twin.
@@ -73,23 +70,15 @@ type Value struct {
 	Role  Role
 	Start string // the absolute path that a relative Text starts at
 
-	mirror string
 	option *option
 	index  int
 }
 
 // Path returns the absolute path that v means, if it is a path.
-func (v Value) Path() string { return pathFrom(v.Start, v.mirror, v.Text) }
+func (v Value) Path() string { return disk.From(v.Start, v.Text) }
 
 // Path returns the absolute path that the program means by p.
-func (inv *Invocation) Path(p string) string { return pathFrom(inv.Dir, inv.Mirror, p) }
-
-func pathFrom(start, mirror, p string) string {
-	if filepath.IsAbs(p) {
-		return disk.Mirrored(mirror, p)
-	}
-	return disk.Join(start, p)
-}
+func (inv *Invocation) Path(p string) string { return disk.From(inv.Dir, p) }
 
 // String names v for a message.
 func (v Value) String() string {
@@ -101,19 +90,18 @@ func (v Value) String() string {
 
 // Read returns what a command line means in the real directory dir. It reads the environment, and
 // the program's settings files.
-func Read(argv []string, dir string) *Invocation { return ReadInMirror(argv, dir, "") }
-
-// ReadInMirror is like [Read], for a scanner with a profile that starts in a mirror of the disk.
-func ReadInMirror(argv []string, dir, mirror string) *Invocation {
+func Read(argv []string, dir string) *Invocation {
 	p := profileOf(argv[0])
 	if p == nil {
 		return readPlain(argv, dir)
 	}
-	inv := &Invocation{Needs: p.needs, Dir: disk.Mirrored(mirror, dir), Mirror: mirror, From: p.from, argv: argv, profile: p}
+	inv := &Invocation{Needs: p.needs, Dir: dir, From: p.from, argv: argv, profile: p}
 	inv.parse(argv[1:])
 	inv.readEnvironment()
 	if p.settings != nil {
-		inv.readSettings(p.settings(inv))
+		files := p.settings(inv)
+		inv.readSettings(files)
+		inv.imply(Settings, files...)
 	}
 	inv.ScansNothing = inv.isOn("--help", "--version")
 	p.complete(inv)
@@ -167,7 +155,7 @@ func (inv *Invocation) Values(roles ...Role) (values []Value) {
 }
 
 func (inv *Invocation) value(o *option, i int) Value {
-	return Value{o.values[i], o.role, inv.Path(o.within), inv.Mirror, o, i}
+	return Value{o.values[i], o.role, inv.Path(o.within), o, i}
 }
 
 // uses returns the options of a flag, by its long name, or the operands for "".

@@ -25,8 +25,7 @@ type patterns interface {
 // Matches reports whether a pattern names a path. Scan is the directory that the program scans.
 // Both paths are absolute.
 func (v Value) Matches(scan, file string) bool {
-	onDisk := func(p string) string { return strings.TrimPrefix(p, v.mirror) }
-	return v.option.patterns.matches(v.Text, onDisk(v.Start), onDisk(scan), onDisk(file))
+	return v.option.patterns.matches(v.Text, v.Start, scan, file)
 }
 
 // Extended returns a pattern for the same paths as v, each with a suffix.
@@ -63,7 +62,7 @@ func (globs) extend(pattern, suffix string) string { return pattern + suffix }
 
 func (globs) inTwin(pattern, root string) string {
 	if resolved, err := disk.RealPath(pattern); err == nil && filepath.IsAbs(pattern) {
-		return disk.Mirrored(root, resolved)
+		return disk.Rebase(root, resolved)
 	}
 	return pattern
 }

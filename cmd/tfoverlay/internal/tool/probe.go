@@ -24,16 +24,16 @@ func Dropped(output []byte) (paths []string, ok bool) {
 }
 
 // OnDisk returns the arguments that have Trivy scan the disk as it was told to, print its findings,
-// and log each block that it cannot expand.
-func (inv *Invocation) OnDisk() []string {
+// and log each block that it cannot expand. Temp is a private directory.
+func (inv *Invocation) OnDisk(temp string) (args, env []string, err error) {
 	again := Read(inv.argv, inv.Dir)
 	again.AskForFindings()
 	again.force("true", "--debug")
 	if len(again.uses("--scanners")) > 0 {
 		again.force("misconfig", "--scanners")
 	}
-	argv, _, _ := again.Rewrite(Twin{}) // Only a twin needs a file written.
-	return argv[1:]
+	argv, env, err := again.Rewrite(Twin{Temp: temp})
+	return argv[1:], env, err
 }
 
 var noInstance = regexp.MustCompile(`(Failed to expand|Expanded) block.* block="(?:module\.\S+\.)?([^."]+\.[^."]+)" (value=|clones=0)`)

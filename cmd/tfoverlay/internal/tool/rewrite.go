@@ -33,7 +33,7 @@ func (inv *Invocation) Rewrite(t Twin) (argv, env []string, err error) {
 			}
 			for _, text := range texts {
 				if o.patterns != nil && t.Root != "" {
-					text = o.patterns.inTwin(text, t.Root+inv.Mirror)
+					text = o.patterns.inTwin(text, t.Root)
 				}
 				values = append(values, text)
 			}

@@ -1,12 +1,17 @@
 package tool
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsimple"
 	"github.com/tidwall/gjson"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
 var tflint = profile{
@@ -15,8 +20,8 @@ var tflint = profile{
 		{names: "--chdir", role: Scan},
 		{names: "--help -h", takes: none},
 		{names: "--version -v", takes: none},
-		{names: "--config -c", role: Input},
-		{names: "--var-file", role: Input},
+		{names: "--config -c", role: Input, variable: "TFLINT_CONFIG_FILE"},
+		{names: "--var-file", role: VarFile},
 		{names: "--filter", role: Filter, patterns: inScan},
 	},
 	takesValue: `--call-module-type --disable-rule --enable-plugin --enable-rule --format -f --ignore-module --max-workers
@@ -32,12 +37,72 @@ var tflint = profile{
 		if len(inv.uses("--chdir")) == 0 {
 			inv.imply(Scan, ".")
 		}
+		readTFLintSettings(inv)
 	},
 	// It reads JSON itself, and some of its rules are about how that is spelled.
 	needs:    Needs{JSON: KeepJSON},
 	ask:      askTFLint,
 	findings: tflintFindings,
+	conclude: concludeTFLint,
+	isRule:   isTFLintRule,
 	from:     FromStart,
+}
+
+// readTFLintSettings adds the tfvars files and the directory of plugins that tflint's settings name.
+func readTFLintSettings(inv *Invocation) {
+	dir := inv.Path(inv.last("--chdir", "."))
+	for _, variable := range []string{"TFLINT_PLUGIN_DIR", "TFLINT_OPA_POLICY_DIR"} {
+		if plugins := os.Getenv(variable); plugins != "" {
+			inv.imply(Settings, disk.From(dir, plugins))
+		}
+	}
+	var settings struct {
+		Config *struct {
+			PluginDir string   `hcl:"plugin_dir,optional"`
+			VarFiles  []string `hcl:"varfile,optional"`
+			Rest      hcl.Body `hcl:",remain"`
+		} `hcl:"config,block"`
+		Rest hcl.Body `hcl:",remain"`
+	}
+	file := disk.From(dir, inv.last("--config", ".tflint.hcl"))
+	text := disk.ReadRegular(file)
+	if text == nil || hclsimple.Decode(file, text, nil, &settings) != nil || settings.Config == nil {
+		return // tflint reports a fault itself.
+	}
+	if settings.Config.PluginDir != "" {
+		inv.imply(Settings, disk.From(dir, settings.Config.PluginDir))
+	}
+	for _, values := range settings.Config.VarFiles {
+		inv.imply(VarFile, disk.From(dir, values))
+	}
+}
+
+// isTFLintRule knows that tflint looks for its settings and plugins in each directory that it lints.
+func isTFLintRule(inv *Invocation, path string) bool {
+	top, _ := disk.RealPath(inv.Path(inv.last("--chdir", ".")))
+	name, isInside := disk.Within(top, path)
+	if !isInside {
+		return false
+	}
+	elements := strings.Split(name, "/")
+	if inv.Shallow {
+		elements = elements[:1]
+	}
+	names := []string{".tflint.hcl", ".tflint.json", ".tflint.d", inv.last("--config", "")}
+	return slices.ContainsFunc(elements, func(element string) bool { return slices.Contains(names, element) })
+}
+
+// concludeTFLint adds tflint's errors to its messages. It prints those within its report.
+func concludeTFLint(_ *Invocation, stdout string, o *Outcome) {
+	for _, e := range gjson.Get(stdout, "errors").Array() {
+		if file := e.Get("range.filename"); file.Exists() {
+			o.Messages += fmt.Sprintf("%s:%d: ", file.Str, e.Get("range.start.line").Int())
+		}
+		if summary := e.Get("summary").Str; summary != "" {
+			o.Messages += summary + ". "
+		}
+		o.Messages += e.Get("message").Str + "\n"
+	}
 }
 
 func askTFLint(inv *Invocation) { inv.force("json", "--format", "-f") }

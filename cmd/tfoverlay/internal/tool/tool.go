@@ -39,8 +39,10 @@ type profile struct {
 	// document of that. It reports false if the scan failed.
 	ask      func(*Invocation)
 	findings func(report gjson.Result) ([]Finding, bool)
-	// unparsed, if set, is [Invocation.Unparsed].
-	unparsed func(printed string) []string
+	// conclude, if set, adds to an outcome what the findings do not say.
+	conclude func(inv *Invocation, stdout string, o *Outcome)
+	// isRule, if set, reports whether it reads a real path as rules, though no value names the path.
+	isRule func(inv *Invocation, path string) bool
 	// passesOver, if set, is [Invocation.PassesOver].
 	passesOver func(inv *Invocation, name string, sources []string, isCalled bool) string
 	needs      Needs
@@ -85,7 +87,8 @@ const (
 	Report                // a report to write, or a directory for reports
 	Download              // a directory to download modules into
 	Input                 // other files to read, such as checks
-	Settings              // a file of the program's own, in YAML or JSON, which need not be copied
+	VarFile               // a tfvars file
+	Settings              // a file of the program's own, such as an ignore list, which need not be copied
 	Cache                 // a directory of the program's own, which need not be copied
 	MaybePath             // a word that no profile explains, which may be any of these
 )

@@ -40,7 +40,7 @@ func inDirectory(t *testing.T, files map[string]string, env string) string {
 func summary(inv *Invocation) string {
 	var facts []string
 	names := []string{Scan: "scan", SkipFiles: "skip", SkipDirs: "skip", SkipPaths: "skip", Waive: "waive", Filter: "filter",
-		Report: "report", Download: "download", Input: "input", Cache: "cache", MaybePath: "maybe"}
+		Report: "report", Download: "download", Input: "input", VarFile: "input", Cache: "cache", MaybePath: "maybe"}
 	for role, name := range names {
 		for _, v := range inv.Values(Role(role)) {
 			if p, _ := filepath.Rel(inv.Dir, v.Path()); name != "" && v.Text != "results.sarif" && !strings.HasPrefix(v.Text, "**") {

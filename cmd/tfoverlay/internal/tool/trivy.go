@@ -22,11 +22,12 @@ var trivy = profile{
 		{names: "--skip-dirs", takes: commas, role: SkipDirs, patterns: inStartOrScan, variable: "TRIVY_SKIP_DIRS", key: "scan.skip-dirs"},
 		{names: "--skip-files", takes: commas, role: SkipFiles, patterns: inStartOrScan, variable: "TRIVY_SKIP_FILES", key: "scan.skip-files"},
 		{names: "--ignorefile", role: Settings, variable: "TRIVY_IGNOREFILE", key: "ignorefile"},
-		{names: "--secret-config", variable: "TRIVY_SECRET_CONFIG", key: "secret.config"},
+		{names: "--ignore-policy", role: Settings, variable: "TRIVY_IGNORE_POLICY", key: "ignore-policy"},
+		{names: "--secret-config", role: Settings, variable: "TRIVY_SECRET_CONFIG", key: "secret.config"},
 		{names: "--config-check", takes: commas, role: Input, variable: "TRIVY_CONFIG_CHECK", key: "rego.check"},
 		{names: "--config-data", takes: commas, role: Input, variable: "TRIVY_CONFIG_DATA", key: "rego.data"},
 		{names: "--config-file-schemas", takes: commas, role: Input, variable: "TRIVY_CONFIG_FILE_SCHEMAS", key: "misconfiguration.config-file-schemas"},
-		{names: "--tf-vars", takes: commas, role: Input, variable: "TRIVY_TF_VARS", key: "misconfiguration.terraform.vars"},
+		{names: "--tf-vars", takes: commas, role: VarFile, variable: "TRIVY_TF_VARS", key: "misconfiguration.terraform.vars"},
 		{names: "--module-dir", role: Input, variable: "TRIVY_MODULE_DIR", key: "module.dir"},
 		{names: "--cache-dir", role: Cache, variable: "TRIVY_CACHE_DIR", key: "cache.dir"},
 		{names: "--cache-backend"},
@@ -39,7 +40,7 @@ var trivy = profile{
 	takesValue: `--ansible-extra-vars --ansible-inventory --ansible-playbook --branch --cacert --cache-ttl --cf-params --check-namespaces
 		--checks-bundle-repository --commit --compliance --custom-headers --db-repository --detection-priority --distro --enable-modules
 		--exit-code --exit-on-eol --file-patterns --format -f --helm-api-versions --helm-kube-version --helm-set --helm-set-file
-		--helm-set-string --helm-values --ignore-policy --ignore-status --ignored-licenses --java-db-repository --k8s-version
+		--helm-set-string --helm-values --ignore-status --ignored-licenses --java-db-repository --k8s-version
 		--license-confidence-level --output-plugin-arg --parallel --password --pkg-relationships --pkg-types --raw-config-scanners
 		--redis-ca --redis-cert --redis-key --registry-token --rego-error-limit --rekor-url --render-cause --report --sbom-sources
 		--server --severity -s --table-mode --tag --template -t --timeout --token --token-header --username --vex
@@ -56,7 +57,7 @@ var trivy = profile{
 	needs:      Needs{SkipsLinks: true, UnknownBlock: "language"},
 	ask:        askTrivy,
 	findings:   trivyFindings,
-	unparsed:   trivyUnparsed,
+	conclude:   func(_ *Invocation, _ string, o *Outcome) { o.Unparsed = trivyUnparsed(o.Messages) },
 	from:       FromScan,
 }
 
@@ -80,8 +81,10 @@ func completeTrivy(inv *Invocation) {
 	if readsTerraform {
 		inv.Fetches = &ModuleCache{Dir: ".aqua/cache", IsScanned: !inv.isOn("--tf-exclude-downloaded-modules")}
 	}
+	inv.imply(Settings, inv.last("--ignorefile", ".trivyignore"))
 	readTrivyIgnores(inv)
 	if inv.Secrets {
+		inv.imply(Settings, inv.last("--secret-config", "trivy-secret.yaml"))
 		readTrivySecretRules(inv)
 	}
 }
@@ -103,6 +106,11 @@ func adaptTrivy(inv *Invocation, t Twin) error {
 	for _, o := range inv.uses("--cache-backend") {
 		o.set([]string{"memory"})
 	}
+	if inv.MustNotWrite {
+		if err := dropTableMode(inv, t.Temp); err != nil {
+			return err
+		}
+	}
 	if inv.ignoreList == nil || t.Root == "" {
 		return nil
 	}
@@ -112,6 +120,25 @@ func adaptTrivy(inv *Invocation, t Twin) error {
 	}
 	text, err := yaml.Marshal(inv.ignoreList)
 	return errors.Join(err, os.WriteFile(file, text, 0o600))
+}
+
+// dropTableMode gives Trivy its settings without table-mode, which it refuses for a report in JSON.
+// No flag can undo that setting.
+func dropTableMode(inv *Invocation, temp string) error {
+	const key = "table-mode"
+	inv.env = append(inv.env, "TRIVY_TABLE_MODE=")
+	settings, _ := inv.readYAML(inv.last("--config", "trivy.yaml")).(map[string]yamlValue)
+	if _, isSet := settings[key]; !isSet {
+		return nil
+	}
+	delete(settings, key)
+	text, err := yaml.Marshal(settings)
+	if err != nil {
+		return err
+	}
+	file := filepath.Join(temp, "trivy.yaml")
+	inv.force(file, "--config")
+	return os.WriteFile(file, text, 0o600)
 }
 
 // readTrivySecretRules adds the paths that limit a rule for secrets, or allow secrets.

@@ -21,7 +21,7 @@ func (t *Twin) fitValues() map[tool.Value][]string {
 	for _, v := range t.Tool.Values(tool.Cache) {
 		fitted[v] = []string{v.Path()}
 	}
-	for _, v := range t.Tool.Values(tool.Report, tool.Download, tool.Input, tool.MaybePath) {
+	for _, v := range t.Tool.Values(tool.Report, tool.Download, tool.Input, tool.VarFile, tool.MaybePath) {
 		if name, _ := t.Stat(v); name != "" {
 			fitted[v] = []string{t.lead(v, cmp.Or(t.renamed(name), name))}
 		}

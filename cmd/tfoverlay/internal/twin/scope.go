@@ -35,7 +35,7 @@ func New(source plan.Source, inv *tool.Invocation) (*Twin, error) {
 	t.Plan = plan.NewMirror(source)
 	t.Plan.DataDir = inv.DataDir
 	t.Dir, _ = t.Plan.NameOf(inv.Dir) // It is on the disk whose root the source has.
-	t.Inputs, t.caches, t.skips = t.Names(tool.Input), t.Names(tool.Cache), inv.Values(tool.SkipDirs, tool.SkipPaths)
+	t.Inputs, t.caches, t.skips = t.Names(tool.Input, tool.VarFile), t.Names(tool.Cache), inv.Values(tool.SkipDirs, tool.SkipPaths)
 	for _, wanted := range t.scope() {
 		if err := t.Plan.Add(wanted.name, wanted.deep); err != nil {
 			return nil, err
@@ -63,7 +63,7 @@ func (t *Twin) scope() (parts []part) {
 		switch isSure := v.Role == tool.Scan; {
 		case info == nil:
 			continue
-		case info.IsDir() && (isSure || disk.Find(v.Path(), hclmerge.IsConfig) != ""):
+		case info.IsDir() && (isSure || disk.Find(t.Plan.Patch.FS(v.Path()), hclmerge.IsConfig) != ""):
 			parts = append(parts, part{name, !t.Tool.Shallow})
 		case info.Mode().IsRegular() && hclmerge.IsConfig(path.Base(name)):
 			name = path.Dir(name)
@@ -103,7 +103,7 @@ func (t *Twin) Stat(v tool.Value) (name string, info fs.FileInfo) {
 	if v.Text == "" || !ok {
 		return "", nil
 	}
-	info, _ = os.Stat(v.Path())
+	info, _ = t.Plan.Patch.Stat(v.Path())
 	return name, info
 }
 
@@ -137,7 +137,7 @@ func (t *Twin) Matches(v tool.Value, name string) bool {
 // inScope reports whether the plan has a name, or would have it if it were made.
 func (t *Twin) inScope(name string) bool {
 	for ; !t.Plan.Lists(name) && t.Plan.File(name) == nil; name = path.Dir(name) {
-		if _, err := os.Lstat(t.Plan.OnDisk(name)); name == "." || err == nil && !t.Plan.Hides(name) {
+		if _, err := t.Plan.Patch.Lstat(t.Plan.OnDisk(name)); name == "." || err == nil && !t.Plan.Hides(name) {
 			return false
 		}
 	}

@@ -41,6 +41,8 @@ type Twin struct {
 	Reports []string
 	// Inputs has those that it is told to read beside what it scans, such as its checks.
 	Inputs []string
+	// IsOfThePast says that the twin is the base of a review, which is nowhere on disk unmerged.
+	IsOfThePast bool
 
 	caches  []string
 	skips   []tool.Value
@@ -51,6 +53,9 @@ type Twin struct {
 func (t *Twin) Path(name string) string {
 	return filepath.Join(cmp.Or(t.Root, t.Plan.Root), filepath.FromSlash(name))
 }
+
+// Shown returns the path to a name from where the scanner starts, which is how the user knows it.
+func (t *Twin) Shown(name string) string { return t.Plan.Rel(t.Dir, name) }
 
 // Build makes the twin in a private directory, and returns the scanner's command.
 func (t *Twin) Build(ctx context.Context, temp string) (*exec.Cmd, error) {
@@ -80,12 +85,13 @@ func (t *Twin) Build(ctx context.Context, temp string) (*exec.Cmd, error) {
 		cmd.Env = append(cmd.Env, "TF_DATA_DIR="+t.redirect(t.Tool.DataDir))
 	}
 	if t.Tool.IsPlain && t.Root != "" { // Git would take the view for the work tree, and could commit it.
-		cmd.Env = append(slices.DeleteFunc(cmd.Env, namesARepository.MatchString), "GIT_CEILING_DIRECTORIES="+temp)
+		cmd.Env = append(disk.WithoutRepository(cmd.Env), "GIT_CEILING_DIRECTORIES="+temp)
+	}
+	if t.Tool.MustNotWrite { // In a hook, the git that fetches a module would write over the user's index.
+		cmd.Env = disk.WithoutRepository(cmd.Env)
 	}
 	return cmd, err
 }
-
-var namesARepository = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY)=`)
 
 // completePlan adds all that the twin needs beside the scope.
 func (t *Twin) completePlan(temp string) error {
@@ -158,11 +164,11 @@ func (t *Twin) redirectManifest(name string) {
 	if f == nil {
 		return
 	}
-	text, err := os.ReadFile(t.Plan.OnDisk(name))
-	if err != nil {
-		return // Copying it says so.
+	text := t.Plan.TextOnDisk(name)
+	if text == nil {
+		return // Copying the file reports why it cannot be read.
 	}
-	f.Info, _ = os.Stat(t.Plan.OnDisk(name))
+	f.Info, _ = t.Plan.Stat(name)
 	f.Text = manifestDir.ReplaceAllFunc(text, func(property []byte) []byte {
 		parts, dir := manifestDir.FindSubmatch(property), ""
 		if json.Unmarshal(parts[2], &dir) != nil || !filepath.IsAbs(dir) {

@@ -1,0 +1,133 @@
+package review
+
+import (
+	"encoding/json"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
+)
+
+// This file has the ways in which the base of a review is more than the change undone.
+
+// isOfTheJob reports whether both sides have a file as it is on disk, whatever git says of it. Both
+// scans must judge by the same rules, or they would differ for other reasons than the change.
+func (r *reviewer) isOfTheJob(f revision.File) bool {
+	if f.IsUntracked && (modules.InDataDir(filepath.ToSlash(f.Path)) || r.rules.Owns(f.Path)) {
+		return true
+	}
+	name := filepath.Base(f.Path)
+	if hclmerge.IsConfig(name) || modules.IsTfvars(name) { // These are judged, even in a directory of rules.
+		return false
+	}
+	return r.rules.Has(f.Path) || r.rules.Owns(f.Path)
+}
+
+// planSides plans both twins.
+func (r *reviewer) planSides() error {
+	named := tool.Read(r.Argv, r.Dir).Values(tool.Scan, tool.MaybePath, tool.VarFile)
+	for _, v := range named {
+		if err := standIn(r.change.Base, r.change.Work, v.Path()); err != nil {
+			return err
+		}
+	}
+	var err error
+	r.work, err = r.planSide(r.change.Work)
+	if err != nil {
+		return err
+	}
+	r.base, err = r.planSide(r.change.Base)
+	if err != nil {
+		return err
+	}
+	isTrimmed, err := r.uninstallEditedModules()
+	if err != nil || !isTrimmed {
+		return err
+	}
+	r.base, err = r.planSide(r.change.Base)
+	return err
+}
+
+// standIn gives a side an empty file or directory for a path on the command line that only the
+// other side has. The scanner would refuse a path that leads to nothing.
+func standIn(side, other *disk.Patch, path string) error {
+	if _, err := side.Stat(path); err == nil {
+		return nil
+	}
+	info, err := other.Stat(path)
+	if err != nil {
+		return nil // Neither side has the path, which the scanner reports.
+	}
+	resolved, err := side.RealPath(path)
+	if err != nil {
+		return nil // A file is in the way. The scan of this side fails, and says so.
+	}
+	if info.IsDir() {
+		return side.Mkdir(resolved)
+	}
+	if filepath.Ext(path) == ".json" {
+		return side.WriteFile(resolved, []byte("{}\n"))
+	}
+	return side.WriteFile(resolved, nil)
+}
+
+// uninstallEditedModules takes out of the base each installed module whose call the change edits.
+// What is installed is the new version, and a scanner would read it for the old call too. Without it,
+// the scanner fetches the old version. It reports whether it has taken out any.
+func (r *reviewer) uninstallEditedModules() (isTrimmed bool, err error) {
+	base := r.base.plan
+	for _, d := range base.Dirs() {
+		manifest := path.Join(d.Name, modules.DataDir, modules.Manifest)
+		if base.File(manifest) == nil || r.change.Base.Replaces(base.OnDisk(manifest)) {
+			continue // Nothing is installed, or git has the old installation.
+		}
+		installed, _ := modules.ReadManifest(base.Disk, manifest) // The view reports a broken manifest.
+		before := installedCalls(base, d.Name)
+		now := installedCalls(r.work.plan, d.Name)
+		isEdited := func(m modules.Installed) bool { return now[m.Key] != nil && !slices.Equal(before[m.Key], now[m.Key]) }
+		if !slices.ContainsFunc(installed, isEdited) {
+			continue
+		}
+		kept := []modules.Installed{{Dir: "."}}
+		for _, m := range installed {
+			if !isEdited(m) {
+				kept = append(kept, m)
+			} else if dir := m.DirFrom(d.Name); strings.HasPrefix(dir, path.Dir(manifest)+"/") {
+				resolved, _ := base.NameOf(base.OnDisk(dir))
+				r.change.Base.Replace(base.OnDisk(resolved))
+			}
+		}
+		text, err := json.Marshal(map[string][]modules.Installed{"Modules": kept})
+		if err != nil {
+			return false, err
+		}
+		if err := r.change.Base.WriteFile(base.OnDisk(manifest), text); err != nil {
+			return false, err
+		}
+		isTrimmed = true
+	}
+	return isTrimmed, nil
+}
+
+// A release is what a module call asks for.
+type release struct{ source, version string }
+
+// installedCalls returns, by the key of each module that is installed for a root module, what its
+// call asks for, after what each call on the way there does.
+func installedCalls(p *plan.Plan, root string) map[string][]release {
+	chains := map[string][]release{}
+	for _, c := range p.Follow(root) {
+		if key := c.Installed.Key; key != "" {
+			outer := chains[strings.TrimSuffix(key, "."+c.Name)]
+			chains[key] = slices.Concat(outer, []release{{c.Source, c.Version}})
+		}
+	}
+	return chains
+}

@@ -1,0 +1,83 @@
+package review
+
+import (
+	"path"
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
+)
+
+// A configuration file that git ignores, such as a generated one, is the same on both sides. Git
+// cannot say what it held before the change, so a finding that rests on it has no past: in the work
+// tree it is always new, and in the base it excuses nothing.
+
+// splitByPast returns the findings of a side that have a past, and those that have none.
+func (r *reviewer) splitByPast(s *side, findings []Finding) (with, without []Finding) {
+	ignored := r.ignoredConfiguration(s)
+	targets := r.unknownTargets(s)
+	tracer := locate.OfTwin(s.twin)
+	tracer.CountsRepeats = true
+	hasIgnoredOverride := false
+	for name := range ignored {
+		hasIgnoredOverride = hasIgnoredOverride || hclmerge.IsOverride(path.Base(name))
+	}
+	hasPast := func(f Finding) bool {
+		if slices.ContainsFunc(f.files, func(name string) bool { return ignored[name] }) {
+			return false
+		}
+		if slices.ContainsFunc(targets, func(target string) bool { return plan.Under(target, f.At.Filename) }) {
+			return false
+		}
+		if !hasIgnoredOverride {
+			return true
+		}
+		return !slices.ContainsFunc(tracer.Causes(f.At), func(c locate.Cause) bool { return ignored[c.Filename] })
+	}
+	for _, f := range findings {
+		if hasPast(f) {
+			with = append(with, f)
+		} else {
+			without = append(without, f)
+		}
+	}
+	return with, without
+}
+
+// ignoredConfiguration returns the names of the configuration files of a side that git ignores. A
+// symlink counts if git ignores it or its target. Installed modules do not count.
+func (r *reviewer) ignoredConfiguration(s *side) map[string]bool {
+	isIgnored := func(name string) bool {
+		file := s.plan.OnDisk(name)
+		return r.change.Ignores(file) && !s.plan.Patch.Replaces(file) && !r.isInstalled(s, name)
+	}
+	ignored := map[string]bool{}
+	for _, d := range s.plan.Dirs() {
+		for _, primary := range s.plan.Primaries(d.Name) {
+			for _, name := range s.plan.Sources(primary) {
+				entry, _ := s.plan.EntryOf(s.plan.OnDisk(name))
+				target, _ := s.plan.NameOf(s.plan.OnDisk(name))
+				if isIgnored(entry) || isIgnored(target) {
+					ignored[name] = true
+				}
+			}
+		}
+	}
+	return ignored
+}
+
+// isInstalled reports whether a name is in a module that the engine or the scanner has downloaded.
+func (r *reviewer) isInstalled(s *side, name string) bool {
+	return modules.InDataDir(name) || r.rules.Owns(s.plan.OnDisk(name))
+}
+
+// unknownTargets returns the files and directories that the scanner is told to scan, and in which git
+// knows no file. A plan that the job has written is one, and so is a directory of another repository.
+func (r *reviewer) unknownTargets(s *side) []string {
+	return slices.DeleteFunc(s.twin.Names(tool.Scan), func(name string) bool {
+		return r.change.KnowsAnyIn(s.plan.OnDisk(name))
+	})
+}

@@ -1,0 +1,94 @@
+package review
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+)
+
+// A side is the base or the work tree, with its scan once that has run.
+type side struct {
+	twin  *twin.Twin
+	plan  *plan.Plan
+	notes []string
+
+	scan       *scan.Scan
+	report     tool.Outcome
+	isComplete bool // no part of the scan has failed
+	findings   []Finding
+	diags      hcl.Diagnostics
+}
+
+// planSide plans the twin of the disk with a patch.
+func (r *reviewer) planSide(patch *disk.Patch) (*side, error) {
+	inv := tool.Read(r.Argv, r.Dir) // Building a twin changes its invocation, so each side has its own.
+	inv.AskForFindings()
+	t, notes, err := scan.Plan(r.Source(patch, inv), inv)
+	if err != nil {
+		return nil, err
+	}
+	return &side{twin: t, plan: t.Plan.Plan, notes: notes}, nil
+}
+
+// nameOf returns the name of a real path.
+func (s *side) nameOf(path string) string {
+	name, _ := disk.Within(s.plan.Root, path)
+	return name
+}
+
+// run builds the twin in a new directory within temp, and scans it.
+func (s *side) run(ctx context.Context, temp string) error {
+	temp, err := os.MkdirTemp(temp, disk.TempPrefix)
+	if err != nil {
+		return err
+	}
+	nameCallsApart(s.twin)
+	s.scan, err = scan.Prepare(ctx, s.twin, temp)
+	if err != nil {
+		return err
+	}
+	var stdout, stderr strings.Builder
+	cmd := s.scan.Cmd
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
+	finishAudit := s.scan.Audit(ctx)
+	if err := cmd.Start(); err != nil {
+		return disk.About("cannot run "+cmd.Args[0], err)
+	}
+	stop := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() }) // The scanner may have just ended.
+	defer stop()
+	_ = cmd.Wait() // A scanner also fails for its findings, so its report says whether the scan worked.
+
+	s.report = s.twin.Tool.Outcome(stdout.String(), stderr.String())
+	s.isComplete = s.report.IsComplete && cmd.ProcessState.Exited()
+	s.findings = s.readFindings()
+	s.diags = finishAudit()
+	return ctx.Err()
+}
+
+// messages returns what a scanner that has failed said, with the paths on disk. The messages of a
+// scan that works are never shown, since they may quote a secret.
+func (s *side) messages() []string {
+	const most = 50
+	name := s.twin.Tool.Name()
+	var lines []string
+	for line := range strings.Lines(s.scan.Locator.Scrub(s.report.Messages)) {
+		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+			lines = append(lines, name+": "+line)
+		}
+	}
+	if len(lines) == 0 {
+		return []string{name + " gave no full report and no message, and ended with " + s.scan.Cmd.ProcessState.String()}
+	}
+	return lines[max(len(lines)-most, 0):]
+}

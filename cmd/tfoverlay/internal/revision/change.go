@@ -1,0 +1,111 @@
+package revision
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+)
+
+// A Change is the difference between a work tree and its merge base with some ref. It includes what
+// is not committed, the untracked files that git does not ignore, and the same within each
+// submodule. All its paths are absolute and real.
+type Change struct {
+	// Top is the top of the work tree.
+	Top string
+	// Base is the disk with the change undone. It has the old version of each changed file, and
+	// lacks each added one. A directory that the change adds is there, without those files.
+	//
+	// The alternative would be a checkout of the merge base. But a checkout lacks all that a CI job
+	// has put on disk, so a scan of it would differ for other reasons than the change.
+	Base *disk.Patch
+	// Work is the disk with the change. It replaces only what [Options.FillsIn] asks for.
+	Work *disk.Patch
+	// Files has the files that the change adds, edits or deletes, and that Base undoes.
+	Files []File
+	// Kept has the changed files that Base does not undo, because of [Options.Keeps].
+	Kept []File
+	// Shallow has the top of each repository that may lack history which the base needs.
+	Shallow []string
+
+	options Options
+	temp    string
+	known   map[string]bool // the files that git tracks, or would add
+}
+
+// A File is one that a change adds, edits or deletes.
+type File struct {
+	Path string
+	// IsUntracked says that git has not been told of the file, and does not ignore it.
+	IsUntracked bool
+}
+
+// Options adjust what [Compare] does. Each function is given a path, and may be nil.
+type Options struct {
+	// Keeps reports whether the base has a file as it is on disk, even if the change touches it.
+	Keeps func(File) bool
+	// FillsIn reports whether both sides have a file that a sparse checkout leaves off the disk.
+	// Otherwise neither side has it.
+	FillsIn func(path string) bool
+}
+
+// Compare returns the change in the work tree that holds a real directory, since the commit at which
+// HEAD left a ref. It writes the old versions of the changed files to temp, a private directory.
+func Compare(dir, ref, temp string, options Options) (*Change, error) {
+	top, commit, err := mergeBase(dir, ref)
+	if err != nil {
+		return nil, err
+	}
+	if options.Keeps == nil {
+		options.Keeps = func(File) bool { return false }
+	}
+	c := &Change{
+		Top:     top,
+		Base:    disk.NewPatch(filepath.Join(temp, "base")),
+		Work:    disk.NewPatch(filepath.Join(temp, "work")),
+		options: options,
+		temp:    temp,
+		known:   map[string]bool{},
+	}
+	if err := c.undoRepository(top, commit); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// Ignores reports whether a file is in the work tree, and git ignores it. Git cannot say what such a
+// file held before the change.
+func (c *Change) Ignores(path string) bool {
+	return disk.IsWithin(c.Top, path) && !c.known[path]
+}
+
+// KnowsAnyIn reports whether git knows, on either side, the file at a path or any file below it.
+func (c *Change) KnowsAnyIn(path string) bool {
+	if c.known[path] {
+		return true
+	}
+	for file := range c.known {
+		if disk.IsWithin(path, file) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Files, func(f File) bool { return disk.IsWithin(path, f.Path) })
+}
+
+// undo has the base take a file from its stage, unless the file is kept. It reports whether it does.
+func (c *Change) undo(f File) bool {
+	if c.options.Keeps(f) {
+		c.Kept = append(c.Kept, f)
+		return false
+	}
+	c.Files = append(c.Files, f)
+	c.Base.Replace(f.Path)
+	return true
+}
+
+// newIndex returns the path for an index of our own.
+func (c *Change) newIndex() (string, error) {
+	dir, err := os.MkdirTemp(c.temp, "index")
+	return filepath.Join(dir, "index"), err
+}

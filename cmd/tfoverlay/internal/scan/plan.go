@@ -1,0 +1,61 @@
+package scan
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
+)
+
+// InHook reports whether this process runs in a commit hook.
+func InHook() bool { return os.Getenv("PRE_COMMIT") != "" || os.Getenv("GIT_INDEX_FILE") != "" }
+
+// Plan plans the twin for a scanner. It also returns a note for each override file that git ignores,
+// since such a file may be on no other machine. In a commit hook the twin leaves those files out,
+// because they could hide a hole in the commit.
+func Plan(source plan.Source, inv *tool.Invocation) (t *twin.Twin, notes []string, err error) {
+	t, err = twin.New(source, inv)
+	if err != nil {
+		return nil, nil, err
+	}
+	ignored := ignoredOverrides(t.Plan.Plan)
+	for _, name := range ignored {
+		if InHook() {
+			notes = append(notes, t.Shown(name)+" is left out, since git ignores it and this is a commit hook")
+		} else if _, err := fs.Lstat(source.Disk, name); err == nil {
+			notes = append(notes, t.Shown(name)+" is merged, though git ignores it. To leave it out, pass --without")
+		}
+	}
+	if !InHook() || len(ignored) == 0 {
+		return t, notes, nil
+	}
+	source.Disk = plan.Omit(source.Disk, func(name string, _ fs.DirEntry) bool { return slices.Contains(ignored, name) })
+	t, err = twin.New(source, inv)
+	return t, notes, err
+}
+
+// ignoredOverrides returns the override files of a plan that git ignores. It leaves out those of
+// installed modules, and those in a directory that git ignores as a whole.
+func ignoredOverrides(p *plan.Plan) []string {
+	var overrides, paths []string
+	for _, d := range p.Dirs() {
+		for _, name := range d.HiddenNames() {
+			isFromGit := p.Patch.Replaces(p.OnDisk(name))
+			if hclmerge.IsOverride(path.Base(name)) && !modules.InDataDir(name) && !isFromGit {
+				overrides = append(overrides, name)
+				paths = append(paths, p.OnDisk(name), p.OnDisk(d.Name))
+			}
+		}
+	}
+	ignored := revision.Ignored(paths)
+	return slices.DeleteFunc(overrides, func(name string) bool {
+		return !ignored[p.OnDisk(name)] || ignored[p.OnDisk(path.Dir(name))]
+	})
+}
