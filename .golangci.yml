@@ -19,19 +19,19 @@ linters:
     depguard:
       rules:
         source:
-          files: ["**/hclmerge/internal/source/*.go", "!$test"]
+          files: ["**/internal/core/source/*.go", "!$test"]
           list-mode: lax
           deny: &ours [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}]
         skim:
-          files: ["**/hclmerge/internal/skim/*.go", "!$test"]
+          files: ["**/internal/core/skim/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [&source github.com/tfoverlay/tfoverlay/hclmerge/internal/source$]
+          allow: [&source github.com/tfoverlay/tfoverlay/internal/core/source$]
         diag:
           files: ["**/hclmerge/internal/diag/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [github.com/tfoverlay/tfoverlay/internal/codes$, *source, &skim github.com/tfoverlay/tfoverlay/hclmerge/internal/skim$]
+          allow: [github.com/tfoverlay/tfoverlay/internal/core/codes$, *source, &skim github.com/tfoverlay/tfoverlay/internal/core/skim$]
         modfile:
           files: ["**/hclmerge/internal/modfile/*.go", "!$test"]
           list-mode: lax

@@ -8,8 +8,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/inspect"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // A Call is a module block.

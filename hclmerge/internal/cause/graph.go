@@ -18,7 +18,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 	"github.com/tfoverlay/tfoverlay/internal/trace"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // A module is the top-level blocks of a directory, by file and by address.

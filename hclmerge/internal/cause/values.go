@@ -9,8 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
 )
 
 // Variables returns the names that a module declares, if all of its files can be read.

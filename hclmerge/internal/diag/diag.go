@@ -11,8 +11,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
-	"github.com/tfoverlay/tfoverlay/internal/codes"
+	"github.com/tfoverlay/tfoverlay/internal/core/codes"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // A Diagnostic is an error or a warning about a place on disk.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 func TestSortAndDedupe(t *testing.T) {

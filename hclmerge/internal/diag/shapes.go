@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
-	"github.com/tfoverlay/tfoverlay/internal/codes"
+	"github.com/tfoverlay/tfoverlay/internal/core/codes"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // This file has the messages about whether a name is an argument or a block.

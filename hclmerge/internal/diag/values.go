@@ -3,8 +3,8 @@ package diag
 import (
 	"fmt"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
-	"github.com/tfoverlay/tfoverlay/internal/codes"
+	"github.com/tfoverlay/tfoverlay/internal/core/codes"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // This file has the messages about values, most of them those of a variable.

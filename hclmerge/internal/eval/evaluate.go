@@ -13,8 +13,8 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // Work is counted as the size of a value times its widest collection, because

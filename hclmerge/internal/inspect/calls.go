@@ -4,9 +4,9 @@ import (
 	"bytes"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // A Call is a module block. An argument that it lacks is nil.

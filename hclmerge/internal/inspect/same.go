@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
 )
 
 // repeatsBase reports whether the items in use mean just what the base's did, however they are spelled.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/eval"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 type row struct {

@@ -3,8 +3,8 @@ package merge
 import (
 	"sync"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
 )
 
 // An allowance keeps the view of one directory from growing far larger than its files.

@@ -6,9 +6,9 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
 )
 
 // Claims are the targets whose bases have been found in some primaries. The home file

@@ -8,10 +8,10 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/render"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // A Primary is the merge of one primary file. [NewPrimary] folds the overrides into its

@@ -9,8 +9,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // reducePerFile is given every occurrence of a terraform setting in one override file,

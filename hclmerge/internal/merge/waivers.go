@@ -2,9 +2,9 @@ package merge
 
 import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // A waiver on an item travels with the item. One on a whole block is another matter:

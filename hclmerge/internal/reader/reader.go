@@ -13,9 +13,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
 )
 
 // A Config is what the caller chooses for a merge.

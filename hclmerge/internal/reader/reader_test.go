@@ -8,8 +8,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // The rules are tested by the cases in overlayfs. These tests are of the reading.

@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // Requirements are the entries of required_providers, by local name.

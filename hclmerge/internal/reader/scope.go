@@ -3,8 +3,8 @@ package reader
 import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
 )
 
 // A Scope is all that is known about the names in one block.

@@ -5,10 +5,10 @@ import (
 	"cmp"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 func (r *Renderer) nativeFile(changed, added []*tree.Node) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/eval"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // A Renderer writes the view of one primary.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/eval"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // render returns a primary whose first block has taken the arguments of the

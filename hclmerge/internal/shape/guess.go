@@ -6,9 +6,9 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // kindOfValue judges a JSON property by its name and value alone. Guessed is set if the

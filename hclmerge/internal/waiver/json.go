@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/skim"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // JSON has no comments, but the engines pass over a property named "//", and two

@@ -12,7 +12,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/codes"
+	"github.com/tfoverlay/tfoverlay/internal/core/codes"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )

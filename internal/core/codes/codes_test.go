@@ -27,8 +27,8 @@ func textOf(t *testing.T, name string) string {
 }
 
 func TestEachCodeHasAConstant(t *testing.T) {
-	const file = "../../hclmerge/codes.go"
-	source := "// Code generated from internal/codes by go generate. DO NOT EDIT.\n\npackage hclmerge\n\n" +
+	const file = "../../../hclmerge/codes.go"
+	source := "// Code generated from internal/core/codes by go generate. DO NOT EDIT.\n\npackage hclmerge\n\n" +
 		"// The codes, each with the summary of its diagnostics. Some are given only by the tfoverlay command.\nconst (\n"
 	for _, code := range slices.Sorted(maps.Keys(All)) {
 		name := regexp.MustCompile(`json|\b\w`).ReplaceAllStringFunc(code, strings.ToUpper)
@@ -39,7 +39,7 @@ func TestEachCodeHasAConstant(t *testing.T) {
 		err = os.WriteFile(file, want, 0o666)
 	}
 	if diff := cmp.Diff(string(want), textOf(t, file)); err != nil || diff != "" {
-		t.Errorf("run go generate ./internal/codes: %v\n%s", err, diff)
+		t.Errorf("run go generate ./internal/core/codes: %v\n%s", err, diff)
 	}
 }
 
@@ -48,7 +48,7 @@ func TestTheManualHasEachCodeUnderItsSeverity(t *testing.T) {
 	for code, kind := range All {
 		table[code] = kind.Severity
 	}
-	errors, warnings, _ := strings.Cut(textOf(t, "../../docs/diagnostics.md"), "\n## Warnings")
+	errors, warnings, _ := strings.Cut(textOf(t, "../../../docs/diagnostics.md"), "\n## Warnings")
 	for severity, text := range map[hcl.DiagnosticSeverity]string{hcl.DiagError: errors, hcl.DiagWarning: warnings} {
 		for _, row := range regexp.MustCompile("(?m)^\\| `([a-z-]+)` \\|").FindAllStringSubmatch(text, -1) {
 			manual[row[1]] = severity

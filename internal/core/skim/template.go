@@ -3,7 +3,7 @@ package skim
 import (
 	"bytes"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // A template counts what hcl would meet in one string or heredoc.

@@ -3,7 +3,7 @@ package skim
 import (
 	"fmt"
 
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/source"
+	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
 // Closers of an expression other than a bracket.
