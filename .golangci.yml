@@ -154,12 +154,17 @@ linters:
           files: ["**/cmd/tfoverlay/internal/revision/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *disk]
+          allow: [*hclmerge, *shared, *disk]
         report:
           files: ["**/cmd/tfoverlay/internal/report/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}, {pkg: os$, desc: "a format asks its Resolver"}, {pkg: io/fs$, desc: "a format asks its Resolver"}]
           allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/sarif$]
+        outline:
+          files: ["**/cmd/tfoverlay/internal/outline/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *shared]
         scan:
           files: ["**/cmd/tfoverlay/internal/scan/*.go", "!$test"]
           list-mode: lax
@@ -169,7 +174,7 @@ linters:
           files: ["**/cmd/tfoverlay/internal/review/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, *twin, *locate, *revision, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, *twin, *locate, *revision, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline$, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan$]
         writeback:
           files: ["**/cmd/tfoverlay/internal/writeback/*.go", "!$test"]
           list-mode: lax

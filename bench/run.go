@@ -86,8 +86,21 @@ func (b *bench) review() {
 		b.row("`review -- tflint --chdir` one stack, from the top of 100,000 files", fmt.Sprintf("%.2f times tflint alone", u[0].seconds/u[1].seconds))
 	}
 	if b.has("trivy") {
-		top := b.repository(2)
-		u := b.usages(1, call{top, b.tfoverlay(reviewArgs, trivy...)}, call{top, b.tfoverlay(runArgs, trivy...)})
-		b.row("`review -- trivy config .` on 200 stacks", fmt.Sprintf("%.2f times the processor time of `run`", u[0].processor/u[1].processor))
+		b.reviewStacks("one stack", "group0/module1")
+		b.reviewStacks("every stack", "group*/*")
 	}
+}
+
+// reviewStacks measures a review of 200 stacks, with a comment added to those that match a pattern.
+func (b *bench) reviewStacks(which, pattern string) {
+	top, err := os.MkdirTemp(b.scratch, "changed")
+	b.check(err)
+	b.check(os.CopyFS(top, os.DirFS(b.repository(2))))
+	stacks, err := filepath.Glob(filepath.Join(top, pattern))
+	b.check(err)
+	for _, stack := range stacks {
+		b.check(os.WriteFile(filepath.Join(stack, "note.tf"), []byte("# A note.\n"), 0o666))
+	}
+	u := b.usages(3, call{top, b.tfoverlay(reviewArgs, trivy...)}, call{top, b.tfoverlay(runArgs, trivy...)})
+	b.row("`review -- trivy config .` on 200 stacks, with "+which+" changed", fmt.Sprintf("%.2f times the processor time of `run`", u[0].processor/u[1].processor))
 }

@@ -9,6 +9,7 @@ const (
 	CodeDialectUnset       Code = "dialect-unset"       // Dialect is in doubt
 	CodeDuplicate          Code = "duplicate"           // Set twice
 	CodeEncoding           Code = "encoding"            // Unsupported encoding
+	CodeFindingEdited      Code = "finding-edited"      // Old finding is edited
 	CodeGuessedKind        Code = "guessed-kind"        // Guessed between argument and block
 	CodeIncompleteBase     Code = "incomplete-base"     // Required argument only in an override
 	CodeInexact            Code = "inexact"             // View is not exact

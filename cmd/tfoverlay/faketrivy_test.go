@@ -20,7 +20,7 @@ import (
 )
 
 // A fakeTrivy stands for Trivy where a test is about our own logic. It prints a report in the layout
-// of Trivy's JSON. It evaluates variables, count, for_each, file and jsondecode, follows local and
+// of Trivy's JSON. It evaluates variables, locals, count, for_each, file and jsondecode, follows local and
 // installed modules, reads .trivyignore, and takes the flag --tf-vars.
 //
 // Its checks are in fakeChecks. As "trivy fs" it also reports each line that holds SECRET.
@@ -185,13 +185,23 @@ func scopeOf(dir string, blocks hclsyntax.Blocks, inputs map[string]cty.Value) *
 			return cty.StringVal(string(text)), err
 		},
 	})
-	return &hcl.EvalContext{
+	scope := &hcl.EvalContext{
 		Variables: map[string]cty.Value{
 			"var":  cty.ObjectVal(variables),
 			"path": cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(dir)}),
 		},
 		Functions: map[string]function.Function{"file": readFile, "jsondecode": stdlib.JSONDecodeFunc},
 	}
+	locals := map[string]cty.Value{}
+	for _, block := range blocks {
+		for name, attribute := range block.Body.Attributes {
+			if block.Type == "locals" {
+				locals[name] = evaluate(attribute, scope)
+			}
+		}
+	}
+	scope.Variables["local"] = cty.ObjectVal(locals)
+	return scope
 }
 
 // instancesOf returns the key of each instance of a block, in brackets.
@@ -235,6 +245,9 @@ func (f *fakeTrivy) scanCall(root, dir, key string, call *hclsyntax.Block, scope
 	inputs := map[string]cty.Value{}
 	for name, attribute := range call.Body.Attributes {
 		inputs[name] = evaluate(attribute, scope)
+	}
+	if !inputs["source"].IsKnown() {
+		return
 	}
 	called := filepath.Join(dir, inputs["source"].AsString())
 	installed, _ := modules.ReadManifest(os.DirFS(root), modules.DataDir+"/"+modules.Manifest)

@@ -40,6 +40,7 @@ func printFindings(result *review.Result) error {
 		}
 		text.WriteString("\n")
 	}
+	fmt.Fprintf(&text, "The change affects %d of %d root modules.\n", result.Affected, result.Roots)
 	fmt.Fprintf(&text, "%s, %d fixed, %d as before.\n", count(len(result.New), "new finding"), result.Fixed, result.AsBefore)
 	_, err := fmt.Print(text.String())
 	return err
@@ -51,7 +52,7 @@ func (p findingPrinter) lines(f review.Finding) []string {
 	if f.Severity != "" {
 		heading += " (" + f.Severity + ")"
 	}
-	lines := []string{strings.TrimSpace(heading + " " + f.Title)}
+	lines := []string{strings.TrimSpace(heading + " " + cmp.Or(f.Title, f.Message))}
 	causes, rest := locate.First(p.Locator.Causes(f.At))
 	if len(causes) == 0 && f.Address != "" {
 		lines = append(lines, "  in "+p.where(f))
@@ -114,7 +115,7 @@ func (p findingPrinter) result(f review.Finding) sarif.Result {
 		// GitHub's upload action adds a fingerprint of its own, and warns if a result already has that one.
 		Fingerprints: map[string]string{"tfoverlay/v1": f.Fingerprint},
 	}
-	message := sarif.Escape(cmp.Or(f.Title, f.Check)) + "\nIn " + sarif.Escape(p.where(f))
+	message := sarif.Escape(cmp.Or(f.Title, f.Message, f.Check)) + "\nIn " + sarif.Escape(p.where(f))
 	causes, rest := locate.First(p.Locator.Causes(f.At))
 	for i, c := range causes {
 		related := p.location(c.Origin)

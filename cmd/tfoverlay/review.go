@@ -18,7 +18,8 @@ func newReview(opts *options) *cobra.Command {
 		Short: "Fail a change for the findings that it adds",
 		Long: `Review has Trivy, Checkov or tflint scan the view of the work tree, and that of
 the commit at which HEAD left REF. It prints the findings that are new, and exits
-with status 1 if there are any. A finding that has only moved is not new.`,
+with status 1 if there are any. A finding that has only moved is not new. Only the
+modules that the change affects are scanned.`,
 		Example: `  tfoverlay review --base origin/main -- trivy config .
   tfoverlay review --base origin/main --sarif -- checkov -d infra > new.sarif`,
 		Args: cobra.MinimumNArgs(1),

@@ -9,3 +9,9 @@ func InDataDir(name string) bool { return strings.Contains("/"+name+"/", "/"+Dat
 func IsTfvars(file string) bool {
 	return strings.HasSuffix(strings.TrimSuffix(file, ".json"), ".tfvars")
 }
+
+// IsAutoTfvars reports whether the engines load a tfvars file of this name without being told to.
+func IsAutoTfvars(file string) bool {
+	file = strings.TrimSuffix(file, ".json")
+	return file == "terraform.tfvars" || strings.HasSuffix(file, ".auto.tfvars")
+}

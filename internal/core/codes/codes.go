@@ -45,6 +45,7 @@ var (
 	DialectUnset       = define("dialect-unset", advice, "Dialect is in doubt")
 	UnmatchedPath      = define("unmatched-path", advice, "Path differs in the view")
 	UnmappedReport     = define("unmapped-report", advice, "Report keeps the lines of the view")
+	FindingEdited      = define("finding-edited", advice, "Old finding is edited")
 	NotJudged          = define("not-judged", advice, "Not judged by the review")
 	NotWritten         = define("not-written", advice, "Not written to disk")
 )

@@ -41,7 +41,7 @@ func checkPassedOver(t *twin.Twin) (diags hcl.Diagnostics) {
 func changedFiles(t *twin.Twin) (names []string) {
 	skips := t.Tool.Values(tool.SkipFiles, tool.SkipDirs, tool.SkipPaths)
 	for name := range t.Plan.Files {
-		isRead := t.Plan.IsChanged(name)
+		isRead := t.Plan.IsChanged(name) && !t.Plan.Dir(path.Dir(name)).IsWithheld
 		for p := t.Plan.Sources(name)[0]; isRead && p != "." && !slices.Contains(t.Trees, p); p = path.Dir(p) {
 			isRead = !slices.ContainsFunc(skips, func(v tool.Value) bool { return t.Matches(v, p) })
 		}

@@ -20,15 +20,18 @@ import (
 //
 // A nil *Patch is the disk as it is. Any number of goroutines may read a Patch that none changes.
 type Patch struct {
-	stage    string
-	replaced map[string]bool
+	stage string
+	// replaced has the place of what replaces each path. That is in the stage, except for an alias.
+	replaced map[string]string
 	// touched has each directory that may differ from the disk, and all the directories above it.
 	touched map[string]bool
+	// replacedIn has the replaced entries of each directory.
+	replacedIn map[string][]string
 }
 
 // NewPatch returns a patch that replaces nothing yet. Stage is a private directory.
 func NewPatch(stage string) *Patch {
-	return &Patch{stage: stage, replaced: map[string]bool{}, touched: map[string]bool{}}
+	return &Patch{stage: stage, replaced: map[string]string{}, touched: map[string]bool{}, replacedIn: map[string][]string{}}
 }
 
 // Staged returns the place in the stage for what replaces a path.
@@ -37,19 +40,29 @@ func (p *Patch) Staged(path string) string { return Rebase(p.stage, path) }
 // Replace replaces a path by whatever the stage has for it, now or later. The directories on the
 // way must be no symlinks in the patched disk. If the disk lacks one of them, or has a file or a
 // symlink in its place, that directory is replaced too.
-func (p *Patch) Replace(path string) {
-	p.replaced[path] = true
-	p.Touch(filepath.Dir(path))
+func (p *Patch) Replace(path string) { p.Alias(path, p.Staged(path)) }
+
+// Alias is like Replace, but the replacement is the file or directory at another place on disk, which
+// must have the same last element.
+func (p *Patch) Alias(path, place string) {
+	dir := filepath.Dir(path)
+	p.Touch(dir)
+	if _, isReplaced := p.replaced[path]; !isReplaced {
+		p.replacedIn[dir] = append(p.replacedIn[dir], path)
+	}
+	p.replaced[path] = place
 }
 
 // Touch notes that a directory may read differently from the disk, as it does if it holds a symlink
 // to a replaced file.
 func (p *Patch) Touch(dir string) {
-	for ; !p.touched[dir]; dir = filepath.Dir(dir) {
-		p.touched[dir] = true
-		if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
-			p.replaced[dir] = true
-		}
+	if p.touched[dir] {
+		return
+	}
+	p.touched[dir] = true
+	p.Touch(filepath.Dir(dir))
+	if info, err := os.Lstat(p.placeOf(dir)); err != nil || !info.IsDir() {
+		p.Replace(dir)
 	}
 }
 
@@ -72,6 +85,16 @@ func (p *Patch) Mkdir(path string) error {
 	return os.Mkdir(p.Staged(path), 0o700)
 }
 
+// Symlink replaces a path, and all below it, by a symlink to an absolute target.
+func (p *Patch) Symlink(target, path string) error {
+	p.Replace(path)
+	if err := p.vacate(path); err != nil {
+		return err
+	}
+	maps.DeleteFunc(p.touched, func(dir string, _ bool) bool { return IsWithin(path, dir) })
+	return os.Symlink(target, p.Staged(path))
+}
+
 // vacate makes room in the stage for a path. A symlink there would lead a write out of the stage.
 func (p *Patch) vacate(path string) error {
 	if err := os.RemoveAll(p.Staged(path)); err != nil {
@@ -92,22 +115,20 @@ func (p *Patch) Touched() []string {
 }
 
 // Replaces reports whether a real path, or a directory above it, is replaced.
-func (p *Patch) Replaces(path string) bool {
-	if p == nil {
-		return false
-	}
-	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-		if p.replaced[path] {
-			return true
-		}
-	}
-	return false
-}
+func (p *Patch) Replaces(path string) bool { return p != nil && p.placeOf(path) != path }
 
-// placeOf returns where the entry at a real path is kept: on the disk, or in the stage.
+// IsStaged is like Replaces, but reports false for an alias.
+func (p *Patch) IsStaged(path string) bool { return p != nil && p.placeOf(path) == p.Staged(path) }
+
+// Differs reports whether a real path, or anything below it, may read differently from the disk.
+func (p *Patch) Differs(path string) bool { return p.Replaces(path) || p.touched[path] }
+
+// placeOf returns where the entry at a real path is kept.
 func (p *Patch) placeOf(path string) string {
-	if p.Replaces(path) {
-		return p.Staged(path)
+	for above := path; above != filepath.Dir(above); above = filepath.Dir(above) {
+		if place, isReplaced := p.replaced[above]; isReplaced {
+			return place + strings.TrimPrefix(path, above)
+		}
 	}
 	return path
 }
@@ -252,18 +273,13 @@ func (p *Patch) ReadDir(path string) ([]fs.DirEntry, error) {
 		return nil, err
 	}
 	entries, err := os.ReadDir(p.placeOf(dir))
-	if err != nil || !p.touched[dir] || p.Replaces(dir) {
+	if err != nil || len(p.replacedIn[dir]) == 0 {
 		return entries, err
 	}
-	staged, err := os.ReadDir(p.Staged(dir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	isReplaced := func(e fs.DirEntry) bool { return p.replaced[filepath.Join(dir, e.Name())] }
-	entries = slices.DeleteFunc(entries, isReplaced)
-	for _, e := range staged {
-		if isReplaced(e) {
-			entries = append(entries, e)
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return p.replaced[filepath.Join(dir, e.Name())] != "" })
+	for _, replaced := range p.replacedIn[dir] {
+		if info, err := os.Lstat(p.replaced[replaced]); err == nil {
+			entries = append(entries, fs.FileInfoToDirEntry(info))
 		}
 	}
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })

@@ -37,10 +37,10 @@ func Within(root, target string) (name string, inside bool) {
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
-// IsWithin reports whether target is root, or is below it.
+// IsWithin reports whether target is root, or is below it. Both paths must be clean.
 func IsWithin(root, target string) bool {
-	_, inside := Within(root, target)
-	return inside
+	rest, hasPrefix := strings.CutPrefix(target, root)
+	return root != "" && hasPrefix && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(root[len(root)-1]))
 }
 
 // WorkTree returns the top of the git work tree that holds dir, or "".

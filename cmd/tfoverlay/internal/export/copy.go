@@ -33,7 +33,8 @@ func Copy(ctx context.Context, p *plan.Plan, out string) error {
 		if len(d.Links)+len(d.ToDisk) > 0 {
 			workers.Go(func() error { return c.link(ctx, d) })
 		}
-		for files := range slices.Chunk(d.Files, batch) {
+		copied := slices.DeleteFunc(slices.Clone(d.Files), func(f *plan.File) bool { return d.Withholds(f.Name) })
+		for files := range slices.Chunk(copied, batch) {
 			workers.Go(func() (err error) {
 				for i := 0; i < len(files) && err == nil; i++ {
 					err = c.copyFile(ctx, path.Join(d.Name, files[i].Name), files[i])
@@ -76,8 +77,8 @@ func (c copier) link(ctx context.Context, d *plan.Dir) error {
 			return err
 		}
 		target, err := c.Patch.Locate(c.OnDisk(path.Join(d.Name, name)))
-		if err != nil {
-			continue // In the patched disk, the entry is a broken link.
+		if err != nil || d.Withholds(name) { // In a patched disk, a broken link has no place to lead to.
+			continue
 		}
 		if err := os.Symlink(target, c.inCopy(d.Name, name)); err != nil {
 			return err

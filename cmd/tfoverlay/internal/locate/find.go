@@ -52,6 +52,22 @@ func (l *Locator) find(at Reported) []match {
 	return nil
 }
 
+// NameOfMissing returns the name that a reported path would have as a file of the plan. tflint reports
+// files that a module lacks. It reports false if even the directory is unknown, and then names a file
+// in the directory where the tool started.
+func (l *Locator) NameOfMissing(reported string) (string, bool) {
+	p := filepath.ToSlash(reported)
+	if name, ok := l.inCopy(p); ok {
+		return name, true
+	}
+	for _, start := range slices.Concat(l.starts(Reported{})...) {
+		if name := path.Join(start, "./"+p); l.Plan.Dir(path.Dir(name)) != nil {
+			return name, true
+		}
+	}
+	return path.Join(l.Dir, path.Base(p)), false
+}
+
 // starts returns the directories that the path of a place may start at, in tiers. A later
 // tier counts only if the path leads to no file from an earlier one.
 func (l *Locator) starts(at Reported) (tiers [][]string) {

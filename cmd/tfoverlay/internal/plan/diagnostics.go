@@ -20,14 +20,14 @@ func (p *Plan) Diagnostics(view *overlayfs.FS, trees []string) (diags hcl.Diagno
 		diags = append(diags, view.Diagnostics(tree)...)
 	}
 	for _, d := range p.order {
-		foreign := d.installed
+		foreign := d.Installed
 		if d.Deep && d.Name != "." && strings.HasPrefix(path.Base(d.Name), ".") {
 			foreign = append(foreign, d.Name)
 		}
 		for _, dir := range foreign {
 			for _, found := range view.Diagnostics(dir) {
 				// A download may come with examples, which nothing calls.
-				isSpare := strings.Contains("/"+found.Subject.Filename, "/.terraform/") && !slices.Contains(d.installed, path.Dir(found.Subject.Filename))
+				isSpare := strings.Contains("/"+found.Subject.Filename, "/.terraform/") && !slices.Contains(d.Installed, path.Dir(found.Subject.Filename))
 				if diagnostic.BearsOnScan(found) && (!isSpare || hclmerge.CodeOf(found).LeavesUnmerged()) {
 					diags = append(diags, found)
 				}

@@ -77,11 +77,11 @@ func (m *Mirror) followInstalled(d *Dir) (names []string) {
 		}
 		for _, module := range installed {
 			if _, err := fs.Stat(m.Disk, nameOf(module.Dir)); module.Dir != "" && err == nil {
-				d.installed = append(d.installed, nameOf(module.Dir))
+				d.Installed = append(d.Installed, nameOf(module.Dir))
 			}
 		}
 	}
-	return append(names, d.installed...)
+	return append(names, d.Installed...)
 }
 
 // LinkTheRest completes the mirror. It adds the directories on the way to the scope, and

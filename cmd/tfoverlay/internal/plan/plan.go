@@ -91,18 +91,24 @@ type Dir struct {
 	Override string
 	Calls    []hclmerge.Call // its module blocks, with their ranges on disk
 	Deep     bool            // the plan has the directories below it too
+	// Installed has the full names of the modules that are installed for it.
+	Installed []string
+	// IsWithheld says that the copy gets none of its configuration files, though the plan knows them.
+	IsWithheld bool
 
 	entries []fs.DirEntry // all but the directories, until it is settled
 	subdirs []string      // without those that are skipped
 	omitted []string      // what is skipped or cannot be copied, such as a pipe
 	// uncopied has what a copy loses of it, unless the copy has links to disk.
-	uncopied  hcl.Diagnostics
-	dirLinks  []link
-	installed []string // the full names of the modules that are installed for it
+	uncopied hcl.Diagnostics
+	dirLinks []link
 }
 
 // Merged reports whether the view of d differs from the disk.
 func (d *Dir) Merged() bool { return len(d.Hidden) > 0 }
+
+// Withholds reports whether the copy lacks an entry of d because d is withheld.
+func (d *Dir) Withholds(entry string) bool { return d.IsWithheld && hclmerge.IsConfig(entry) }
 
 // HiddenNames returns the full names of the files that are on disk, and not in the view.
 func (d *Dir) HiddenNames() (names []string) {

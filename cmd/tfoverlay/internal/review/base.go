@@ -32,11 +32,8 @@ func (r *reviewer) isOfTheJob(f revision.File) bool {
 
 // planSides plans both twins.
 func (r *reviewer) planSides() error {
-	named := tool.Read(r.Argv, r.Dir).Values(tool.Scan, tool.MaybePath, tool.VarFile)
-	for _, v := range named {
-		if err := standIn(r.change.Base, r.change.Work, v.Path()); err != nil {
-			return err
-		}
+	if err := r.completeNamedPaths(); err != nil {
+		return err
 	}
 	var err error
 	r.work, err = r.planSide(r.change.Work)
@@ -53,6 +50,30 @@ func (r *reviewer) planSides() error {
 	}
 	r.base, err = r.planSide(r.change.Base)
 	return err
+}
+
+// completeNamedPaths makes each path on the scanner's command line lead somewhere on both sides.
+func (r *reviewer) completeNamedPaths() error {
+	inv := tool.Read(r.Argv, r.Dir)
+	named := []string{r.Dir}
+	for _, v := range inv.Values(tool.Scan, tool.MaybePath, tool.VarFile) {
+		named = append(named, v.Path())
+	}
+	if err := r.followRenames(named); err != nil {
+		return err
+	}
+	for _, p := range named {
+		if err := standIn(r.change.Base, r.change.Work, p); err != nil {
+			return err
+		}
+	}
+	// What the change deletes has no findings now. But a tfvars file that it deletes is an error.
+	for _, v := range inv.Values(tool.Scan, tool.MaybePath) {
+		if err := standIn(r.change.Work, r.change.Base, v.Path()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // standIn gives a side an empty file or directory for a path on the command line that only the
@@ -85,12 +106,12 @@ func (r *reviewer) uninstallEditedModules() (isTrimmed bool, err error) {
 	base := r.base.plan
 	for _, d := range base.Dirs() {
 		manifest := path.Join(d.Name, modules.DataDir, modules.Manifest)
-		if base.File(manifest) == nil || r.change.Base.Replaces(base.OnDisk(manifest)) {
+		if base.File(manifest) == nil || r.change.Base.IsStaged(base.OnDisk(manifest)) {
 			continue // Nothing is installed, or git has the old installation.
 		}
 		installed, _ := modules.ReadManifest(base.Disk, manifest) // The view reports a broken manifest.
 		before := installedCalls(base, d.Name)
-		now := installedCalls(r.work.plan, d.Name)
+		now := installedCalls(r.work.plan, r.renamed(d.Name))
 		isEdited := func(m modules.Installed) bool { return now[m.Key] != nil && !slices.Equal(before[m.Key], now[m.Key]) }
 		if !slices.ContainsFunc(installed, isEdited) {
 			continue

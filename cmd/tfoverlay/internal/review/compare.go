@@ -1,7 +1,5 @@
 package review
 
-import "regexp"
-
 // A comparison sorts the findings of two scans.
 type comparison struct {
 	gone  []Finding // only in the base
@@ -15,12 +13,14 @@ type pair struct{ before, now Finding }
 // A key is what two findings must share to be paired. The zero key pairs with nothing.
 type key struct{ check, root, address, subject, text string }
 
-// compare pairs the findings of the base with those of the work tree. Each excuses at most one, and
-// the closest matches are made first.
-func compare(before, now []Finding) comparison {
-	c := comparison{gone: before, added: now}
+// compare pairs the findings of the base with those of the work tree. Those of the base must have the
+// root modules and addresses that the work tree gives them. Each excuses at most one, and the closest
+// matches are made first.
+func compare(before, now []Finding) *comparison {
+	c := &comparison{gone: before, added: now}
 	c.pairBy(identityAndText, identityAndText)
 	c.pairBy(identity, identity)
+	c.pairBy(withCountToggled, identity)
 	c.pairBy(looseIfVague, loose)
 	c.pairBy(loose, looseIfVague)
 	return c
@@ -60,8 +60,8 @@ func (c *comparison) pairBy(keyBefore, keyNow func(Finding) key) {
 // identity is the check, the root module and the address. If the address names no block, the
 // subject takes its place.
 func identity(f Finding) key {
-	k := key{check: f.Check, root: f.Root, address: f.Address}
-	if f.Address == f.Calls {
+	k := key{check: f.Check, root: f.Root, address: f.steps.String()}
+	if !f.namesBlock {
 		k.subject = f.Subject
 	}
 	return k
@@ -73,6 +73,24 @@ func identityAndText(f Finding) key {
 	return k
 }
 
+// withCountToggled is the identity that a finding of the base has if the change adds count to its
+// resource, or removes it. Terraform then moves the object to index 0, or back, by itself. It does so
+// for no module call, and for no block that a moved block names.
+func withCountToggled(f Finding) key {
+	if !f.namesBlock || f.isMoved {
+		return key{}
+	}
+	switch f.steps.lastKey() {
+	case "":
+		f.steps = f.steps.withLastKey("[0]")
+	case "[0]":
+		f.steps = f.steps.withLastKey("")
+	default:
+		return key{}
+	}
+	return identity(f)
+}
+
 // isVague reports whether the scanner has left the block or its instance key out of an address. It
 // may give them for the same finding elsewhere. Within a module, Trivy gives the key for a finding
 // about an argument, and not for one about a whole block.
@@ -80,14 +98,15 @@ func isVague(f Finding) bool {
 	return f.IsTerraform && f.Block == "" && (f.Calls != "" || f.Address == "")
 }
 
-var lastKey = regexp.MustCompile(`\[("(?:[^"\\]|\\.)*"|\d+)\]$`)
-
 // loose is the identity without what a vague finding may lack.
 func loose(f Finding) key {
-	if f.Calls+f.Block == "" || f.Address == f.Calls {
-		return key{check: f.Check, root: f.Root, address: f.Calls, subject: f.Subject}
+	switch {
+	case f.Calls == "" && f.Block == "": // We find the block of such a finding only in native syntax.
+		return key{check: f.Check, root: f.Root, subject: f.Subject}
+	case f.namesBlock:
+		f.steps = f.steps.withLastKey("")
 	}
-	return key{check: f.Check, root: f.Root, address: lastKey.ReplaceAllString(f.Address, "")}
+	return identity(f)
 }
 
 func looseIfVague(f Finding) key {

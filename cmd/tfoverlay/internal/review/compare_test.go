@@ -8,12 +8,17 @@ import (
 
 // inBlock returns a Terraform finding whose report names its block.
 func inBlock(check, root, calls, block string) Finding {
-	return Finding{Finding: tool.Finding{Check: check, Calls: calls, Block: block, IsTerraform: true}, Root: root, Address: calls + block}
+	return Finding{
+		Finding: tool.Finding{Check: check, Calls: calls, Block: block, IsTerraform: true},
+		Root:    root, Address: calls + block, steps: parseAddress(calls + block), namesBlock: true,
+	}
 }
 
 // keyless returns a finding whose block we have looked up ourselves, and so know without its key.
 func keyless(calls, block string) Finding {
-	return Finding{Finding: tool.Finding{Check: "A", Calls: calls, IsTerraform: true}, Root: "r", Address: calls + block}
+	f := inBlock("A", "r", calls, block)
+	f.Block = ""
+	return f
 }
 
 func secret(file, text string) Finding {
@@ -35,6 +40,10 @@ func TestCompare(t *testing.T) {
 		"another block":         {[]Finding{old}, []Finding{inBlock("A", "r", "", "a.y")}, 1, 0},
 		"another call":          {[]Finding{inBlock("A", "r", "module.m.", "a.x")}, []Finding{inBlock("A", "r", "module.n.", "a.x")}, 1, 0},
 		"another key":           {[]Finding{inBlock("A", "r", "", `a.x["k"]`)}, []Finding{inBlock("A", "r", "", `a.x["l"]`)}, 1, 0},
+		"count is added":        {[]Finding{old}, []Finding{inBlock("A", "r", "", "a.x[0]"), inBlock("A", "r", "", "a.x[1]")}, 1, 1},
+		"count is removed":      {[]Finding{inBlock("A", "r", "", "a.x[0]")}, []Finding{old}, 0, 1},
+		"index 1 is lost":       {[]Finding{inBlock("A", "r", "", "a.x[1]")}, []Finding{old}, 1, 0},
+		"for_each is added":     {[]Finding{old}, []Finding{inBlock("A", "r", "", `a.x["0"]`)}, 1, 0},
 		"one excuses only one":  {[]Finding{old}, []Finding{old, old}, 1, 1},
 		"a key comes to light":  {[]Finding{keyless("module.m.", "a.x")}, []Finding{inBlock("A", "r", "module.m.", `a.x["k\"]"]`)}, 0, 1},
 		"a key goes from sight": {[]Finding{inBlock("A", "r", "module.m.", "a.x[1]")}, []Finding{keyless("module.m.", "a.x")}, 0, 1},

@@ -5,30 +5,82 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
 // This file decides what the errors of each side mean for the verdict.
 
-// unmergedInBase returns the first error of each directory in which the base has one. The base's
-// findings there may be false.
-func (r *reviewer) unmergedInBase() map[string]*hcl.Diagnostic {
-	unmerged := map[string]*hcl.Diagnostic{}
+// An errorKey is what an error of the base shares with the same error in the work tree.
+type errorKey struct {
+	code         hclmerge.Code
+	dir, message string
+	subject      string // the essence of the text that it points at
+}
+
+// placeInMessage matches the path and line in a message, which may change while the error does not.
+var placeInMessage = regexp.MustCompile(`\S*/|:\d+(,\d+(-[\d,]+)?)?|\bline \d+`)
+
+func (s *side) keyOf(d *hcl.Diagnostic) errorKey {
+	k := errorKey{code: hclmerge.CodeOf(d), message: placeInMessage.ReplaceAllString(d.Summary+d.Detail, "")}
+	if d.Subject != nil {
+		k.dir = path.Dir(d.Subject.Filename)
+		k.subject = outline.Essence(d.Subject.SliceBytes(s.plan.TextOnDisk(d.Subject.Filename)))
+	}
+	return k
+}
+
+// withOldErrorsAsWarnings returns the diagnostics of the work tree. An error that the base has too is
+// a warning there, unless the change edits an override file in its directory.
+func (r *reviewer) withOldErrorsAsWarnings() hcl.Diagnostics {
+	inBase := map[errorKey]int{}
 	for _, d := range r.base.diags {
-		if d.Severity != hcl.DiagError || d.Subject == nil {
+		if d.Severity == hcl.DiagError {
+			k := r.base.keyOf(d)
+			k.dir = r.renamed(k.dir)
+			inBase[k]++
+		}
+	}
+	hasEditedOverride := map[string]bool{}
+	for _, name := range r.editedOverrides {
+		hasEditedOverride[path.Dir(name)] = true
+	}
+	for _, d := range r.work.diags {
+		if d.Severity != hcl.DiagError {
 			continue
 		}
-		if r.IsIgnored(hclmerge.CodeOf(d), r.base.plan.OnDisk(d.Subject.Filename)) {
+		if k := r.work.keyOf(d); inBase[k] > 0 && !hasEditedOverride[k.dir] {
+			inBase[k]--
+			d.Severity = hcl.DiagWarning
+			d.Summary = "The base has this error too: " + d.Summary
+		}
+	}
+	return r.work.diags
+}
+
+// unmergedInBase returns each affected directory that the base could not merge at all, with the error
+// that says why. The scanner has read its override files as modules, so its findings may be false.
+func (r *reviewer) unmergedInBase() map[string]*hcl.Diagnostic {
+	unmerged := map[string]*hcl.Diagnostic{}
+	isOverride := func(name string) bool { return hclmerge.IsOverride(path.Base(name)) }
+	for _, d := range r.base.diags {
+		code := hclmerge.CodeOf(d)
+		if d.Severity != hcl.DiagError || d.Subject == nil || !code.LeavesUnmerged() {
 			continue
 		}
 		dir := path.Dir(d.Subject.Filename)
-		if unmerged[dir] == nil {
+		if unmerged[dir] != nil || !r.base.hasModule(dir) || r.base.plan.Dir(dir).IsWithheld {
+			continue
+		}
+		showsOverrides := slices.ContainsFunc(r.base.plan.Primaries(dir), isOverride)
+		if showsOverrides && !r.IsIgnored(code, r.base.plan.OnDisk(d.Subject.Filename)) {
 			unmerged[dir] = d
 		}
 	}
@@ -58,7 +110,7 @@ func OfBase(d *hcl.Diagnostic, outcome string) *hcl.Diagnostic {
 func (r *reviewer) newlyUnparsed() (diags hcl.Diagnostics) {
 	inBase := map[string]int{}
 	for _, name := range r.base.unparsed() {
-		inBase[name]++
+		inBase[r.renamedFile(name)]++
 	}
 	for _, name := range r.work.unparsed() {
 		if inBase[name] > 0 {

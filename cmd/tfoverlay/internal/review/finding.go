@@ -9,11 +9,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
@@ -30,12 +32,20 @@ type Finding struct {
 
 	text  string   // the words on its lines
 	files []string // the files on disk that hold it and each call that leads to it
+	// steps is Address, parsed. For a finding of the base, it follows the moved blocks of the work tree.
+	steps   address
+	isMoved bool
+	// namesBlock says that Address ends in a block, and not in the call of a module that we cannot read.
+	namesBlock bool
+	// isRootSure says that the report has led us to every call in Address.
+	isRootSure bool
+	// essence returns that of its block in the view. It is nil if we do not have the block.
+	essence func() string
 }
 
 // readFindings locates the findings in the report of a side, and returns them in order of place.
 func (s *side) readFindings() []Finding {
-	s.scan.Locator.AnyFile = true
-	r := reader{s, map[string]*hclsyntax.Body{}, map[string][][]byte{}}
+	r := s.newReader()
 	var findings []Finding
 	for _, f := range s.report.Findings {
 		findings = append(findings, r.read(f))
@@ -72,8 +82,20 @@ func setFingerprints(findings []Finding, shown func(name string) string) {
 // A reader locates the findings of one side.
 type reader struct {
 	*side
-	bodies map[string]*hclsyntax.Body // by reported path
-	lines  map[string][][]byte        // by name
+	blocks map[string][]*viewBlock // by reported path
+	lines  map[string][][]byte     // by name
+}
+
+func (s *side) newReader() reader {
+	s.scan.Locator.AnyFile = true
+	return reader{s, map[string][]*viewBlock{}, map[string][][]byte{}}
+}
+
+// A viewBlock is a block that many findings may be in, and that is parsed at most once for them.
+type viewBlock struct {
+	outline.Block
+	body    func() *hclsyntax.Body
+	essence func() string
 }
 
 func reported(p tool.Place) locate.Reported {
@@ -95,8 +117,9 @@ func (r reader) read(from tool.Finding) Finding {
 		}
 		f.files = append(f.files, origin.Filename)
 	}
-	if f.files == nil { // The finding is about no file of ours.
-		f.At.Filename = path.Join(r.twin.Dir, path.Base(f.Path))
+	isLocated := f.files != nil
+	if !isLocated {
+		f.At.Filename, isLocated = r.scan.Locator.NameOfMissing(f.Path)
 		f.files = []string{f.At.Filename}
 	}
 	f.text = r.textAt(f.At)
@@ -107,9 +130,30 @@ func (r reader) read(from tool.Finding) Finding {
 	}
 	f.Root = path.Dir(f.files[len(f.files)-1])
 	if !f.IsOfModule {
-		f.Address = f.Calls + cmp.Or(f.Block, r.blockAt(f.Place))
+		r.setAddress(&f)
 	}
+	calls := len(f.steps)
+	if f.namesBlock {
+		calls--
+	}
+	f.isRootSure = isLocated && len(f.files) > calls
 	return f
+}
+
+// setAddress completes the address in a report, which may lack the block.
+func (r reader) setAddress(f *Finding) {
+	var inView string
+	inView, f.essence = r.itemAt(f.Place)
+	block := cmp.Or(f.Block, inView)
+	if block == "" && f.Calls != "" {
+		// The module is one that the scanner has fetched. The subject is the header of the block.
+		if headers, _ := outline.Read("", []byte(f.Subject+"\n}\n")); len(headers) == 1 {
+			block = headers[0].Address()
+		}
+	}
+	f.Address = f.Calls + block
+	f.steps = parseAddress(f.Address)
+	f.namesBlock = block != ""
 }
 
 // textAt returns the words on the lines of a place.
@@ -125,25 +169,38 @@ func (r reader) textAt(at locate.Origin) string {
 	return strings.Join(strings.Fields(string(text)), " ")
 }
 
-// blockAt returns the address of the block or local value at a place in the view, or "".
-func (r reader) blockAt(p tool.Place) string {
-	if r.bodies[p.Path] == nil {
-		file, _ := hclsyntax.ParseConfig(r.scan.Locator.ViewText(reported(p)), "", hcl.InitialPos) // The scanner has parsed it too. JSON gives no block.
-		r.bodies[p.Path] = file.Body.(*hclsyntax.Body)
+// itemAt returns the address and the essence of the block or local value at a place in the view. If
+// there is none, or the file is JSON, it returns "" and nil.
+func (r reader) itemAt(p tool.Place) (name string, essence func() string) {
+	b := r.blockAt(p)
+	if b == nil {
+		return "", nil
 	}
-	isAt := func(r hcl.Range) bool { return r.Start.Line <= p.First && p.First <= r.End.Line }
-	for _, block := range r.bodies[p.Path].Blocks {
-		if !isAt(block.Range()) {
-			continue
-		}
-		for name, value := range block.Body.Attributes {
-			if block.Type == "locals" && isAt(value.Range()) {
-				return "local." + name
+	if b.Type == "locals" && b.body() != nil {
+		for name, value := range b.body().Attributes {
+			if lines := value.Range(); lines.Start.Line <= p.First && p.First <= lines.End.Line {
+				return "local." + name, func() string { return b.EssenceOf(value) }
 			}
 		}
-		return strings.TrimPrefix(strings.Join(append([]string{strings.Replace(block.Type, "variable", "var", 1)}, block.Labels...), "."), "resource.")
 	}
-	return ""
+	return b.Address(), b.essence
+}
+
+func (r reader) blockAt(p tool.Place) *viewBlock {
+	blocks, isRead := r.blocks[p.Path]
+	if !isRead {
+		found, _ := outline.Read(p.Path, r.scan.Locator.ViewText(reported(p))) // The blocks before a fault will do.
+		for _, b := range found {
+			blocks = append(blocks, &viewBlock{b, sync.OnceValue(b.Parse), sync.OnceValue(b.Essence)})
+		}
+		r.blocks[p.Path] = blocks
+	}
+	for _, b := range blocks {
+		if b.First > 0 && b.First <= p.First && p.First <= b.Last {
+			return b
+		}
+	}
+	return nil
 }
 
 // passesThrough reports whether a finding, or a call that leads to it, is in any of some directories.

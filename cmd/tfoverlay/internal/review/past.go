@@ -16,26 +16,24 @@ import (
 // tree it is always new, and in the base it excuses nothing.
 
 // splitByPast returns the findings of a side that have a past, and those that have none.
-func (r *reviewer) splitByPast(s *side, findings []Finding) (with, without []Finding) {
-	ignored := r.ignoredConfiguration(s)
-	targets := r.unknownTargets(s)
+func (s *side) splitByPast(findings []Finding) (with, without []Finding) {
 	tracer := locate.OfTwin(s.twin)
 	tracer.CountsRepeats = true
 	hasIgnoredOverride := false
-	for name := range ignored {
+	for name := range s.ignored {
 		hasIgnoredOverride = hasIgnoredOverride || hclmerge.IsOverride(path.Base(name))
 	}
 	hasPast := func(f Finding) bool {
-		if slices.ContainsFunc(f.files, func(name string) bool { return ignored[name] }) {
+		if slices.ContainsFunc(f.files, func(name string) bool { return s.ignored[name] }) {
 			return false
 		}
-		if slices.ContainsFunc(targets, func(target string) bool { return plan.Under(target, f.At.Filename) }) {
+		if s.isUnknown(f.At.Filename) || s.isUnknown(f.Root) {
 			return false
 		}
 		if !hasIgnoredOverride {
 			return true
 		}
-		return !slices.ContainsFunc(tracer.Causes(f.At), func(c locate.Cause) bool { return ignored[c.Filename] })
+		return !slices.ContainsFunc(tracer.Causes(f.At), func(c locate.Cause) bool { return s.ignored[c.Filename] })
 	}
 	for _, f := range findings {
 		if hasPast(f) {
@@ -45,6 +43,11 @@ func (r *reviewer) splitByPast(s *side, findings []Finding) (with, without []Fin
 		}
 	}
 	return with, without
+}
+
+// isUnknown reports whether a name is in one of the unknown targets of a side.
+func (s *side) isUnknown(name string) bool {
+	return slices.ContainsFunc(s.unknown, func(target string) bool { return plan.Under(target, name) })
 }
 
 // ignoredConfiguration returns the names of the configuration files of a side that git ignores. A

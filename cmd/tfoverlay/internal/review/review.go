@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -45,6 +46,8 @@ type Result struct {
 	New []Finding
 	// Fixed counts the findings that only the base has, and AsBefore those that both sides have.
 	Fixed, AsBefore int
+	// Roots counts the root modules, and Affected those that the change affects.
+	Roots, Affected int
 	Diagnostics     hcl.Diagnostics
 	// Notes are remarks for the user, a line each, such as the messages of a scanner that has failed.
 	Notes []string
@@ -58,6 +61,11 @@ type reviewer struct {
 	rules      tool.Rules
 	change     *revision.Change
 	base, work *side
+	reach      *reach
+	// newNames has the name in the work tree of each module that the change renames, and oldNames is the reverse.
+	newNames, oldNames map[string]string
+	// editedOverrides has the override files whose text the change edits.
+	editedOverrides []string
 }
 
 // Run reviews a change. Temp is a private directory, which must last as long as the result is used.
@@ -66,7 +74,7 @@ func Run(ctx context.Context, request Request, temp string) (*Result, error) {
 	if !inv.AskForFindings() {
 		return nil, ErrUnsupported
 	}
-	r := &reviewer{Request: request, rules: inv.Rules()}
+	r := &reviewer{Request: request, rules: inv.Rules(), newNames: map[string]string{}, oldNames: map[string]string{}}
 	var err error
 	r.change, err = revision.Compare(r.Dir, r.Ref, temp, revision.Options{Keeps: r.isOfTheJob})
 	if err != nil {
@@ -75,6 +83,9 @@ func Run(ctx context.Context, request Request, temp string) (*Result, error) {
 	if err := r.planSides(); err != nil {
 		return nil, err
 	}
+	r.reach = r.findReach()
+	r.editedOverrides = r.editedFiles(hclmerge.IsOverride)
+	r.withholdUnaffected()
 	// The scans must not overlap. With a cold cache, each Trivy deletes and downloads the checks that
 	// the other is loading, and may pass with half of them.
 	if err := r.work.run(ctx, temp); err != nil {
@@ -98,19 +109,26 @@ func Run(ctx context.Context, request Request, temp string) (*Result, error) {
 // judge compares the two scans.
 func (r *reviewer) judge(result *Result) {
 	unmerged := r.unmergedInBase()
-	before := slices.DeleteFunc(r.base.findings, func(f Finding) bool { return passesThrough(f, unmerged) })
-	before, _ = r.splitByPast(r.base, before)
-	now, withoutPast := r.splitByPast(r.work, r.work.findings)
+	before := slices.DeleteFunc(r.base.findings, func(f Finding) bool {
+		return !r.counts(f) || passesThrough(f, unmerged) || r.isOnlyOpenInBase(f)
+	})
+	before, _ = r.base.splitByPast(before)
+	r.followChange(before)
+	now := slices.DeleteFunc(r.work.findings, func(f Finding) bool { return !r.counts(f) })
+	now, withoutPast := r.work.splitByPast(now)
 	c := compare(before, now)
+	r.pairOrphans(c)
 
 	result.New = slices.Concat(c.added, withoutPast)
 	sortByPlace(result.New)
 	result.Fixed = len(c.gone)
 	result.AsBefore = len(c.same)
+	result.Affected, result.Roots = r.countRoots()
 	result.Diagnostics = slices.Concat(
-		r.work.diags,
+		r.withOldErrorsAsWarnings(),
 		r.newlyUnparsed(),
 		r.troubleOfBase(unmerged),
+		r.editedFindings(c.same),
 		r.notJudged(),
 		MaskedEdits(r.base.plan, r.work.plan),
 	)
@@ -122,13 +140,23 @@ func (r *reviewer) judge(result *Result) {
 	}
 }
 
+// isOnlyOpenInBase reports whether a finding of the base is in an excluded directory. The twin of the
+// work tree only links to such a directory, but that of the base must open it if it has a changed file.
+func (r *reviewer) isOnlyOpenInBase(f Finding) bool {
+	dir := path.Dir(f.At.Filename)
+	if r.base.plan.Lists(dir) || r.base.plan.File(f.At.Filename) != nil {
+		return false
+	}
+	return r.base.plan.Dir(dir) != nil && r.work.plan.Dir(dir) == nil
+}
+
 // shallowNotes names each shallow repository. Its merge base may be an older commit than the true
 // one, and a shallow submodule may lack its old commit altogether.
 func (r *reviewer) shallowNotes() (notes []string) {
 	for _, top := range slices.Compact(r.change.Shallow) {
 		which := "this clone is shallow"
 		if top != r.change.Top {
-			which = "the submodule " + r.work.twin.Shown(r.work.nameOf(top)) + " is shallow, or lacks its old commit"
+			which = "the submodule " + r.work.twin.Shown(nameOf(top)) + " is shallow, or lacks its old commit"
 		}
 		notes = append(notes, which+". If some of these findings are old, more history may be needed: run git fetch --unshallow there")
 	}

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"os"
+	"path"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // A side is the base or the work tree, with its scan once that has run.
@@ -20,6 +22,12 @@ type side struct {
 	twin  *twin.Twin
 	plan  *plan.Plan
 	notes []string
+	// ignored has the configuration files that git ignores, and unknown what the scanner is told to
+	// scan though git knows nothing of it.
+	ignored map[string]bool
+	unknown []string
+	modules map[string]*module        // by directory
+	calls   map[string][]modules.Call // by root module
 
 	scan       *scan.Scan
 	report     tool.Outcome
@@ -36,12 +44,28 @@ func (r *reviewer) planSide(patch *disk.Patch) (*side, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &side{twin: t, plan: t.Plan.Plan, notes: notes}, nil
+	s := &side{twin: t, plan: t.Plan.Plan, notes: notes, modules: map[string]*module{}, calls: map[string][]modules.Call{}}
+	s.ignored = r.ignoredConfiguration(s)
+	s.unknown = r.unknownTargets(s)
+	return s, nil
+}
+
+func (r *reviewer) sides() []*side { return []*side{r.base, r.work} }
+
+// namesIn returns the wanted entries of a directory, whether or not the twin holds them.
+func (s *side) namesIn(dir string, isWanted func(file string) bool) (names []string) {
+	entries, _ := s.plan.Patch.ReadDir(s.plan.OnDisk(dir)) // A directory that this side lacks has no entries.
+	for _, e := range entries {
+		if isWanted(e.Name()) && !e.IsDir() {
+			names = append(names, path.Join(dir, e.Name()))
+		}
+	}
+	return names
 }
 
 // nameOf returns the name of a real path.
-func (s *side) nameOf(path string) string {
-	name, _ := disk.Within(s.plan.Root, path)
+func nameOf(file string) string {
+	name, _ := disk.Within(disk.Root(file), file)
 	return name
 }
 

@@ -1,10 +1,18 @@
 package review
 
 import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
@@ -12,7 +20,11 @@ import (
 
 // notJudged returns a warning for each edit whose effect the two scans cannot show.
 func (r *reviewer) notJudged() hcl.Diagnostics {
-	return r.work.plan.WithoutAccepted(r.editedRules())
+	diags := slices.Concat(r.editedRules(), r.editedLeftOut())
+	if !r.work.twin.Tool.OnlySecrets {
+		diags = slices.Concat(diags, r.editedUnreadValues(), r.editedUnloadedCalls(), r.editedUnparsed())
+	}
+	return r.work.plan.WithoutAccepted(diags)
 }
 
 // editedRules warns of each changed file that both scans have used as rules. It passes over the
@@ -22,8 +34,145 @@ func (r *reviewer) editedRules() (diags hcl.Diagnostics) {
 		if f.IsUntracked && (!r.rules.Names(f.Path) || modules.InDataDir(filepath.ToSlash(f.Path))) {
 			continue
 		}
-		diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, r.work.nameOf(f.Path),
+		diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, nameOf(f.Path),
 			"The change edits the scanner's rules. Both scans use the new rules, so they cannot show what this edit hides. Review it yourself."))
 	}
 	return diags
+}
+
+// editedFiles returns the files of some kind whose text the change edits, by their names in the work
+// tree. It follows the symlinks in the modules, and a file that is only renamed is not edited.
+func (r *reviewer) editedFiles(isWanted func(file string) bool) []string {
+	oldNames := map[string]string{}
+	var candidates []string
+	for _, f := range r.change.Files {
+		candidates = append(candidates, nameOf(f.Path))
+	}
+	for dir, isAffected := range r.reach.isAffected {
+		if isAffected {
+			candidates = append(candidates, r.work.namesIn(dir, isWanted)...)
+		}
+	}
+	for _, name := range candidates {
+		newName := r.renamedFile(name)
+		if isWanted(path.Base(name)) && (newName != name || oldNames[name] == "") {
+			oldNames[newName] = name
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(oldNames)), func(name string) bool {
+		return bytes.Equal(r.base.plan.TextOnDisk(oldNames[name]), r.work.plan.TextOnDisk(name))
+	})
+}
+
+// editedLeftOut warns of each edited override file that the setting "without" hides from the scans.
+func (r *reviewer) editedLeftOut() (diags hcl.Diagnostics) {
+	for _, name := range r.editedOverrides {
+		isLeftOut := slices.ContainsFunc(r.sides(), func(s *side) bool {
+			_, err := fs.Lstat(s.plan.Disk, name)
+			return err != nil && s.plan.Hides(name)
+		})
+		if isLeftOut {
+			diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, name,
+				"The change edits this override file, which --without or the setting without leaves out of both scans. Review it yourself."))
+		}
+	}
+	return diags
+}
+
+// editedUnreadValues warns of each edited tfvars file that the scanner does not read. It passes over
+// those of a module that is not scanned.
+func (r *reviewer) editedUnreadValues() (diags hcl.Diagnostics) {
+	isRead := r.readValues()
+	for _, name := range r.editedFiles(modules.IsTfvars) {
+		dir := path.Dir(name)
+		_, isScanned := r.reach.isAffected[dir]
+		isOfAnother := !isScanned && (len(r.work.namesIn(dir, hclmerge.IsConfig)) > 0 || len(r.base.namesIn(dir, hclmerge.IsConfig)) > 0)
+		isDeletedWithModule := isScanned && !r.work.hasModule(dir)
+		resolved, _ := r.work.plan.NameOf(r.work.plan.OnDisk(name))
+		if !isRead[name] && !isRead[resolved] && !isOfAnother && !isDeletedWithModule {
+			diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, name,
+				"The change edits this tfvars file, which the scanner does not read. Name it on the scanner's command line, or review it yourself."))
+		}
+	}
+	return diags
+}
+
+// readValues returns the tfvars files that the scanner reads on either side, and the targets of those
+// that are symlinks.
+func (r *reviewer) readValues() map[string]bool {
+	isRead := map[string]bool{}
+	for _, s := range r.sides() {
+		names := s.twin.Names(tool.VarFile)
+		for dir, isAffected := range r.reach.isAffected {
+			if isAffected && !s.twin.Tool.SkipsTfvars {
+				names = append(names, s.namesIn(dir, modules.IsAutoTfvars)...)
+			}
+		}
+		for _, name := range names {
+			resolved, _ := s.plan.NameOf(s.plan.OnDisk(name))
+			isRead[r.renamedFile(name)] = true
+			isRead[r.renamedFile(resolved)] = true
+		}
+	}
+	return isRead
+}
+
+// editedUnparsed warns of each edited file that the scanner could parse on neither side.
+func (r *reviewer) editedUnparsed() (diags hcl.Diagnostics) {
+	inBase := r.base.unparsed()
+	for _, name := range r.work.unparsed() {
+		if name != "" && slices.Contains(inBase, name) && r.differs(name) {
+			diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, name,
+				"The change edits this file, which the scanner could not parse before and cannot parse now. Review it yourself."))
+		}
+	}
+	return diags
+}
+
+// editedUnloadedCalls warns of each edited module call that leads to a module which the scanner could
+// not load, directly or through other modules.
+func (r *reviewer) editedUnloadedCalls() (diags hcl.Diagnostics) {
+	isUnloaded := r.work.unloadedCalls()
+	for _, dir := range slices.Sorted(maps.Keys(r.reach.isAffected)) {
+		if !r.reach.isAffected[dir] || !r.work.hasModule(dir) || r.isInstalled(r.work, dir) {
+			continue
+		}
+		for _, call := range r.work.callsFrom(dir) {
+			if call.From != dir {
+				continue
+			}
+			if !isUnloaded(call) && (call.To == "" || !slices.ContainsFunc(r.work.callsFrom(call.To), isUnloaded)) {
+				continue
+			}
+			block := "module." + call.Name
+			if r.base.module(r.formerName(dir)).byAddress[block].Essence() != r.work.module(dir).byAddress[block].Essence() {
+				diags = append(diags, diagnostic.At(hclmerge.CodeNotJudged, call.SourceRange, fmt.Sprintf(
+					"The change edits the call of the module %q, and the scanner could not load that module, or one that it calls. "+
+						"Install the module or let the scanner download it, or review the edit yourself.", call.Name)))
+			}
+		}
+	}
+	return diags
+}
+
+// unloadedCalls returns a function that reports whether the scanner has failed to load a call's module.
+func (s *side) unloadedCalls() func(modules.Call) bool {
+	type block struct{ dir, address string }
+	atPlace := map[block]bool{}
+	var messages []string
+	r := s.newReader()
+	for _, failure := range s.report.Unloaded {
+		if origin, ok := s.scan.Locator.Locate(reported(failure.Call)); ok {
+			name, _ := r.itemAt(failure.Call)
+			atPlace[block{path.Dir(origin.Filename), name}] = true
+		}
+		messages = append(messages, failure.Message)
+	}
+	return func(call modules.Call) bool {
+		if call.IsLocal {
+			return call.To == ""
+		}
+		isNamed := func(message string) bool { return call.Source != "" && strings.Contains(message, " "+call.Source) }
+		return atPlace[block{call.From, "module." + call.Name}] || slices.ContainsFunc(messages, isNamed)
+	}
 }

@@ -26,6 +26,8 @@ type Change struct {
 	Files []File
 	// Kept has the changed files that Base does not undo, because of [Options.Keeps].
 	Kept []File
+	// Renames has the new path of each file that git takes for renamed, by its old path.
+	Renames map[string]string
 	// Shallow has the top of each repository that may lack history which the base needs.
 	Shallow []string
 
@@ -64,6 +66,7 @@ func Compare(dir, ref, temp string, options Options) (*Change, error) {
 		Top:     top,
 		Base:    disk.NewPatch(filepath.Join(temp, "base")),
 		Work:    disk.NewPatch(filepath.Join(temp, "work")),
+		Renames: map[string]string{},
 		options: options,
 		temp:    temp,
 		known:   map[string]bool{},
@@ -91,6 +94,23 @@ func (c *Change) KnowsAnyIn(path string) bool {
 		}
 	}
 	return slices.ContainsFunc(c.Files, func(f File) bool { return disk.IsWithin(path, f.Path) })
+}
+
+// HadAnyIn reports whether the base has a file below a directory that git knows, and that is not kept.
+func (c *Change) HadAnyIn(dir string) bool {
+	had := func(file string) bool {
+		if !disk.IsWithin(dir, file) || slices.ContainsFunc(c.Kept, func(f File) bool { return f.Path == file }) {
+			return false
+		}
+		_, err := c.Base.Lstat(file)
+		return err == nil
+	}
+	for file := range c.known {
+		if had(file) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Files, func(f File) bool { return had(f.Path) })
 }
 
 // undo has the base take a file from its stage, unless the file is kept. It reports whether it does.

@@ -27,6 +27,9 @@ func (c *Change) undoRepository(top, commit string) error {
 	if err != nil {
 		return err
 	}
+	if err := c.noteRenames(x, commit, changed, untracked); err != nil {
+		return err
+	}
 	c.noteTracked(top, x.onDisk)
 	repositories := c.undoUntracked(top, untracked)
 	if err := c.undoTracked(x, commit, changed); err != nil {

@@ -48,7 +48,7 @@ var checkov = profile{
 	needs:    Needs{JSON: KeepRejected, Rejects: []string{"for", "if"}, Secrets: true},
 	ask:      askCheckov,
 	findings: checkovFindings,
-	conclude: func(_ *Invocation, stdout string, o *Outcome) { o.Unparsed = checkovUnparsed(stdout) },
+	conclude: concludeCheckov,
 	from:     FromScan,
 	fromIn:   map[Format]Base{SARIF: FromStartOrAbove, GitLabSAST: FromStartOrAbove},
 }
@@ -224,6 +224,15 @@ func askCheckov(inv *Invocation) {
 	inv.drop("--quiet")
 	if len(inv.uses("--output-file-path")) > 0 { // Its settings may have one, which only this beats.
 		inv.force("console,", "--output-file-path")
+	}
+}
+
+func concludeCheckov(_ *Invocation, stdout string, o *Outcome) {
+	o.Unparsed = checkovUnparsed(stdout)
+	for line := range strings.Lines(o.Messages) {
+		if strings.Contains(line, "Failed to download module") || strings.Contains(line, "Unable to load module") {
+			o.Unloaded = append(o.Unloaded, Unloaded{Message: line})
+		}
 	}
 }
 

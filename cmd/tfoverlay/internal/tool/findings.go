@@ -10,10 +10,12 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// A Finding is a check that has failed, as a scanner's JSON gives it. It has no text of the file,
-// and no message that may quote a value.
+// A Finding is a check that has failed, as a scanner's JSON gives it. It leaves out the scanner's
+// message wherever a title will do, since a message may quote a value.
 type Finding struct {
 	Check, Title, Severity, Link string
+	// Message is set only by a scanner that has no titles.
+	Message string
 	Place
 	// Callers has the module blocks that lead to it, the outermost last.
 	Callers []Place
@@ -71,10 +73,18 @@ type Outcome struct {
 	// Unparsed has the paths of the files that the program has passed over for a syntax error. A file
 	// that it does not name is "".
 	Unparsed []string
+	// Unloaded has the modules that the program says it could not load.
+	Unloaded []Unloaded
 	// Messages is what it has said to the user, such as why it failed.
 	Messages string
 
 	reports int // how many JSON documents it has printed
+}
+
+// An Unloaded module is known by the place of its call, or else by a message that has its source.
+type Unloaded struct {
+	Call    Place
+	Message string
 }
 
 // Outcome reads the output of a program that was asked for its findings.

@@ -26,6 +26,8 @@ type Invocation struct {
 	ScansWholeTree bool
 	// Shallow says that it does not scan the directories below those that it is given.
 	Shallow bool
+	// NeedsEveryModule says that it fails on a directory whose configuration is left out.
+	NeedsEveryModule bool
 	// OneTarget says that it takes only one path to scan.
 	OneTarget bool
 	// Remote is what it is told to scan, if that is not on this disk.

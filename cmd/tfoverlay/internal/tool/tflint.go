@@ -37,6 +37,7 @@ var tflint = profile{
 		if len(inv.uses("--chdir")) == 0 {
 			inv.imply(Scan, ".")
 		}
+		inv.NeedsEveryModule = len(inv.uses("--var")) > 0 // It refuses a value that no variable is declared for.
 		readTFLintSettings(inv)
 	},
 	// It reads JSON itself, and some of its rules are about how that is spelled.
@@ -59,6 +60,7 @@ func readTFLintSettings(inv *Invocation) {
 	var settings struct {
 		Config *struct {
 			PluginDir string   `hcl:"plugin_dir,optional"`
+			Variables []string `hcl:"variables,optional"`
 			VarFiles  []string `hcl:"varfile,optional"`
 			Rest      hcl.Body `hcl:",remain"`
 		} `hcl:"config,block"`
@@ -68,6 +70,9 @@ func readTFLintSettings(inv *Invocation) {
 	text := disk.ReadRegular(file)
 	if text == nil || hclsimple.Decode(file, text, nil, &settings) != nil || settings.Config == nil {
 		return // tflint reports a fault itself.
+	}
+	if len(settings.Config.Variables) > 0 {
+		inv.NeedsEveryModule = true
 	}
 	if settings.Config.PluginDir != "" {
 		inv.imply(Settings, disk.From(dir, settings.Config.PluginDir))
@@ -118,7 +123,7 @@ func tflintFindings(report gjson.Result) (all []Finding, ok bool) {
 		f := Finding{
 			Check: item.Get("rule.name").Str, Severity: strings.ToUpper(item.Get("rule.severity").Str), Link: item.Get("rule.link").Str,
 			Place:       placeOf(item.Get("range.filename"), item.Get("range.start.line"), item.Get("range.end.line")),
-			IsTerraform: true, Subject: fileInMessage.ReplaceAllString(item.Get("message").Str, ""),
+			IsTerraform: true, Message: item.Get("message").Str, Subject: fileInMessage.ReplaceAllString(item.Get("message").Str, ""),
 		}
 		f.IsOfModule = aboutAModule.MatchString(f.Check)
 		all = append(all, f)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -57,7 +58,7 @@ var trivy = profile{
 	needs:      Needs{SkipsLinks: true, UnknownBlock: "language"},
 	ask:        askTrivy,
 	findings:   trivyFindings,
-	conclude:   func(_ *Invocation, _ string, o *Outcome) { o.Unparsed = trivyUnparsed(o.Messages) },
+	conclude:   concludeTrivy,
 	from:       FromScan,
 }
 
@@ -184,6 +185,16 @@ func askTrivy(inv *Invocation) {
 	inv.force("", "--output")
 	inv.force("false", "--quiet")
 	inv.drop("--table-mode")
+}
+
+var loadError = regexp.MustCompile(`Failed to load module.*? loc="(.*?):(\d+)[-"]`)
+
+func concludeTrivy(_ *Invocation, _ string, o *Outcome) {
+	o.Unparsed = trivyUnparsed(o.Messages)
+	for _, match := range loadError.FindAllStringSubmatch(o.Messages, -1) {
+		line, _ := strconv.Atoi(match[2])
+		o.Unloaded = append(o.Unloaded, Unloaded{Call: Place{match[1], line, line}})
+	}
 }
 
 var parserError = regexp.MustCompile(`ERROR\t\[terraform parser\].* file_path="(.*?)"`)

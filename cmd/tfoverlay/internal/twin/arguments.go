@@ -2,6 +2,7 @@ package twin
 
 import (
 	"cmp"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -73,6 +74,10 @@ func (t *Twin) lead(v tool.Value, name string) string {
 	start, _ := t.Plan.NameOf(v.Start)
 	resolved, _ := disk.RealPath(disk.From(t.Path(start), p))
 	if _, staysInTwin := disk.Within(t.Root, resolved); !staysInTwin && (t.inScope(name) || slices.Contains(t.Reports, name)) {
+		return t.Path(name)
+	}
+	// Trivy scans nothing if its target is a link, as the new name of a renamed directory is in a base.
+	if info, err := t.Plan.Patch.Lstat(v.Path()); err == nil && t.Tool.MustNotWrite && v.Role == tool.Scan && info.Mode()&fs.ModeSymlink != 0 {
 		return t.Path(name)
 	}
 	return p

@@ -1,0 +1,189 @@
+package review
+
+import (
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
+)
+
+// A reach says which modules a change affects. When in doubt a module is affected, since a needless
+// scan costs seconds, and a missing one hides a hole.
+type reach struct {
+	// isAffected has an entry for each module of either side.
+	isAffected map[string]bool
+	// callees has the modules that each calls or has installed, on either side.
+	callees map[string][]string
+	// hasUnknownCall says that some call leads to a module that we cannot name without evaluating it.
+	hasUnknownCall bool
+}
+
+// findReach works out which modules the change affects.
+func (r *reviewer) findReach() *reach {
+	found := &reach{isAffected: map[string]bool{}, callees: map[string][]string{}}
+	var affected []string
+	for _, s := range r.sides() {
+		for _, d := range s.plan.Dirs() {
+			if !s.hasModule(d.Name) {
+				continue
+			}
+			found.isAffected[d.Name] = false
+			found.callees[d.Name] = slices.Concat(found.callees[d.Name], s.localCallees(d.Name), d.Installed)
+			if slices.ContainsFunc(d.Calls, isUnknownCall) && !r.isInstalled(s, d.Name) {
+				found.hasUnknownCall = true
+				affected = append(affected, d.Name)
+			}
+		}
+		for name := range s.ignored {
+			affected = append(affected, path.Dir(name))
+		}
+	}
+	changesValues := r.changesSharedValues()
+	readable := r.changedFileKinds()
+	callers := map[string][]string{}
+	for dir, callees := range found.callees {
+		if changesValues || r.isEditedModule(dir) || r.work.isUnknown(dir) || readable.areReadBy(r.work, dir) {
+			affected = append(affected, dir)
+		}
+		for _, callee := range callees {
+			callers[callee] = append(callers[callee], dir)
+		}
+	}
+	maps.Copy(found.isAffected, closure(affected, callers))
+	return found
+}
+
+func isUnknownCall(call hclmerge.Call) bool {
+	return call.Source == "" || modules.IsAbsolute(call.Source)
+}
+
+// closure returns some directories, and all that edges lead to from those.
+func closure(dirs []string, edges map[string][]string) map[string]bool {
+	reached := map[string]bool{}
+	for len(dirs) > 0 {
+		dir := dirs[0]
+		dirs = dirs[1:]
+		if !reached[dir] {
+			reached[dir] = true
+			dirs = append(dirs, edges[dir]...)
+		}
+	}
+	return reached
+}
+
+// isEditedModule reports whether a module's configuration, or a tfvars file that Terraform loads for
+// it, differs between the sides. So does a module whose call leads elsewhere through a changed symlink.
+func (r *reviewer) isEditedModule(dir string) bool {
+	isOfModule := func(file string) bool { return hclmerge.IsConfig(file) || modules.IsAutoTfvars(file) }
+	for _, s := range r.sides() {
+		if slices.ContainsFunc(s.namesIn(dir, isOfModule), r.differs) {
+			return true
+		}
+	}
+	if !r.base.plan.Lists(dir) || !r.work.plan.Lists(dir) {
+		return false // Only one side calls the module, and the other has not read it.
+	}
+	return !slices.Equal(r.base.localCallees(dir), r.work.localCallees(dir))
+}
+
+// differs reports whether a name leads to different files on the two sides. It reads neither file,
+// since an unchanged file is one and the same on both.
+func (r *reviewer) differs(name string) bool {
+	before, _ := r.change.Base.Locate(r.base.plan.OnDisk(name)) // A file that is absent is at "".
+	now, _ := r.change.Work.Locate(r.work.plan.OnDisk(name))
+	return before != now
+}
+
+// changesSharedValues reports whether the change touches a tfvars file that may be for any module.
+func (r *reviewer) changesSharedValues() bool {
+	isShared := func(f revision.File) bool {
+		file := filepath.Base(f.Path)
+		return modules.IsTfvars(file) && !modules.IsAutoTfvars(file)
+	}
+	if slices.ContainsFunc(r.change.Files, isShared) {
+		return true
+	}
+	// The value of a flag that we do not know may be such a file too.
+	for _, v := range r.work.twin.Tool.Values(tool.VarFile, tool.MaybePath) {
+		_, info := r.work.twin.Stat(v)
+		if info != nil && !info.IsDir() && r.differs(nameOf(v.Path())) {
+			return true
+		}
+	}
+	return false
+}
+
+// withholdUnaffected leaves out of both twins the configuration that no affected module needs.
+func (r *reviewer) withholdUnaffected() {
+	if r.reach.hasUnknownCall || r.work.twin.Tool.NeedsEveryModule {
+		return
+	}
+	var wanted []string
+	for dir, isAffected := range r.reach.isAffected {
+		if isAffected || r.rules.Owns(r.work.plan.OnDisk(dir)) {
+			wanted = append(wanted, dir)
+		}
+	}
+	for _, s := range r.sides() {
+		for _, name := range s.twin.Names(tool.Scan, tool.MaybePath) {
+			if hclmerge.IsConfig(path.Base(name)) { // The scanner would refuse a file that is missing.
+				wanted = append(wanted, path.Dir(name))
+			}
+		}
+	}
+	isKept := closure(wanted, r.reach.callees)
+	for dir := range r.reach.isAffected {
+		for _, s := range r.sides() {
+			if d := s.plan.Dir(dir); d != nil {
+				d.IsWithheld = !isKept[dir]
+			}
+		}
+	}
+}
+
+// counts reports whether a finding takes part in the review. A Terraform finding does not if its root
+// module is known, and is not affected.
+func (r *reviewer) counts(f Finding) bool {
+	isAffected, isKnown := r.reach.isAffected[f.Root]
+	isInModule := f.IsTerraform && hclmerge.IsConfig(path.Base(f.At.Filename))
+	return !isInModule || !f.isRootSure || !isKnown || isAffected
+}
+
+// countRoots returns how many root modules the change affects, and how many there are. A root module
+// that the change deletes counts, and one that it renames counts once.
+func (r *reviewer) countRoots() (affected, all int) {
+	roots := r.roots(r.work)
+	for dir := range r.roots(r.base) {
+		if !r.work.hasModule(r.renamed(dir)) {
+			roots[dir] = true
+		}
+	}
+	for dir := range roots {
+		if r.reach.isAffected[dir] {
+			affected++
+		}
+	}
+	return affected, len(roots)
+}
+
+// roots returns the modules of a side that no module calls, and that are not installed.
+func (r *reviewer) roots(s *side) map[string]bool {
+	roots := map[string]bool{}
+	var called []string
+	for dir := range r.reach.isAffected {
+		resolved, _ := s.plan.NameOf(s.plan.OnDisk(dir))
+		if s.hasModule(dir) && resolved == dir && !r.isInstalled(s, dir) {
+			roots[dir] = true
+			called = append(called, s.localCallees(dir)...)
+		}
+	}
+	for _, dir := range called {
+		delete(roots, dir)
+	}
+	return roots
+}

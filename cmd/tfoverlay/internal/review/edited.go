@@ -1,0 +1,48 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+)
+
+// editedFindings warns of each old finding whose block, or an override behind it, the change edits.
+// Trivy has the same finding for port 22 as for every port, so only a person can judge such an edit.
+func (r *reviewer) editedFindings(same []pair) (diags hcl.Diagnostics) {
+	for _, p := range same {
+		if !p.now.IsTerraform || p.now.IsOfModule {
+			continue
+		}
+		what := "an override behind it"
+		if isBlockEdited(p) {
+			what = "its block"
+		} else if slices.Equal(r.base.overridesBehind(p.before), r.work.overridesBehind(p.now)) {
+			continue
+		}
+		diags = append(diags, diagnostic.At(hclmerge.CodeFindingEdited, p.now.At.Range, fmt.Sprintf(
+			"%s failed here before the change too, and the change edits %s. Make sure that the edit does not make it worse.", p.now.Check, what)))
+	}
+	return r.work.plan.WithoutAccepted(diags)
+}
+
+// isBlockEdited reports false if either side lacks the text, as for a module that the scanner fetched.
+func isBlockEdited(p pair) bool {
+	if p.before.essence == nil || p.now.essence == nil {
+		return false
+	}
+	return p.before.essence() != p.now.essence()
+}
+
+// overridesBehind returns the essence of each item of an override that can affect a finding, in order.
+func (s *side) overridesBehind(f Finding) (items []string) {
+	for _, c := range s.scan.Locator.Causes(f.At) {
+		items = append(items, outline.Essence(c.SliceBytes(s.scan.Locator.DiskText(c.Origin))))
+	}
+	slices.Sort(items)
+	return items
+}

@@ -1,0 +1,63 @@
+package review
+
+import (
+	"path"
+	"slices"
+)
+
+// followChange gives each finding of the base the root module and the address that its object has in
+// the work tree.
+func (r *reviewer) followChange(findings []Finding) {
+	for i, f := range findings {
+		if !f.IsTerraform {
+			findings[i].Root = r.renamedFile(f.Root)
+			continue
+		}
+		findings[i].Root = r.renamed(f.Root)
+		findings[i].moveTo(r.moverOf(f.Root).follow(f.steps))
+	}
+}
+
+// moveTo gives a finding a new address. If only the keys of its module calls change, its block has not
+// moved.
+func (f *Finding) moveTo(to address) {
+	isSameBlock := slices.EqualFunc(f.steps, to, func(a, b step) bool { return a.block == b.block })
+	f.isMoved = !isSameBlock || f.steps.lastKey() != to.lastKey()
+	f.steps = to
+}
+
+// moverOf returns the mover for a root module of the base.
+func (r *reviewer) moverOf(root string) mover {
+	return mover{
+		movesAt: func(calls address) []move { return r.work.module(r.work.dirAt(r.renamed(root), calls)).moves },
+		existed: func(a address) bool {
+			calls, last := a[:len(a)-1], a[len(a)-1]
+			_, isDeclared := r.base.module(r.base.dirAt(root, calls)).byAddress[last.block]
+			return isDeclared
+		},
+	}
+}
+
+// pairOrphans pairs the findings of each module that has lost its last caller. The scanner now takes
+// such a module for a root module, and so reports its old findings at new addresses.
+func (r *reviewer) pairOrphans(c *comparison) {
+	roots := r.roots(r.work)
+	for i, f := range c.gone {
+		if !f.IsTerraform || !f.isRootSure || f.isMoved {
+			continue
+		}
+		// The last file is in the root module, and each before it is one call further in.
+		for depth := 1; depth < min(len(f.files), len(f.steps)); depth++ {
+			dir := r.renamed(path.Dir(f.files[len(f.files)-1-depth]))
+			if roots[dir] {
+				c.gone[i].Root = dir
+				c.gone[i].steps = f.steps[depth:]
+				break
+			}
+		}
+	}
+	again := compare(c.gone, c.added)
+	c.gone = again.gone
+	c.added = again.added
+	c.same = append(c.same, again.same...)
+}

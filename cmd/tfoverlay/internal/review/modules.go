@@ -1,0 +1,84 @@
+package review
+
+import (
+	"path"
+	"slices"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
+	"github.com/tfoverlay/tfoverlay/internal/modules"
+)
+
+// This file reads the modules of one side, each at most once.
+
+// A module is the blocks in the view of a directory.
+type module struct {
+	blocks    []outline.Block
+	byAddress map[string]outline.Block
+	isWhole   bool // each of its files could be read
+	moves     []move
+}
+
+// module returns the module in a directory. It is empty if the side has none there.
+func (s *side) module(dir string) *module {
+	if m := s.modules[dir]; m != nil {
+		return m
+	}
+	m := &module{byAddress: map[string]outline.Block{}, isWhole: true}
+	s.modules[dir] = m
+	if !s.plan.Lists(dir) {
+		return m
+	}
+	for _, name := range s.plan.Primaries(dir) {
+		file := s.plan.File(name)
+		blocks, ok := outline.Read(name, file.Text)
+		m.blocks = append(m.blocks, blocks...)
+		m.isWhole = m.isWhole && ok && file.Info != nil
+	}
+	for _, b := range m.blocks {
+		m.byAddress[b.Address()] = b
+	}
+	m.moves = movesIn(m.blocks)
+	return m
+}
+
+// hasModule reports whether a side has configuration files in a directory.
+func (s *side) hasModule(dir string) bool { return s.plan.Lists(dir) && len(s.plan.Primaries(dir)) > 0 }
+
+// callsFrom returns the calls in a root module, and in all the modules that those lead to.
+func (s *side) callsFrom(root string) []modules.Call {
+	calls, ok := s.calls[root]
+	if !ok {
+		calls = s.plan.Follow(root)
+		s.calls[root] = calls
+	}
+	return calls
+}
+
+// dirAt returns the directory that some calls lead to from a root module, or "".
+func (s *side) dirAt(root string, calls address) string {
+	dir := root
+	all := s.callsFrom(root)
+	for _, next := range calls {
+		i := slices.IndexFunc(all, func(c modules.Call) bool { return c.From == dir && "module."+c.Name == next.block })
+		if i < 0 {
+			return ""
+		}
+		dir = all[i].To
+	}
+	return dir
+}
+
+// localCallees returns the directories that a module calls by a relative source. For a call through a
+// symlink it returns the name of the symlink too, since the twin may hold a copy under that name.
+func (s *side) localCallees(dir string) (callees []string) {
+	if !s.plan.Lists(dir) {
+		return nil
+	}
+	for _, call := range s.plan.Dir(dir).Calls {
+		if name, isLocal := modules.Local(dir, call.Source); isLocal {
+			resolved, _ := s.plan.NameOf(s.plan.OnDisk(name))
+			callees = append(callees, path.Clean(name), resolved)
+		}
+	}
+	return callees
+}

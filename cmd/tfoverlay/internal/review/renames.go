@@ -1,0 +1,130 @@
+package review
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
+)
+
+// A rename is that of a directory, by its real paths.
+type rename struct{ from, to string }
+
+// findRenames returns the directories of modules that the change renames. As in git, a directory is
+// renamed if it is gone, and it goes to the new directory that has most of its renamed files. Git pairs
+// each old file with only one new file, so a copy is no rename.
+func (r *reviewer) findRenames() []rename {
+	votes := map[rename]int{}
+	for from, to := range r.change.Renames {
+		if hclmerge.IsConfig(filepath.Base(from)) && hclmerge.IsConfig(filepath.Base(to)) {
+			votes[rename{filepath.Dir(from), filepath.Dir(to)}]++
+		}
+	}
+	candidates := slices.SortedFunc(maps.Keys(votes), func(a, b rename) int {
+		return cmp.Or(cmp.Compare(votes[b], votes[a]), cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
+	})
+	var renames []rename
+	isTaken := map[string]bool{}
+	for _, c := range candidates {
+		if isTaken[c.from] || isTaken[c.to] || r.tracksModule(r.change.Work, c.from) || r.tracksModule(r.change.Base, c.to) {
+			continue
+		}
+		isTaken[c.from] = true
+		isTaken[c.to] = true
+		renames = append(renames, c)
+	}
+	return renames
+}
+
+// tracksModule reports whether a side has a configuration file in a directory that git does not ignore.
+func (r *reviewer) tracksModule(side *disk.Patch, dir string) bool {
+	entries, _ := side.ReadDir(dir) // A directory that is gone has no files.
+	for _, e := range entries {
+		file := filepath.Join(dir, e.Name())
+		if hclmerge.IsConfig(e.Name()) && (side.Replaces(file) || !r.change.Ignores(file)) {
+			return true
+		}
+	}
+	return false
+}
+
+// renamed returns the name that a module of the base has in the work tree.
+func (r *reviewer) renamed(dir string) string { return cmp.Or(r.newNames[dir], dir) }
+
+// formerName is the reverse of renamed.
+func (r *reviewer) formerName(dir string) string { return cmp.Or(r.oldNames[dir], dir) }
+
+// renamedFile returns the name that a file of the base has in the work tree, if it has gone along with
+// the nearest module above it.
+func (r *reviewer) renamedFile(name string) string {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if to, ok := r.newNames[dir]; ok {
+			return to + strings.TrimPrefix(name, dir)
+		}
+	}
+	return name
+}
+
+// followRenames gives each renamed module's old directory, in the base, what the job has put in the new
+// one. If the scanner starts in a new directory, or is told to scan one, the base leads from there to
+// the old one. Named has those paths.
+func (r *reviewer) followRenames(named []string) error {
+	renames := r.findRenames()
+	for _, module := range renames {
+		r.newNames[nameOf(module.from)] = nameOf(module.to)
+		r.oldNames[nameOf(module.to)] = nameOf(module.from)
+		r.carryBack(module)
+	}
+	for _, p := range named {
+		found, ok := r.renameAround(p, renames)
+		if !ok {
+			continue
+		}
+		r.carryBack(found)
+		if err := r.change.Base.Symlink(found.from, found.to); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// renameAround returns the rename of a directory that is, or holds, the file or directory at a path.
+func (r *reviewer) renameAround(p string, renames []rename) (rename, bool) {
+	p, _ = r.change.Base.RealPath(p) // A path that cannot be resolved is in no rename.
+	for _, found := range renames {
+		// If stacks/a has become envs/a, then stacks has become envs.
+		for found.to != p && disk.IsWithin(p, found.to) && filepath.Base(found.from) == filepath.Base(found.to) {
+			found = rename{filepath.Dir(found.from), filepath.Dir(found.to)}
+		}
+		if disk.IsWithin(found.to, p) && !disk.IsWithin(found.to, found.from) && !r.change.HadAnyIn(found.to) {
+			return found, true
+		}
+	}
+	return rename{}, false
+}
+
+// carryBack gives the old directory in the base each file that the base has in the new one. Those are
+// the job's, such as installed modules, ignored tfvars files and rules, and they have moved along.
+func (r *reviewer) carryBack(dir rename) {
+	base := r.change.Base
+	if r.change.HadAnyIn(dir.to) {
+		return // The directory is not new, so what is in it has not moved.
+	}
+	entries, _ := base.ReadDir(dir.to) // Without these files, the base excuses less.
+	for _, e := range entries {
+		inner := rename{filepath.Join(dir.from, e.Name()), filepath.Join(dir.to, e.Name())}
+		_, err := base.Lstat(inner.from)
+		switch {
+		case hclmerge.IsConfig(e.Name()) || disk.IsWithin(inner.to, dir.from):
+		case err != nil && !base.Differs(inner.to):
+			base.Alias(inner.from, inner.to)
+		case e.IsDir():
+			r.carryBack(inner)
+		}
+	}
+}
