@@ -54,7 +54,7 @@ func (p *Patch) Alias(path, place string) {
 }
 
 // Touch notes that a directory may read differently from the disk, as it does if it holds a symlink
-// to a replaced file.
+// to a replaced file. If the disk has no such directory, Touch replaces it as [Patch.Replace] describes.
 func (p *Patch) Touch(dir string) {
 	if p.touched[dir] {
 		return

@@ -17,9 +17,9 @@ import (
 
 // This file has the ways in which the base of a review is more than the change undone.
 
-// isOfTheJob reports whether both sides have a file as it is on disk, whatever git says of it. Both
+// isSameOnBothSides reports whether both sides have a file as it is on disk, whatever git says of it. Both
 // scans must judge by the same rules, or they would differ for other reasons than the change.
-func (r *reviewer) isOfTheJob(f revision.File) bool {
+func (r *reviewer) isSameOnBothSides(f revision.File) bool {
 	if f.IsUntracked && (modules.InDataDir(filepath.ToSlash(f.Path)) || r.rules.Owns(f.Path)) {
 		return true
 	}
@@ -62,23 +62,29 @@ func (r *reviewer) completeNamedPaths() error {
 	if err := r.followRenames(named); err != nil {
 		return err
 	}
+	// The scanner's settings may name any tfvars file, and an empty one means the same as none.
+	for _, f := range r.change.Files {
+		if modules.IsTfvars(filepath.Base(f.Path)) {
+			named = append(named, f.Path)
+		}
+	}
 	for _, p := range named {
-		if err := standIn(r.change.Base, r.change.Work, p); err != nil {
+		if err := addPlaceholder(r.change.Base, r.change.Work, p); err != nil {
 			return err
 		}
 	}
 	// What the change deletes has no findings now. But a tfvars file that it deletes is an error.
 	for _, v := range inv.Values(tool.Scan, tool.MaybePath) {
-		if err := standIn(r.change.Work, r.change.Base, v.Path()); err != nil {
+		if err := addPlaceholder(r.change.Work, r.change.Base, v.Path()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// standIn gives a side an empty file or directory for a path on the command line that only the
-// other side has. The scanner would refuse a path that leads to nothing.
-func standIn(side, other *disk.Patch, path string) error {
+// addPlaceholder gives a side an empty file or directory for a path that only the other side has. The
+// scanner would refuse a path that leads to nothing.
+func addPlaceholder(side, other *disk.Patch, path string) error {
 	if _, err := side.Stat(path); err == nil {
 		return nil
 	}
@@ -116,25 +122,41 @@ func (r *reviewer) uninstallEditedModules() (isTrimmed bool, err error) {
 		if !slices.ContainsFunc(installed, isEdited) {
 			continue
 		}
-		kept := []modules.Installed{{Dir: "."}}
-		for _, m := range installed {
-			if !isEdited(m) {
-				kept = append(kept, m)
-			} else if dir := m.DirFrom(d.Name); strings.HasPrefix(dir, path.Dir(manifest)+"/") {
-				resolved, _ := base.NameOf(base.OnDisk(dir))
-				r.change.Base.Replace(base.OnDisk(resolved))
-			}
-		}
-		text, err := json.Marshal(map[string][]modules.Installed{"Modules": kept})
-		if err != nil {
-			return false, err
-		}
-		if err := r.change.Base.WriteFile(base.OnDisk(manifest), text); err != nil {
+		if err := r.uninstall(d.Name, installed, isEdited); err != nil {
 			return false, err
 		}
 		isTrimmed = true
 	}
 	return isTrimmed, nil
+}
+
+// uninstall takes some of the modules that are installed for a root module out of the base.
+func (r *reviewer) uninstall(root string, installed []modules.Installed, isEdited func(modules.Installed) bool) error {
+	base := r.base.plan
+	manifest := path.Join(root, modules.DataDir, modules.Manifest)
+	kept := []modules.Installed{{Dir: "."}}
+	for _, m := range installed {
+		if !isEdited(m) {
+			kept = append(kept, m)
+			continue
+		}
+		dir, _ := base.NameOf(disk.From(base.Root, m.DirFrom(root)))
+		if !plan.Under(path.Dir(manifest), dir) {
+			continue // A local module is listed too, and is not ours to take out.
+		}
+		r.change.Base.Replace(base.OnDisk(dir))
+		if r.base.twin.Tool.NeedsInstalled {
+			kept = append(kept, m)
+			if err := r.change.Base.Mkdir(base.OnDisk(dir)); err != nil {
+				return err
+			}
+		}
+	}
+	text, err := json.Marshal(map[string][]modules.Installed{"Modules": kept})
+	if err != nil {
+		return err
+	}
+	return r.change.Base.WriteFile(base.OnDisk(manifest), text)
 }
 
 // A release is what a module call asks for.

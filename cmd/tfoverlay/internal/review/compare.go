@@ -21,8 +21,8 @@ func compare(before, now []Finding) *comparison {
 	c.pairBy(identityAndText, identityAndText)
 	c.pairBy(identity, identity)
 	c.pairBy(withCountToggled, identity)
-	c.pairBy(looseIfVague, loose)
-	c.pairBy(loose, looseIfVague)
+	c.pairBy(looseIfVague, loose) // The base's report says less than that of the work tree.
+	c.pairBy(loose, looseIfVague) // The work tree's says less.
 	return c
 }
 

@@ -99,10 +99,11 @@ func (r *reviewer) troubleOfBase(unmerged map[string]*hcl.Diagnostic) (diags hcl
 	return diags
 }
 
-// OfBase turns an error of the base into a warning that says what follows from it.
+// OfBase returns a warning that tells of an error of the base, and of what follows from it.
 func OfBase(d *hcl.Diagnostic, outcome string) *hcl.Diagnostic {
-	d.Summary = "The base has an error, " + outcome + ": " + d.Summary
-	return diagnostic.Warning(d)
+	warning := *d
+	warning.Summary = "The base has an error, " + outcome + ": " + d.Summary
+	return diagnostic.Warning(&warning)
 }
 
 // newlyUnparsed returns an error for each file that the scanner has passed over in the work tree, and

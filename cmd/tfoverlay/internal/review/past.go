@@ -45,7 +45,7 @@ func (s *side) splitByPast(findings []Finding) (with, without []Finding) {
 	return with, without
 }
 
-// isUnknown reports whether a name is in one of the unknown targets of a side.
+// isUnknown reports whether a name is among the unknown files of a side, or below one of them.
 func (s *side) isUnknown(name string) bool {
 	return slices.ContainsFunc(s.unknown, func(target string) bool { return plan.Under(target, name) })
 }

@@ -76,7 +76,7 @@ func Run(ctx context.Context, request Request, temp string) (*Result, error) {
 	}
 	r := &reviewer{Request: request, rules: inv.Rules(), newNames: map[string]string{}, oldNames: map[string]string{}}
 	var err error
-	r.change, err = revision.Compare(r.Dir, r.Ref, temp, revision.Options{Keeps: r.isOfTheJob})
+	r.change, err = revision.Compare(r.Dir, r.Ref, temp, revision.Options{Keeps: r.isSameOnBothSides})
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,9 +23,10 @@ type side struct {
 	twin  *twin.Twin
 	plan  *plan.Plan
 	notes []string
-	// ignored has the configuration files that git ignores, and unknown what the scanner is told to
-	// scan though git knows nothing of it.
+	// ignored has the configuration files that git ignores.
 	ignored map[string]bool
+	// unknown has the other files and directories whose old state the base lacks: the targets that git
+	// knows nothing of, and the rules that the change edits.
 	unknown []string
 	modules map[string]*module        // by directory
 	calls   map[string][]modules.Call // by root module
@@ -46,7 +48,7 @@ func (r *reviewer) planSide(patch *disk.Patch) (*side, error) {
 	}
 	s := &side{twin: t, plan: t.Plan.Plan, notes: notes, modules: map[string]*module{}, calls: map[string][]modules.Call{}}
 	s.ignored = r.ignoredConfiguration(s)
-	s.unknown = r.unknownTargets(s)
+	s.unknown = slices.Concat(r.unknownTargets(s), r.changedRules())
 	return s, nil
 }
 

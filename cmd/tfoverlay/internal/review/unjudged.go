@@ -27,14 +27,20 @@ func (r *reviewer) notJudged() hcl.Diagnostics {
 	return r.work.plan.WithoutAccepted(diags)
 }
 
-// editedRules warns of each changed file that both scans have used as rules. It passes over the
+// changedRules returns the changed files that both scans have used as rules. It leaves out the
 // untracked files in a directory of rules, since those are the checks and plugins that a job fetches.
-func (r *reviewer) editedRules() (diags hcl.Diagnostics) {
+func (r *reviewer) changedRules() (names []string) {
 	for _, f := range r.change.Kept {
-		if f.IsUntracked && (!r.rules.Names(f.Path) || modules.InDataDir(filepath.ToSlash(f.Path))) {
-			continue
+		if !f.IsUntracked || r.rules.Names(f.Path) && !modules.InDataDir(filepath.ToSlash(f.Path)) {
+			names = append(names, nameOf(f.Path))
 		}
-		diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, nameOf(f.Path),
+	}
+	return names
+}
+
+func (r *reviewer) editedRules() (diags hcl.Diagnostics) {
+	for _, name := range r.changedRules() {
+		diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, name,
 			"The change edits the scanner's rules. Both scans use the new rules, so they cannot show what this edit hides. Review it yourself."))
 	}
 	return diags

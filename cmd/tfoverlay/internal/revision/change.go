@@ -71,7 +71,7 @@ func Compare(dir, ref, temp string, options Options) (*Change, error) {
 		temp:    temp,
 		known:   map[string]bool{},
 	}
-	if err := c.undoRepository(top, commit); err != nil {
+	if err := c.undoRepository(repository{top: top, oldCommit: commit}); err != nil {
 		return nil, err
 	}
 	return c, nil

@@ -3,6 +3,7 @@
 package revision
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -184,5 +185,26 @@ func TestIgnoredAndKeptFilesAreAsOnDisk(t *testing.T) {
 	}
 	if len(change.Kept) != 3 || !change.Ignores(filepath.Join(top, "ignored")) || change.Ignores(filepath.Join(top, "untracked")) {
 		t.Errorf("got %+v", change)
+	}
+}
+
+func TestLFSFilesAreReadWithoutTheFilter(t *testing.T) {
+	pointer := func(text string) string {
+		return fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", sha256.Sum256([]byte(text)), len(text))
+	}
+	oid := fmt.Sprintf("%x", sha256.Sum256([]byte("local")))
+	objects := ".git/lfs/objects/" + oid[:2] + "/" + oid[2:4]
+	top := shell(t, fmt.Sprintf(`git init -q; printf '%s' > same; printf '%s' > local; printf '%s' > remote; commit
+		mkdir -p %s; printf local > %[4]s/%s; printf same > same; printf new | tee local > remote`,
+		pointer("same"), pointer("local"), pointer("remote"), objects, oid))
+	change, err := Compare(top, "HEAD", t.TempDir(), Options{})
+	must(t, err)
+	for name, want := range map[string]string{"same": "same", "local": "local", "remote": pointer("remote")} {
+		if got := string(change.Base.ReadRegular(filepath.Join(top, name))); got != want {
+			t.Errorf("%s holds %q, want %q", name, got, want)
+		}
+	}
+	if len(change.Files) != 2 || change.Base.Replaces(filepath.Join(top, "same")) {
+		t.Errorf("got %v, want local and remote", change.Files)
 	}
 }

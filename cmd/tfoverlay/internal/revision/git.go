@@ -21,6 +21,7 @@ var settings = []string{
 	"core.fsmonitor=false",
 	"core.splitIndex=false",
 	"core.sparseCheckout=false",
+	"index.sparse=false",
 	"diff.autoRefreshIndex=true",
 	"filter.lfs.process=",
 	"filter.lfs.clean=",

@@ -60,17 +60,19 @@ func (c *Change) copyIndex(top string) (*index, error) {
 	return x, x.read()
 }
 
-// copyWithTime keeps the time of an index, by which git tells whether to trust the times of files.
+// copyWithTime copies a file with its time of change. By the time of an index, git tells whether to
+// trust the times of the files in it.
 func copyWithTime(from, to string) error {
 	info, err := os.Stat(from)
 	if err != nil {
 		return err
 	}
-	text, err := os.ReadFile(from)
+	f, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(to, text, 0o600); err != nil {
+	copyErr := copyTo(f, from)
+	if err := errors.Join(copyErr, f.Close()); err != nil {
 		return err
 	}
 	return os.Chtimes(to, time.Time{}, info.ModTime())

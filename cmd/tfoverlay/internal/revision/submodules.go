@@ -10,57 +10,66 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
-// undoSubmodules undoes the changes within the submodules of a repository, and within the untracked
-// repositories in its work tree. Changed has what differs from the repository's old commit.
-func (c *Change) undoSubmodules(x *index, commit string, changed []entry, untracked []string) error {
-	// A submodule's old commit is "" if the change adds the submodule.
-	oldCommits := map[string]string{}
-	for _, name := range untracked {
-		oldCommits[name] = ""
-	}
-	for _, e := range x.onDisk {
+// undoSubmodules undoes the changes in each submodule that either side of a repository has.
+func (c *Change) undoSubmodules(outer repository, tracked, changed []entry) error {
+	old := map[string]entry{} // by name, as the outer repository's old commit has it
+	for _, e := range tracked {
 		if e.mode == submoduleMode {
-			oldCommits[e.name] = "HEAD"
+			old[e.name] = entry{submoduleMode, "HEAD", e.name} // Unless git lists it as changed.
 		}
 	}
 	for _, e := range changed {
-		if e.mode == submoduleMode {
-			oldCommits[e.name] = e.object
-		} else if oldCommits[e.name] != "" {
-			oldCommits[e.name] = ""
+		if _, isSubmoduleNow := old[e.name]; isSubmoduleNow || e.mode == submoduleMode {
+			old[e.name] = e
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(oldCommits)) {
-		dir, old := filepath.Join(x.git.dir, name), oldCommits[name]
-		var err error
-		switch {
-		case disk.WorkTree(dir) == dir:
-			err = c.undoSubmodule(dir, old)
-		case old != "" && old != "HEAD":
-			err = c.restoreSubmodule(x.git, commit, entry{submoduleMode, old, name})
-		}
-		if err != nil {
+	for _, name := range slices.Sorted(maps.Keys(old)) {
+		if err := c.undoSubmodule(outer, old[name]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// undoSubmodule undoes the changes in a submodule that is checked out. If the submodule is new, or
-// lacks its old commit, all its files count as added.
-func (c *Change) undoSubmodule(dir, oldCommit string) error {
-	git := gitIn(dir)
-	if oldCommit != "" && git.hasCommit(oldCommit) {
-		return c.undoRepository(dir, oldCommit)
+func (c *Change) undoSubmodule(outer repository, old entry) error {
+	inner := repository{filepath.Join(outer.top, old.name), old.object, outer.isUntracked}
+	isCheckedOut := disk.WorkTree(inner.top) == inner.top
+	isAdded := old.mode != submoduleMode
+	switch {
+	case !isCheckedOut && (isAdded || old.object == "HEAD"):
+		return nil // Neither side has its files.
+	case !isCheckedOut:
+		return c.restoreSubmodule(gitIn(outer.top), outer.oldCommit, old)
+	case isAdded:
+		return c.undoWhole(inner)
+	case !gitIn(inner.top).hasCommit(old.object):
+		c.Shallow = append(c.Shallow, inner.top)
+		return c.undoWhole(inner)
 	}
-	if oldCommit != "" {
-		c.Shallow = append(c.Shallow, dir)
+	return c.undoRepository(inner)
+}
+
+// undoClones takes untracked clones of other repositories out of the base, except those that are kept.
+func (c *Change) undoClones(dirs []string) error {
+	for _, dir := range dirs {
+		if c.options.Keeps(File{Path: dir, IsUntracked: true}) {
+			continue
+		}
+		if err := c.undoWhole(repository{top: dir, isUntracked: true}); err != nil {
+			return err
+		}
 	}
-	emptyTree, err := git.line("hash-object", "-t", "tree", "--stdin")
+	return nil
+}
+
+// undoWhole undoes a repository all of whose files count as added.
+func (c *Change) undoWhole(r repository) error {
+	emptyTree, err := gitIn(r.top).line("hash-object", "-t", "tree", "--stdin")
 	if err != nil {
 		return err
 	}
-	return c.undoRepository(dir, emptyTree)
+	r.oldCommit = emptyTree
+	return c.undoRepository(r)
 }
 
 func (git client) hasCommit(commit string) bool {
@@ -92,7 +101,10 @@ func (c *Change) restoreSubmodule(outer client, outerCommit string, submodule en
 		details, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(details)
 		e := entry{mode: fields[0], object: fields[2], name: name}
-		if e.mode != submoduleMode && c.undo(File{Path: filepath.Join(top, name)}) {
+		if e.mode == submoduleMode {
+			continue
+		}
+		if isUndone := c.undo(File{Path: filepath.Join(top, name)}); isUndone {
 			entries = append(entries, e)
 		}
 	}

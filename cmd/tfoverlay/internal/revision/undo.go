@@ -7,35 +7,61 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// undoRepository undoes in the base all that has changed in the work tree top since a commit.
-func (c *Change) undoRepository(top, commit string) error {
-	x, err := c.copyIndex(top)
+// A repository is a work tree to undo: the user's own, a submodule, or an untracked clone within those.
+type repository struct {
+	top       string
+	oldCommit string
+	// isUntracked says that no outer repository knows of it, so none of its files counts as tracked.
+	isUntracked bool
+}
+
+func (r repository) file(name string) File {
+	return File{Path: filepath.Join(r.top, name), IsUntracked: r.isUntracked}
+}
+
+// undoRepository undoes in the base all that has changed in a repository since its old commit.
+func (c *Change) undoRepository(r repository) error {
+	// Git looks at every directory to find these, and at every file to find the changes.
+	var untracked []string
+	var listing errgroup.Group
+	listing.Go(func() (err error) {
+		untracked, err = gitIn(r.top).records("ls-files", "-z", "--others", "--exclude-standard")
+		return err
+	})
+	x, err := c.copyIndex(r.top)
 	if err != nil {
 		return err
 	}
-	if x.git.isShallow() {
-		c.Shallow = append(c.Shallow, top)
-	}
-	untracked, err := x.git.records("ls-files", "-z", "--others", "--exclude-standard")
+	changed, err := x.changedSince(r.oldCommit)
 	if err != nil {
 		return err
 	}
-	changed, err := x.changedSince(commit)
-	if err != nil {
+	c.noteTracked(r.top, x.onDisk)
+	if err := listing.Wait(); err != nil {
 		return err
 	}
-	if err := c.noteRenames(x, commit, changed, untracked); err != nil {
+	if !r.isUntracked && x.git.isShallow() {
+		c.Shallow = append(c.Shallow, r.top)
+	}
+	if err := c.noteRenames(x, r.oldCommit, changed, untracked); err != nil {
 		return err
 	}
-	c.noteTracked(top, x.onDisk)
-	repositories := c.undoUntracked(top, untracked)
-	if err := c.undoTracked(x, commit, changed); err != nil {
+	clones := c.undoUntracked(r.top, untracked)
+	if err := c.undoTracked(r, x.sparse, changed); err != nil {
 		return err
 	}
-	return c.undoSubmodules(x, commit, changed, repositories)
+	if err := c.fillInSparse(r, x.sparse, changed); err != nil {
+		return err
+	}
+	if err := c.undoClones(clones); err != nil {
+		return err
+	}
+	return c.undoSubmodules(r, x.onDisk, changed)
 }
 
 func (c *Change) noteTracked(top string, entries []entry) {
@@ -50,74 +76,90 @@ func (c *Change) noteTracked(top string, entries []entry) {
 	}
 }
 
-// undoUntracked takes untracked files out of the base. Git lists a repository among them by its
-// directory alone, and undoUntracked returns the names of those directories.
-func (c *Change) undoUntracked(top string, names []string) (repositories []string) {
+// undoUntracked takes untracked files out of the base. Git lists a clone of another repository by its
+// directory alone, and undoUntracked returns the paths of those directories.
+func (c *Change) undoUntracked(top string, names []string) (clones []string) {
 	for _, name := range names {
-		if dir, isRepository := strings.CutSuffix(name, "/"); isRepository {
-			repositories = append(repositories, dir)
+		file := filepath.Join(top, name)
+		if strings.HasSuffix(name, "/") {
+			clones = append(clones, file)
 			continue
 		}
-		file := filepath.Join(top, name)
 		c.known[file] = true
 		c.undo(File{Path: file, IsUntracked: true})
 	}
-	return repositories
+	return clones
 }
 
 // undoTracked gives the base the old version of each changed file of a repository.
-func (c *Change) undoTracked(x *index, commit string, changed []entry) error {
-	top := x.git.dir
+func (c *Change) undoTracked(r repository, sparse, changed []entry) error {
 	isLeftOut := map[string]bool{}
-	var filled []entry
-	for _, e := range x.sparse {
-		isWanted := c.options.FillsIn != nil && (e.mode == linkMode || c.options.FillsIn(filepath.Join(top, e.name)))
-		if isWanted && e.mode != submoduleMode {
-			filled = append(filled, e)
-		} else {
-			isLeftOut[e.name] = true
-		}
+	for _, e := range sparse {
+		isLeftOut[e.name] = !c.fillsIn(r, e)
 	}
-	var old []entry
-	isChanged := map[string]bool{}
+	old := checkout{git: gitIn(r.top), top: r.top, commit: r.oldCommit}
 	for _, e := range changed {
-		isChanged[e.name] = true
-		if isLeftOut[e.name] || isSubmodule(top, e) {
+		if isLeftOut[e.name] || isSubmoduleOnDisk(r.top, e) {
 			continue
 		}
-		isUndone := c.undo(File{Path: filepath.Join(top, e.name)})
+		isUndone := c.undo(r.file(e.name))
 		if isUndone && e.mode != absentMode && e.mode != submoduleMode {
-			old = append(old, e)
+			old.entries = append(old.entries, e)
 		}
 	}
-	for _, e := range filled {
-		c.known[filepath.Join(top, e.name)] = true
-		if !isChanged[e.name] {
-			old = append(old, e)
-		}
-	}
-	if err := c.checkOut(checkout{gitIn(top), top, commit, filled}, c.Work); err != nil {
-		return err
-	}
-	git := gitIn(top)
 	if slices.ContainsFunc(changed, func(e entry) bool { return path.Base(e.name) == ".gitattributes" }) {
 		// In a work tree with no files, git reads the attributes from the index, and so from the commit.
-		gitDir, err := git.line("rev-parse", "--absolute-git-dir")
+		gitDir, err := old.git.line("rev-parse", "--absolute-git-dir")
 		if err != nil {
 			return err
 		}
-		git = git.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+c.Base.Staged(top))
+		old.git = old.git.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+c.Base.Staged(r.top))
 	}
-	return c.checkOut(checkout{git, top, commit, old}, c.Base)
+	if err := c.checkOut(old, c.Base); err != nil {
+		return err
+	}
+	return c.resolvePointers(old)
 }
 
-// isSubmodule reports whether a changed entry is a directory on disk that is, or was, a submodule.
-// The files within it are undone one by one.
-func isSubmodule(top string, e entry) bool {
-	dir := filepath.Join(top, e.name)
-	info, err := os.Lstat(dir)
-	if err != nil || !info.IsDir() {
+// isSubmoduleOnDisk reports whether a changed entry is a directory on disk that was a submodule, or has
+// been added as one. Git adds no other directory. The files within it are undone one by one.
+func isSubmoduleOnDisk(top string, e entry) bool {
+	if e.mode != submoduleMode && e.mode != absentMode {
 		return false
 	}
-	return e.mode == submoduleMode || e.mode == absentMode
+	info, err := os.Lstat(filepath.Join(top, e.name))
+	return err == nil && info.IsDir()
+}
+
+// fillsIn reports whether both sides get an entry that a sparse checkout leaves off the disk.
+func (c *Change) fillsIn(r repository, e entry) bool {
+	if c.options.FillsIn == nil || e.mode == submoduleMode {
+		return false
+	}
+	return e.mode == linkMode || c.options.FillsIn(filepath.Join(r.top, e.name))
+}
+
+// fillInSparse gives both sides the wanted files that a sparse checkout leaves off the disk. The base
+// already has those that have changed.
+func (c *Change) fillInSparse(r repository, sparse, changed []entry) error {
+	isChanged := map[string]bool{}
+	for _, e := range changed {
+		isChanged[e.name] = true
+	}
+	all := checkout{git: gitIn(r.top), top: r.top, commit: r.oldCommit}
+	unchanged := all
+	for _, e := range sparse {
+		if !c.fillsIn(r, e) {
+			continue
+		}
+		c.known[filepath.Join(r.top, e.name)] = true
+		all.entries = append(all.entries, e)
+		if !isChanged[e.name] {
+			unchanged.entries = append(unchanged.entries, e)
+		}
+	}
+	if err := c.checkOut(all, c.Work); err != nil {
+		return err
+	}
+	return c.checkOut(unchanged, c.Base)
 }

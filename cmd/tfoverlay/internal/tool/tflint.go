@@ -41,7 +41,7 @@ var tflint = profile{
 		readTFLintSettings(inv)
 	},
 	// It reads JSON itself, and some of its rules are about how that is spelled.
-	needs:    Needs{JSON: KeepJSON},
+	needs:    Needs{JSON: KeepJSON, NeedsInstalled: true},
 	ask:      askTFLint,
 	findings: tflintFindings,
 	conclude: concludeTFLint,

@@ -87,7 +87,7 @@ const (
 	Report                // a report to write, or a directory for reports
 	Download              // a directory to download modules into
 	Input                 // other files to read, such as checks
-	VarFile               // a tfvars file
+	VarFile               // a file of values, such as a tfvars file
 	Settings              // a file of the program's own, such as an ignore list, which need not be copied
 	Cache                 // a directory of the program's own, which need not be copied
 	MaybePath             // a word that no profile explains, which may be any of these
@@ -124,6 +124,8 @@ type Needs struct {
 	UnknownBlock string
 	// SkipsLinks says that it scans nothing behind a link, and reports no failure for that.
 	SkipsLinks bool
+	// NeedsInstalled says that it fetches no module, and may fail if one is not installed.
+	NeedsInstalled bool
 	// DataDir is a directory like .terraform, in which it also looks for installed
 	// modules. It may be empty.
 	DataDir string

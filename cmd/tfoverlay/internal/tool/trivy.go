@@ -29,6 +29,8 @@ var trivy = profile{
 		{names: "--config-data", takes: commas, role: Input, variable: "TRIVY_CONFIG_DATA", key: "rego.data"},
 		{names: "--config-file-schemas", takes: commas, role: Input, variable: "TRIVY_CONFIG_FILE_SCHEMAS", key: "misconfiguration.config-file-schemas"},
 		{names: "--tf-vars", takes: commas, role: VarFile, variable: "TRIVY_TF_VARS", key: "misconfiguration.terraform.vars"},
+		{names: "--helm-values", takes: commas, role: VarFile, variable: "TRIVY_HELM_VALUES", key: "misconfiguration.helm.values"},
+		{names: "--cf-params", takes: commas, role: VarFile, variable: "TRIVY_CF_PARAMS", key: "misconfiguration.cloudformation.params"},
 		{names: "--module-dir", role: Input, variable: "TRIVY_MODULE_DIR", key: "module.dir"},
 		{names: "--cache-dir", role: Cache, variable: "TRIVY_CACHE_DIR", key: "cache.dir"},
 		{names: "--cache-backend"},
@@ -38,10 +40,10 @@ var trivy = profile{
 		{names: "--misconfig-scanners", takes: commas, variable: "TRIVY_MISCONFIG_SCANNERS", key: "misconfiguration.scanners"},
 		{names: "--tf-exclude-downloaded-modules", takes: none, variable: "TRIVY_TF_EXCLUDE_DOWNLOADED_MODULES", key: "misconfiguration.terraform.exclude-downloaded-modules"},
 	},
-	takesValue: `--ansible-extra-vars --ansible-inventory --ansible-playbook --branch --cacert --cache-ttl --cf-params --check-namespaces
+	takesValue: `--ansible-extra-vars --ansible-inventory --ansible-playbook --branch --cacert --cache-ttl --check-namespaces
 		--checks-bundle-repository --commit --compliance --custom-headers --db-repository --detection-priority --distro --enable-modules
 		--exit-code --exit-on-eol --file-patterns --format -f --helm-api-versions --helm-kube-version --helm-set --helm-set-file
-		--helm-set-string --helm-values --ignore-status --ignored-licenses --java-db-repository --k8s-version
+		--helm-set-string --ignore-status --ignored-licenses --java-db-repository --k8s-version
 		--license-confidence-level --output-plugin-arg --parallel --password --pkg-relationships --pkg-types --raw-config-scanners
 		--redis-ca --redis-cert --redis-key --registry-token --rego-error-limit --rekor-url --render-cause --report --sbom-sources
 		--server --severity -s --table-mode --tag --template -t --timeout --token --token-header --username --vex

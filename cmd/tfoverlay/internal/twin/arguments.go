@@ -73,7 +73,9 @@ func (t *Twin) lead(v tool.Value, name string) string {
 	}
 	start, _ := t.Plan.NameOf(v.Start)
 	resolved, _ := disk.RealPath(disk.From(t.Path(start), p))
-	if _, staysInTwin := disk.Within(t.Root, resolved); !staysInTwin && (t.inScope(name) || slices.Contains(t.Reports, name)) {
+	// In a review, a file on disk may be that of the other side.
+	mustLeadToTwin := t.inScope(name) || slices.Contains(t.Reports, name) || t.Tool.MustNotWrite && v.Role == tool.VarFile
+	if mustLeadToTwin && !disk.IsWithin(t.Root, resolved) {
 		return t.Path(name)
 	}
 	// Trivy scans nothing if its target is a link, as the new name of a renamed directory is in a base.

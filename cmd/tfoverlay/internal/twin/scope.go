@@ -120,9 +120,13 @@ func (t *Twin) Names(roles ...tool.Role) (names []string) {
 // isSkippedDir reports whether the scanner does not enter a directory, so that a link will do.
 // It still reads its own checks from a directory that it is told not to scan.
 func (t *Twin) isSkippedDir(name string) bool {
-	isInput := slices.ContainsFunc(t.Inputs, func(input string) bool { return plan.Under(input, name) })
 	isSkipped := slices.ContainsFunc(t.skips, func(v tool.Value) bool { return t.Matches(v, name) })
-	return slices.Contains(t.caches, name) || isSkipped && !isInput
+	return slices.Contains(t.caches, name) || isSkipped && !t.isInput(name)
+}
+
+// isInput reports whether a name is one of the inputs, or is below one.
+func (t *Twin) isInput(name string) bool {
+	return slices.ContainsFunc(t.Inputs, func(input string) bool { return plan.Under(input, name) })
 }
 
 // Matches reports whether a pattern names a file or directory.

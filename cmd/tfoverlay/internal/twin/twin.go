@@ -106,6 +106,9 @@ func (t *Twin) completePlan(temp string) error {
 			return err
 		}
 	}
+	for _, name := range t.Inputs { // If it is a link, it must lead to the twin's own file.
+		t.Plan.Reserve(path.Dir(name))
+	}
 	t.Plan.Reserve(t.Dir)
 	for _, v := range t.Tool.Values(tool.Report, tool.Download) {
 		if name, info := t.Stat(v); name != "" && !IsStream(v, info) {
@@ -118,7 +121,8 @@ func (t *Twin) completePlan(temp string) error {
 		if !canLink {
 			d.Links, d.ToDisk = nil, nil
 		}
-		if t.Tool.IsPlain {
+		// Trivy loads no check from a directory that has a link to a directory, as a clone's .git would be.
+		if t.Tool.IsPlain || t.isInput(d.Name) && !plan.Under(d.Name, t.Dir) {
 			d.ToDisk = slices.DeleteFunc(d.ToDisk, isGit)
 			d.Files = slices.DeleteFunc(d.Files, func(f *plan.File) bool { return isGit(f.Name) })
 		}

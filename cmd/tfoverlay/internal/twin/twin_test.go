@@ -90,11 +90,14 @@ func TestArguments(t *testing.T) {
 }
 
 func TestWhatTheScannerSkipsIsNotCopiedButItsChecksAre(t *testing.T) {
-	dir := module(t, "mkdir -p big checks/aws; touch big/f checks/aws/c.py")
+	dir := module(t, "mkdir -p big checks/aws; touch big/f checks/aws/c.py; mkdir checks/.git")
 	twin := planned(t, dir, "checkov", "-d", ".", "--skip-path", "big|checks", "--external-checks-dir", "checks")
 	built(t, twin)
 	if twin.Plan.File(twin.Dir+"/big/f") != nil || twin.Plan.File(twin.Dir+"/checks/aws/c.py") == nil {
 		t.Error("want checks copied, and not big")
+	}
+	if links := twin.Plan.Dir(twin.Dir + "/checks").ToDisk; len(links) > 0 {
+		t.Errorf("the checks have the links %v", links)
 	}
 }
 
