@@ -23,6 +23,8 @@ type side struct {
 	twin  *twin.Twin
 	plan  *plan.Plan
 	notes []string
+	// varFiles has the files of values that the scanner is told to read.
+	varFiles []string
 	// ignored has the configuration files that git ignores.
 	ignored map[string]bool
 	// unknown has the other files and directories whose old state the base lacks: the targets that git
@@ -47,6 +49,7 @@ func (r *reviewer) planSide(patch *disk.Patch) (*side, error) {
 		return nil, err
 	}
 	s := &side{twin: t, plan: t.Plan.Plan, notes: notes, modules: map[string]*module{}, calls: map[string][]modules.Call{}}
+	s.varFiles = t.Names(tool.VarFile)
 	s.ignored = r.ignoredConfiguration(s)
 	s.unknown = slices.Concat(r.unknownTargets(s), r.changedRules())
 	return s, nil

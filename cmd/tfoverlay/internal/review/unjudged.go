@@ -12,7 +12,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
@@ -108,7 +107,7 @@ func (r *reviewer) editedUnreadValues() (diags hcl.Diagnostics) {
 func (r *reviewer) readValues() map[string]bool {
 	isRead := map[string]bool{}
 	for _, s := range r.sides() {
-		names := s.twin.Names(tool.VarFile)
+		names := slices.Clone(s.varFiles)
 		for dir, isAffected := range r.reach.isAffected {
 			if isAffected && !s.twin.Tool.SkipsTfvars {
 				names = append(names, s.namesIn(dir, modules.IsAutoTfvars)...)
