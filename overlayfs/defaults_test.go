@@ -85,3 +85,13 @@ func TestADefaultThatTfvarsBeat(t *testing.T) {
 		t.Errorf("got %v and %v", diags[0], diags[1])
 	}
 }
+
+// Of an installed module, only the errors that bear on a scan are reported. A local one is the user's to fix.
+func TestACalledLocalModuleIsTheUsersOwn(t *testing.T) {
+	view := overlayfs.New(mapFS(map[string]string{
+		"app/main.tf":     `module "m" { source = "../lib" }`,
+		"lib/main.tf":     `variable "a" {}`,
+		"lib/override.tf": `variable "b" {}`,
+	}))
+	wantCodes(t, view.Diagnostics("app"), "lib/override.tf missing-base")
+}
