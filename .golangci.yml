@@ -36,7 +36,7 @@ linters:
           files: ["**/hclmerge/internal/modfile/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*source, *skim, &diag github.com/tfoverlay/tfoverlay/hclmerge/internal/diag$]
+          allow: [github.com/tfoverlay/tfoverlay/internal/core/names$, *source, *skim, &diag github.com/tfoverlay/tfoverlay/hclmerge/internal/diag$]
         schema:
           files: ["**/hclmerge/internal/schema/*.go", "!$test"]
           list-mode: lax
@@ -97,11 +97,24 @@ linters:
           list-mode: lax
           deny: *ours
           allow: [github.com/tfoverlay/tfoverlay/internal/trace$, *source, *skim, *modfile, *expr, *tree, *lang, *reader]
-        # The layers of the command, likewise. Each may import the library too.
+        # The layers of the command, likewise. None of them may import the package of a scanner.
         disk:
           files: ["**/cmd/tfoverlay/internal/disk/*.go", "!$test"]
           list-mode: lax
           deny: *ours
+        process:
+          files: ["**/cmd/tfoverlay/internal/process/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+        sarif:
+          files: ["**/cmd/tfoverlay/internal/sarif/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+        jsonedit:
+          files: ["**/cmd/tfoverlay/internal/jsonedit/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [&sarif github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/sarif$]
         settings:
           files: ["**/cmd/tfoverlay/internal/settings/*.go", "!$test"]
           list-mode: lax
@@ -111,9 +124,19 @@ linters:
           files: ["**/cmd/tfoverlay/internal/standin/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, &settings github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings$]
-        tool:
-          files: ["**/cmd/tfoverlay/internal/tool/*.go", "!$test"]
+          allow: [*disk, &settings github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings$]
+        outline:
+          files: ["**/cmd/tfoverlay/internal/outline/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared]
+        revision:
+          files: ["**/cmd/tfoverlay/internal/revision/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk]
+        scanner:
+          files: ["**/cmd/tfoverlay/internal/scanner/*.go", "!$test"]
           list-mode: lax
           deny: *ours
           allow: [*hclmerge, *overlayfs, *shared, *disk]
@@ -131,55 +154,43 @@ linters:
           files: ["**/cmd/tfoverlay/internal/twin/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, &tool github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool$, *plan, &export github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, &scanner github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner$, *plan, &export github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export$]
         audit:
           files: ["**/cmd/tfoverlay/internal/audit/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, &twin github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin$]
-        process:
-          files: ["**/cmd/tfoverlay/internal/process/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *scanner, *plan, &twin github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin$]
         locate:
           files: ["**/cmd/tfoverlay/internal/locate/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, *twin]
-        sarif:
-          files: ["**/cmd/tfoverlay/internal/sarif/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-        revision:
-          files: ["**/cmd/tfoverlay/internal/revision/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow: [*hclmerge, *shared, *disk]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *scanner, *plan, *twin]
         report:
           files: ["**/cmd/tfoverlay/internal/report/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}, {pkg: os$, desc: "a format asks its Resolver"}, {pkg: io/fs$, desc: "a format asks its Resolver"}]
-          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/sarif$]
-        outline:
-          files: ["**/cmd/tfoverlay/internal/outline/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow: [*hclmerge, *shared]
-        scan:
-          files: ["**/cmd/tfoverlay/internal/scan/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow: [*hclmerge, *shared, *tool, *plan, *twin, *locate, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin$, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/audit$, &revision github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision$]
-        review:
-          files: ["**/cmd/tfoverlay/internal/review/*.go", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, *twin, *locate, *revision, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline$, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *sarif, &jsonedit github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/jsonedit$, *scanner, &locate github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate$]
         writeback:
           files: ["**/cmd/tfoverlay/internal/writeback/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, *tool, *plan, *twin, &report github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *scanner, *plan, *twin, &report github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report$]
+        scan:
+          files: ["**/cmd/tfoverlay/internal/scan/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, &standin github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin$, &revision github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision$, *scanner, *plan, *twin, &audit github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/audit$, *locate]
+        review:
+          files: ["**/cmd/tfoverlay/internal/review/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk, &outline github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline$, *revision, *scanner, *plan, *twin, *locate, &scan github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan$]
+        # Each scanner may import the layers, and no other scanner.
+        scanners:
+          files: ["**/cmd/tfoverlay/internal/scanner/*/*.go", "!**/scanner/known/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *overlayfs, *shared, *disk, *jsonedit, *outline, *scanner, *plan, *twin, *audit, *locate, *report, *scan, &review github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/review$]
     revive:
       rules:
         - name: exported

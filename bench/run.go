@@ -87,19 +87,21 @@ func (b *bench) review() {
 	}
 	if b.has("trivy") {
 		b.reviewStacks("one stack", "group0/module1")
-		b.reviewStacks("every stack", "group*/*")
+		b.reviewStacks("every stack", "group*", "group*/module*")
 	}
 }
 
-// reviewStacks measures a review of 200 stacks, with a comment added to those that match a pattern.
-func (b *bench) reviewStacks(which, pattern string) {
+// reviewStacks measures a review of 200 stacks, with a comment added to those that match some patterns.
+func (b *bench) reviewStacks(which string, patterns ...string) {
 	top, err := os.MkdirTemp(b.scratch, "changed")
 	b.check(err)
 	b.check(os.CopyFS(top, os.DirFS(b.repository(2))))
-	stacks, err := filepath.Glob(filepath.Join(top, pattern))
-	b.check(err)
-	for _, stack := range stacks {
-		b.check(os.WriteFile(filepath.Join(stack, "note.tf"), []byte("# A note.\n"), 0o666))
+	for _, pattern := range patterns {
+		stacks, err := filepath.Glob(filepath.Join(top, pattern))
+		b.check(err)
+		for _, stack := range stacks {
+			b.check(os.WriteFile(filepath.Join(stack, "note.tf"), []byte("# A note.\n"), 0o666))
+		}
 	}
 	u := b.usages(3, call{top, b.tfoverlay(reviewArgs, trivy...)}, call{top, b.tfoverlay(runArgs, trivy...)})
 	b.row("`review -- trivy config .` on 200 stacks, with "+which+" changed", fmt.Sprintf("%.2f times the processor time of `run`", u[0].processor/u[1].processor))

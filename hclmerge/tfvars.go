@@ -4,23 +4,21 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
-	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 // tfvars returns where each variable is set in the files that the engine loads unasked, by the
 // address of its default. Of several places it gives the one that wins.
 func (d directory) tfvars() map[string]hcl.Range {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(d.entries)), func(name string) bool { return !modfile.IsTfvars(name) })
-	isAuto := func(name string) int { return strings.Count(name, ".auto.tfvars") }
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(isAuto(a), isAuto(b)) })
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(d.entries)), func(name string) bool { return !names.IsAutoTfvars(name) })
+	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(names.TfvarsRank(a), names.TfvarsRank(b)) })
 	set := map[string]hcl.Range{}
-	for f := range d.readable(names) {
+	for f := range d.readable(files) {
 		items, _ := tree.TopLevel(f, nil) // The engine refuses a file with an error, and says so itself.
 		for _, n := range items {
 			set["var."+n.Name+".default"] = n.Header.Range()

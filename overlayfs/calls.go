@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 	"github.com/tfoverlay/tfoverlay/internal/trace"
@@ -73,7 +74,7 @@ func (g *graph) Name(dir string) string {
 
 func (g *graph) Installed(root string) []modules.Installed {
 	const remedy = "The installed modules are not checked. Run init again."
-	name := path.Join(root, modules.DataDir, modules.Manifest)
+	name := path.Join(root, names.DataDir, modules.Manifest)
 	installed, err := modules.ReadManifest(g.base, name)
 	if err != nil {
 		code := hclmerge.CodeUnreadable
@@ -90,7 +91,7 @@ func (g *graph) Calls(dir string) (calls []hclmerge.Call) {
 	d := g.directory(dir, nil)
 	readsTofu := d.readsTofu(g.opts.Dialect)
 	for _, file := range append(slices.Clip(d.configs), d.module.Added()) {
-		if file == "" || isTofu(file) && !readsTofu {
+		if file == "" || names.IsTofu(file) && !readsTofu {
 			continue
 		}
 		name := path.Join(dir, cmp.Or(d.module.Renamed(file), file))

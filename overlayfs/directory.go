@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 // A directory is what the view has fixed about one of the base's. Most have no
@@ -43,7 +44,7 @@ func (o *overlay) load(name string, listed *listing, entry *cacheEntry) *directo
 	}
 	types := make(map[string]fs.FileMode, len(listed.entries))
 	for _, e := range listed.entries {
-		if strings.Contains(e.Name(), ".tfvars") { // The module reads these only when asked what an override does.
+		if names.IsAutoTfvars(e.Name()) { // The module reads these only when asked what an override does.
 			types[e.Name()], _ = o.followedType(name, e)
 		}
 		if !hclmerge.IsConfig(e.Name()) {
@@ -162,22 +163,22 @@ func (d *directory) readsTofu(dialect hclmerge.Dialect) bool {
 	if isChosen(dialect) {
 		return dialect == hclmerge.OpenTofu
 	}
-	return !slices.ContainsFunc(d.configs, func(name string) bool { return !isTofu(name) })
+	return !slices.ContainsFunc(d.configs, func(name string) bool { return !names.IsTofu(name) })
 }
 
 func isChosen(d hclmerge.Dialect) bool { return d == hclmerge.Terraform || d == hclmerge.OpenTofu }
 
 // lateFiles returns the files in a later listing that would have changed the
 // view, had they been there at first.
-func (d *directory) lateFiles(listed []fs.DirEntry, opts hclmerge.Options) (names []string) {
+func (d *directory) lateFiles(listed []fs.DirEntry, opts hclmerge.Options) (late []string) {
 	hasOverrides, readsTofu := slices.ContainsFunc(d.configs, hclmerge.IsOverride), d.readsTofu(opts.Dialect)
 	matters := func(name string) bool {
 		switch {
 		case hasOverrides || hclmerge.IsOverride(name):
 			return true
-		case isTofu(name) && isChosen(opts.Dialect):
+		case names.IsTofu(name) && isChosen(opts.Dialect):
 			return true // Terraform's view would hide it, and in OpenTofu's it may shadow another.
-		case isTofu(name):
+		case names.IsTofu(name):
 			return opts.Native && readsTofu // It would be renamed.
 		case !isChosen(opts.Dialect) && readsTofu && len(d.configs) > 0:
 			return opts.Native // The directory would not be OpenTofu's, so its files would keep their names.
@@ -187,10 +188,8 @@ func (d *directory) lateFiles(listed []fs.DirEntry, opts hclmerge.Options) (name
 	for _, e := range listed {
 		name := e.Name()
 		if _, seen := slices.BinarySearch(d.configs, name); !seen && !e.IsDir() && hclmerge.IsConfig(name) && matters(name) {
-			names = append(names, name)
+			late = append(late, name)
 		}
 	}
-	return names
+	return late
 }
-
-func isTofu(name string) bool { return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu") }

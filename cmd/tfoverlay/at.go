@@ -16,6 +16,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 // A place is a flag that takes a file and lines, as reports spell them.
@@ -57,8 +58,8 @@ func (p *place) Set(text string) error {
 // file from the directory dir, even if it starts with a slash, or else from the current directory.
 func (p *place) find(dir, root string) (at hcl.Range, err error) {
 	paths := []string{disk.Join(dir, p.file), p.file}
-	// Trivy puts an installed module's source before its path.
-	for rest := p.file; strings.Contains(rest, "/.terraform/modules/"); {
+	// A scanner may put an installed module's source before its path.
+	for rest := p.file; strings.Contains(rest, "/"+names.ModulesDir+"/"); {
 		_, rest, _ = strings.Cut(rest, "/")
 		paths = append(paths, disk.Join(dir, rest))
 	}

@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 func newCheck(opts *options) *cobra.Command {
@@ -85,7 +85,7 @@ func (c *checker) diagnose(dir string) (hcl.Diagnostics, error) {
 		return false
 	}
 	view := c.view(plan.Omit(c.diskAt(t.root), func(name string, e fs.DirEntry) bool {
-		if !e.IsDir() && hclmerge.IsOverride(e.Name()) && !strings.Contains(name, "/.terraform/") && !isExcluded(name) {
+		if !e.IsDir() && hclmerge.IsOverride(e.Name()) && !names.InDataDir(name) && !isExcluded(name) {
 			c.overrides.Store(name, true)
 		}
 		return e.IsDir() && isExcluded(name) // An excluded file is still merged.

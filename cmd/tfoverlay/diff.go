@@ -18,7 +18,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/review"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 func newDiff(opts *options) *cobra.Command {
@@ -80,7 +80,7 @@ func (d differ) texts(p *plan.Plan) map[string]string {
 		}
 	}
 	for name, f := range p.Files {
-		if f.Info != nil && !modules.InDataDir(name) {
+		if f.Info != nil && !names.InDataDir(name) {
 			texts[name] = string(f.Text)
 		}
 	}
@@ -96,7 +96,7 @@ func (d differ) fromDisk() error {
 	before := maps.Clone(after)
 	for _, dir := range p.Dirs() {
 		for _, name := range slices.Concat(p.Primaries(dir.Name), dir.HiddenNames()) {
-			if !dir.Merged() || modules.InDataDir(name) {
+			if !dir.Merged() || names.InDataDir(name) {
 				break
 			}
 			delete(before, name)
@@ -124,7 +124,7 @@ func (d differ) fromCommit(ref, temp string) error {
 	}
 	for _, file := range slices.Sorted(maps.Keys(ignored)) {
 		name, _ := disk.Within(d.root, file)
-		if hclmerge.IsOverride(path.Base(name)) && !modules.InDataDir(name) {
+		if hclmerge.IsOverride(path.Base(name)) && !names.InDataDir(name) {
 			note(d.shown(name) + " is left out, since git ignores it")
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
@@ -110,7 +111,7 @@ func (f *fakeTrivy) readTfvars(file string) {
 func (f *fakeTrivy) walk(findsSecrets bool) (roots []string) {
 	isCalled := map[string]bool{}
 	_ = filepath.WalkDir(f.target, func(file string, e fs.DirEntry, _ error) error {
-		if e.IsDir() && (e.Name() == ".git" || e.Name() == modules.DataDir) {
+		if e.IsDir() && (e.Name() == ".git" || e.Name() == names.DataDir) {
 			return fs.SkipDir
 		}
 		if e.IsDir() {
@@ -250,7 +251,7 @@ func (f *fakeTrivy) scanCall(root, dir, key string, call *hclsyntax.Block, scope
 		return
 	}
 	called := filepath.Join(dir, inputs["source"].AsString())
-	installed, _ := modules.ReadManifest(os.DirFS(root), modules.DataDir+"/"+modules.Manifest)
+	installed, _ := modules.ReadManifest(os.DirFS(root), names.DataDir+"/"+modules.Manifest)
 	for _, m := range installed {
 		if m.Key == key {
 			called = filepath.Join(root, m.Dir)

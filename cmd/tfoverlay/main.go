@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
 // Exit statuses, other than those passed on by run.
@@ -29,7 +29,7 @@ func main() { os.Exit(run()) }
 func run() int {
 	opts := &options{outer: standin.Leave(os.Args[0])}
 	root := newRoot(opts)
-	if name := tool.NameOf(os.Args[0]); opts.standsInFor(name) {
+	if name := scanner.NameOf(os.Args[0]); opts.standsInFor(name) {
 		opts.isStandIn = true
 		root.SetArgs(append([]string{"run", "--", name}, os.Args[1:]...))
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner/known"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -100,7 +101,7 @@ func firstDifference(p *plan.Plan, out string) string {
 }
 
 func (o *options) newMapper(l *locate.Locator) *report.Mapper {
-	return &report.Mapper{Resolver: l, Mode: cmp.Or(report.CauseMode(o.Causes.Value), report.NoteCauses)}
+	return &report.Mapper{Resolver: l, Scanners: known.Scanners, Mode: cmp.Or(report.CauseMode(o.Causes.Value), report.NoteCauses)}
 }
 
 // noteCauses prints, on standard error, each finding that has causes elsewhere. It tells a cause

@@ -15,10 +15,12 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner/known"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
@@ -51,7 +53,7 @@ func (o *options) standsInFor(name string) bool {
 	}
 	s := options{Settings: settings.New(), outer: o.outer, isStandIn: true}
 	_ = s.readSettings() // The command reads them again, and reports any fault.
-	return slices.Contains(tool.Scanners(s.Scanners), name)
+	return slices.Contains(known.Scanners.Names(s.Scanners), name)
 }
 
 // readSettings adds those of the outer run, and then those of the settings file. A stand-in of
@@ -118,9 +120,9 @@ func (o *options) patchedDiskAt(patch *disk.Patch, root string) fs.FS {
 // isWithout reports whether --without hides the file at a real path. An installed module's
 // overrides are deployed, whatever their names, so only a glob that names .terraform hides those.
 func (o *options) isWithout(file string) bool {
-	isInstalled := strings.Contains(filepath.ToSlash(file), "/.terraform/modules/")
+	isInstalled := names.In(names.ModulesDir, filepath.ToSlash(file))
 	return hclmerge.IsOverride(filepath.Base(file)) && slices.ContainsFunc(o.Without, func(glob string) bool {
-		return (!isInstalled || strings.Contains(glob, "/.terraform/")) && settings.Globs{glob}.Match(file)
+		return (!isInstalled || names.InDataDir(glob)) && settings.Globs{glob}.Match(file)
 	})
 }
 
@@ -141,7 +143,7 @@ func (o *options) source(patch *disk.Patch, root string) plan.Source {
 
 // sourceFor is like source, for the whole disk as a scanner needs it. It leaves out what no scan
 // wants: what the user excludes, our own temporary trees, and the system's.
-func (o *options) sourceFor(patch *disk.Patch, inv *tool.Invocation) plan.Source {
+func (o *options) sourceFor(patch *disk.Patch, inv *scanner.Invocation) plan.Source {
 	s := o.source(patch, disk.Root(inv.Dir))
 	s.Options.OriginalSyntax = true
 	if o.Native == nil {

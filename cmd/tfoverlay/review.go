@@ -9,6 +9,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/review"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner/known"
 )
 
 func newReview(opts *options) *cobra.Command {
@@ -45,7 +46,7 @@ func (r *reviewer) review(argv []string) error {
 	if err != nil {
 		return err
 	}
-	request := review.Request{Ref: r.ref, Argv: argv, Dir: cwd, Source: r.sourceFor, IsIgnored: r.Ignore.Match}
+	request := review.Request{Ref: r.ref, Command: known.Scanners.Read(argv, cwd), Source: r.sourceFor, IsIgnored: r.Ignore.Match}
 	return disk.WithTemp(func(temp string) error {
 		var result *review.Result
 		err := process.Until(signals, func(ctx context.Context) (err error) {

@@ -17,8 +17,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner/known"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/writeback"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
@@ -81,16 +82,16 @@ func (r *runner) start(argv []string) (diags hcl.Diagnostics, err error) {
 	if err != nil {
 		return nil, err
 	}
-	inv := tool.Read(argv, cwd)
-	isScanner := slices.Contains(tool.Scanners(r.Scanners), tool.NameOf(argv[0]))
-	switch isEngine := tool.IsEngine(argv[0]); {
+	inv := known.Scanners.Read(argv, cwd)
+	isScanner := slices.Contains(known.Scanners.Names(r.Scanners), scanner.NameOf(argv[0]))
+	switch isEngine := known.Scanners.IsEngine(argv[0]); {
 	case isEngine && inv.ScansNothing:
 		return nil, &exit{statusUsage, fmt.Errorf("%s reads override files itself, so run it without tfoverlay; run takes only its validate", argv[0])}
 	case inv.ScansNothing:
 		return nil, r.runOnDisk(argv)
 	}
 	err = disk.WithTemp(func(temp string) (err error) {
-		if isScanner || !inv.IsPlain {
+		if isScanner || inv.Scanner != nil {
 			diags, err = r.scan(inv, temp)
 		} else {
 			diags, err = r.launch(argv, temp)
@@ -102,7 +103,7 @@ func (r *runner) start(argv []string) (diags hcl.Diagnostics, err error) {
 
 // launch runs a command that is no scanner on the disk, with a stand-in for each scanner.
 func (r *runner) launch(argv []string, temp string) (hcl.Diagnostics, error) {
-	standIns, err := standin.Make(filepath.Join(temp, "bin"), tool.Scanners(r.Scanners), r.Settings)
+	standIns, err := standin.Make(filepath.Join(temp, "bin"), known.Scanners.Names(r.Scanners), r.Settings)
 	if err != nil {
 		return nil, disk.About("cannot make the stand-ins", err)
 	}
@@ -118,7 +119,7 @@ func (r *runner) launch(argv []string, temp string) (hcl.Diagnostics, error) {
 }
 
 // scan runs a scanner on the view.
-func (r *runner) scan(inv *tool.Invocation, temp string) (hcl.Diagnostics, error) {
+func (r *runner) scan(inv *scanner.Invocation, temp string) (hcl.Diagnostics, error) {
 	slow := time.AfterFunc(2*time.Second, func() {
 		note("copying what the scanner reads, and the modules that this calls. To leave out a large tree, pass --exclude.")
 	})

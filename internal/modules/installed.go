@@ -11,12 +11,9 @@ import (
 	"syscall"
 )
 
-// DataDir is where "terraform init" installs for a root module, unless TF_DATA_DIR names another
-// directory. Manifest is the file in it that lists the modules.
-const (
-	DataDir  = ".terraform"
-	Manifest = "modules/modules.json"
-)
+// Manifest is the file that lists the installed modules, from the directory that "terraform init"
+// installs into.
+const Manifest = "modules/modules.json"
 
 // An Installed module is one that "terraform init" has recorded for a call.
 type Installed struct {

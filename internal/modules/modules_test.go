@@ -10,6 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 func TestReadManifest(t *testing.T) {
@@ -37,7 +38,7 @@ func (t mapTree) Calls(dir string) []hclmerge.Call {
 }
 
 func (t mapTree) Installed(root string) []Installed {
-	installed, _ := ReadManifest(fstest.MapFS(t), path.Join(root, DataDir, Manifest))
+	installed, _ := ReadManifest(fstest.MapFS(t), path.Join(root, names.DataDir, Manifest))
 	return installed
 }
 

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/core/source"
 )
 
@@ -60,13 +62,11 @@ type fileName struct {
 }
 
 func parse(name string) (n fileName, ok bool) {
+	n.tofu = names.IsTofu(name)
 	name, n.json = strings.CutSuffix(name, ".json")
-	n.stem, ok = strings.CutSuffix(name, ".tf")
-	if !ok {
-		n.stem, ok = strings.CutSuffix(name, ".tofu")
-		n.tofu = true
-	}
-	return n, ok && name[0] != '.'
+	extension := path.Ext(name)
+	n.stem = strings.TrimSuffix(name, extension)
+	return n, (n.tofu || extension == ".tf") && name[0] != '.'
 }
 
 func (n fileName) isOverride() bool {
@@ -169,10 +169,4 @@ func NativeName(name string, entries map[string]fs.FileMode) string {
 			return name
 		}
 	}
-}
-
-// IsTfvars reports whether the engines load a file of this name unasked, for the values of variables.
-func IsTfvars(name string) bool {
-	name = strings.TrimSuffix(name, ".json")
-	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars")
 }

@@ -1,26 +1,26 @@
 // Package audit says where a scan in a twin may miss what an override deploys. Its diagnostics
-// name files as the twin's plan does.
+// name files as the twin's plan does. A blind spot that only one scanner has is in that scanner's package.
 package audit
 
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/core/codes"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // Diagnostics returns those of the view that a scanner gets, and of its command line.
 func Diagnostics(t *twin.Twin) hcl.Diagnostics {
-	view, readsJSON := t.Plan.View, t.Tool.JSON == tool.KeepJSON || t.Tool.KeepsSyntax
-	if t.Tool.JSON == tool.KeepJSON {
+	readsJSON := t.Tool.KeepsJSON || t.Tool.KeepsSyntax
+	view := t.Plan.View
+	if t.Tool.KeepsJSON {
 		view = t.Plan.JSONView
 	}
 	diags := slices.DeleteFunc(t.Plan.Diagnostics(view, t.Trees), func(d *hcl.Diagnostic) bool {
@@ -29,18 +29,18 @@ func Diagnostics(t *twin.Twin) hcl.Diagnostics {
 		isForOthers := isOfAWaiver && !readsWaiver || readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON
 		return isForOthers || isSkipped(t, path.Dir(d.Subject.Filename))
 	})
-	ofScan := slices.Concat(checkDialects(t), checkTfvars(t), checkPassedOver(t), checkPaths(t), checkPatterns(t))
+	ofScan := slices.Concat(checkDialects(t), checkPassedOver(t), checkPaths(t), checkPatterns(t))
 	return append(diags, t.Plan.WithoutAccepted(ofScan)...)
 }
 
 // isSkipped reports whether the scanner is told to pass over each configuration file of a directory.
 func isSkipped(t *twin.Twin, dir string) bool {
-	skips := t.Tool.Values(tool.SkipFiles, tool.SkipPaths)
+	skips := t.Tool.Values(scanner.SkipFiles, scanner.SkipPaths)
 	if !t.Plan.Lists(dir) || skips == nil {
 		return false
 	}
 	isRead := func(name string) bool {
-		return !slices.ContainsFunc(skips, func(v tool.Value) bool { return t.Matches(v, name) })
+		return !slices.ContainsFunc(skips, func(v scanner.Value) bool { return t.Matches(v, name) })
 	}
 	var onDisk []string
 	for _, primary := range t.Plan.Primaries(dir) {
@@ -52,16 +52,15 @@ func isSkipped(t *twin.Twin, dir string) bool {
 // checkDialects warns of each directory that has files for both engines, if no dialect is chosen.
 // Where it has override files too, the view has an error for that.
 func checkDialects(t *twin.Twin) (diags hcl.Diagnostics) {
-	isTofu := func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tofu") }
 	for _, d := range t.Plan.Dirs() {
-		names := t.Plan.Primaries(d.Name)
-		for i, name := range names {
-			names[i] = t.Plan.Sources(name)[0]
+		var onDisk []string
+		for _, name := range t.Plan.Primaries(d.Name) {
+			onDisk = append(onDisk, t.Plan.Sources(name)[0])
 		}
-		tofu := slices.IndexFunc(names, isTofu)
-		hasTF := slices.ContainsFunc(names, func(name string) bool { return !isTofu(name) })
-		if tofu >= 0 && hasTF && t.Plan.Options.Dialect == 0 && d.Override == "" && !modules.InDataDir(d.Name) {
-			diags = append(diags, diagnostic.In(hclmerge.CodeDialectUnset, names[tofu], "Only OpenTofu reads this file, and scanners differ on it. "+
+		tofu := slices.IndexFunc(onDisk, names.IsTofu)
+		hasTF := slices.ContainsFunc(onDisk, func(name string) bool { return !names.IsTofu(name) })
+		if tofu >= 0 && hasTF && t.Plan.Options.Dialect == 0 && d.Override == "" && !names.InDataDir(d.Name) {
+			diags = append(diags, diagnostic.In(hclmerge.CodeDialectUnset, onDisk[tofu], "Only OpenTofu reads this file, and scanners differ on it. "+
 				"Pass --dialect=opentofu to have it scanned, or --dialect=terraform to leave it out."))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
@@ -19,7 +19,7 @@ import (
 func checkPatterns(t *twin.Twin) (diags hcl.Diagnostics) {
 	for _, list := range t.Tool.PatternLists() {
 		matching := func(name string) int {
-			return slices.IndexFunc(list, func(v tool.Value) bool { return t.Matches(v, name) })
+			return slices.IndexFunc(list, func(v scanner.Value) bool { return t.Matches(v, name) })
 		}
 		for name, f := range t.Plan.Files {
 			if f.View == nil {
@@ -41,16 +41,16 @@ func checkPatterns(t *twin.Twin) (diags hcl.Diagnostics) {
 
 // mismatch is for a pattern that names either a file on disk, or the file of the view that holds its
 // text. That is an error if the scanner then finds less than on disk.
-func mismatch(t *twin.Twin, v tool.Value, source, holder string, matchesHolder bool) *hcl.Diagnostic {
-	// Trivy reports a value where it is used, so an overridden variable or local has no findings of its own.
+func mismatch(t *twin.Twin, v scanner.Value, source, holder string, matchesHolder bool) *hcl.Diagnostic {
+	// A scanner reports a value where it is used, so an overridden variable or local has no findings of its own.
 	mayHaveFindings := func(c hclmerge.Change) bool {
 		isValue := strings.HasPrefix(c.Address, "var.") || strings.HasPrefix(c.Address, "local.")
 		return !isValue && slices.ContainsFunc(c.Used, func(r hcl.Range) bool { return r.Filename == source })
 	}
 	code := hclmerge.CodeUnmatchedPath
-	switch findsLess := matchesHolder != (v.Role == tool.Select); {
+	switch findsLess := matchesHolder != (v.Role == scanner.Select); {
 	case !findsLess:
-	case v.Role != tool.Waive:
+	case v.Role != scanner.Waive:
 		code = hclmerge.CodeNotScanned
 	case t.Tool.Secrets || !hclmerge.IsOverride(path.Base(source)) || slices.ContainsFunc(t.Plan.Changes(path.Dir(source)), mayHaveFindings):
 		code = hclmerge.CodeWaiverWidened

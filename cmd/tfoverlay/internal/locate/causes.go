@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -129,7 +129,7 @@ func (l *Locator) spell(name string, like Origin) string {
 		return disk.WithBase(like.Path, path.Base(name))
 	case like.start == "":
 		return disk.WithBase(like.Path, "") + filepath.ToSlash(l.Plan.Rel(path.Dir(like.Filename), name))
-	case like.from == tool.FromStartOrAbove && l.From != tool.Unknown:
+	case like.from == scanner.FromStartOrAbove && l.From != scanner.Unknown:
 		return withoutParents(filepath.ToSlash(l.Plan.Rel(l.Dir, name)))
 	}
 	return filepath.ToSlash(l.Plan.Rel(like.start, name))

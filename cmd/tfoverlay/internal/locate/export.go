@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
 // An export is a copy that the user made and scanned, perhaps in a container. Its path may be
@@ -38,7 +38,7 @@ func OfExport(p *plan.Plan, out, cwd string) *Locator {
 		}
 	}
 	e.spellings = regexp.MustCompile(`(^|^/|file://|[^\pL\pN./_-]/?|\x1b\[[0-9;]*m)(` + strings.Join(patterns, "|") + `)(/|$)`)
-	return &Locator{Plan: p, Copy: out, Dir: ".", Scanned: []string{"."}, From: tool.FromScan, Trees: []string{"."}, export: e}
+	return &Locator{Plan: p, Copy: out, Dir: ".", Scanned: []string{"."}, From: scanner.FromScan, Trees: []string{"."}, export: e}
 }
 
 // cut returns the name of a path that starts with a spelling of the export.

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 // A match is a file of the plan that a reported path may mean.
@@ -39,9 +40,9 @@ func (l *Locator) find(at Reported) []match {
 				return l.quoted(matches, at)
 			}
 		}
-		// Trivy puts an installed module's source before its path.
+		// A scanner may put an installed module's source before its path.
 		source, rest, _ := strings.Cut(p, "/")
-		if !strings.Contains(p, "/.terraform/modules/") || strings.ContainsAny(source, " \t") {
+		if !strings.Contains(p, "/"+names.ModulesDir+"/") || strings.ContainsAny(source, " \t") {
 			break
 		}
 		p = rest
@@ -52,8 +53,8 @@ func (l *Locator) find(at Reported) []match {
 	return nil
 }
 
-// NameOfMissing returns the name that a reported path would have as a file of the plan. tflint reports
-// files that a module lacks. It reports false if even the directory is unknown, and then names a file
+// NameOfMissing returns the name that a reported path would have as a file of the plan. A linter may
+// report files that a module lacks. It reports false if even the directory is unknown, and then names a file
 // in the directory where the tool started.
 func (l *Locator) NameOfMissing(reported string) (string, bool) {
 	p := filepath.ToSlash(reported)
@@ -80,12 +81,12 @@ func (l *Locator) starts(at Reported) (tiers [][]string) {
 			base = path.Join(l.Dir, filepath.ToSlash(at.Base))
 		}
 		if l.Plan.File(base) != nil {
-			base = path.Dir(base) // Told to scan one file, Trivy makes that file the base.
+			base = path.Dir(base) // Told to scan one file, a scanner may make that file the base.
 		}
 		tiers = append(tiers, []string{base})
 	}
 	here := []string{l.Dir}
-	if l.From == tool.Unknown {
+	if l.From == scanner.Unknown {
 		here = append(here, l.Scanned...)
 	}
 	var above []string
@@ -93,16 +94,16 @@ func (l *Locator) starts(at Reported) (tiers [][]string) {
 		above = append(above, path.Dir(dir))
 	}
 	switch from := cmp.Or(at.From, l.From); {
-	case from == tool.FromStartOrAbove:
+	case from == scanner.FromStartOrAbove:
 		return append(tiers, slices.Concat(here, above), l.Scanned)
-	case from == tool.FromScan && l.From != tool.Unknown:
+	case from == scanner.FromScan && l.From != scanner.Unknown:
 		return append(tiers, l.Scanned, here)
 	}
 	return append(tiers, here, l.Scanned)
 }
 
 // filesIn returns the files that a path leads to from some directories. The path is
-// relative even if it starts with a slash, as Checkov's do.
+// relative even if it starts with a slash, as some scanners' paths do.
 func (l *Locator) filesIn(p string, starts []string) (matches []match) {
 	for _, start := range starts {
 		name, ok := l.file(path.Join(start, "./"+p))
@@ -196,7 +197,7 @@ func (l *Locator) index() map[string][]string {
 	return l.tails
 }
 
-// inCopy returns the name of a path that leads into the copy. Checkov leaves out its first slash.
+// inCopy returns the name of a path that leads into the copy. The path may lack its first slash.
 func (l *Locator) inCopy(p string) (string, bool) {
 	if l.export != nil {
 		return l.export.cut(filepath.ToSlash(p))

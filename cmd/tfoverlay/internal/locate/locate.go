@@ -14,7 +14,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
@@ -31,7 +31,7 @@ type Locator struct {
 	Scanned []string
 	// From is where they do start, unless a place says otherwise. If it is unknown, we do
 	// not know the tool, and it may have moved to any of Scanned.
-	From tool.Base
+	From scanner.Base
 	// AnyFile has it locate every file of the copy, and not only configuration files.
 	AnyFile bool
 	// CountsRepeats makes an override a cause even if it only repeats its base.
@@ -43,7 +43,7 @@ type Locator struct {
 	warned, realDirs, diskTexts, causeSets, called sync.Map
 	scrubber                                       *strings.Replacer
 	tails                                          map[string][]string
-	unescaped                                      map[string]string // Trivy's SARIF does not tell a space in a name from "%20".
+	unescaped                                      map[string]string // Some reports do not tell a space in a name from "%20".
 	scrubberOnce, tailsOnce                        sync.Once
 }
 
@@ -55,7 +55,7 @@ type Reported struct {
 	// Base is the directory that the report says the path starts at, as the report spells it.
 	Base string
 	// From is where the paths start in this kind of report, if that is known.
-	From tool.Base
+	From scanner.Base
 	// Snippet is the text that the report quotes, if any. It may tell two files apart.
 	Snippet string
 
@@ -70,7 +70,7 @@ type Origin struct {
 	// other root module has causes of it. With no position, it is any block of its file.
 	Caller hcl.Range
 
-	from  tool.Base
+	from  scanner.Base
 	start string // the directory that Path turned out to start at
 	// others has the other files that it may be in. The path and lines are the same for them all.
 	others []Origin

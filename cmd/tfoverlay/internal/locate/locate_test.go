@@ -10,7 +10,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
 // newPlan returns that of a module with an example that calls it. Line 2 of main.tf is
@@ -55,21 +55,21 @@ func TestAPathStartsWhereTheToolStartsIt(t *testing.T) {
 	p := newPlan(t)
 	for _, c := range []struct {
 		dir, scanned string
-		from         tool.Base
+		from         scanner.Base
 		at           Reported
 		want         string
 	}{
-		{".", "example", tool.FromScan, Reported{Path: "/main.tf"}, "/override.tf:3"},
-		{".", "example", tool.FromScan, Reported{Path: "../main.tf"}, "../main.tf:2 < override.tf:3"},
-		{".", "example", tool.FromStart, Reported{Path: "main.tf"}, "main.tf:2 < example/override.tf:3"},
-		{".", "example", tool.FromScan, Reported{Path: "main.tf", From: tool.FromStartOrAbove}, "main.tf:2 < example/override.tf:3"},
-		{".", ". example", tool.FromScan, Reported{Path: "main.tf"}, "warning main.tf:2"},
-		{".", ". example", tool.FromScan, Reported{Path: "main.tf", Base: "/t/private/copy/example"}, "override.tf:3"},
-		{"example", "example", tool.FromScan, Reported{Path: "main.tf", From: tool.FromStartOrAbove}, "warning main.tf:2"},
-		{"example", "example", tool.FromScan, Reported{Path: "main.tf", From: tool.FromStartOrAbove, Snippet: "  value = var.v\n"}, "main.tf:2 < override.tf:3"},
-		{".", "example", tool.Unknown, Reported{Path: "main.tf"}, "warning main.tf:2"},
-		{"other", "", tool.Unknown, Reported{Path: "main.tf"}, "warning main.tf:2"},
-		{".", "", tool.Unknown, Reported{Path: "elsewhere/main.tf"}, "elsewhere/main.tf:2"},
+		{".", "example", scanner.FromScan, Reported{Path: "/main.tf"}, "/override.tf:3"},
+		{".", "example", scanner.FromScan, Reported{Path: "../main.tf"}, "../main.tf:2 < override.tf:3"},
+		{".", "example", scanner.FromStart, Reported{Path: "main.tf"}, "main.tf:2 < example/override.tf:3"},
+		{".", "example", scanner.FromScan, Reported{Path: "main.tf", From: scanner.FromStartOrAbove}, "main.tf:2 < example/override.tf:3"},
+		{".", ". example", scanner.FromScan, Reported{Path: "main.tf"}, "warning main.tf:2"},
+		{".", ". example", scanner.FromScan, Reported{Path: "main.tf", Base: "/t/private/copy/example"}, "override.tf:3"},
+		{"example", "example", scanner.FromScan, Reported{Path: "main.tf", From: scanner.FromStartOrAbove}, "warning main.tf:2"},
+		{"example", "example", scanner.FromScan, Reported{Path: "main.tf", From: scanner.FromStartOrAbove, Snippet: "  value = var.v\n"}, "main.tf:2 < override.tf:3"},
+		{".", "example", scanner.Unknown, Reported{Path: "main.tf"}, "warning main.tf:2"},
+		{"other", "", scanner.Unknown, Reported{Path: "main.tf"}, "warning main.tf:2"},
+		{".", "", scanner.Unknown, Reported{Path: "elsewhere/main.tf"}, "elsewhere/main.tf:2"},
 	} {
 		l := &Locator{Plan: p, Copy: "/t/private/copy", Dir: c.dir, Scanned: strings.Fields(c.scanned), From: c.from, Trees: []string{"example"}}
 		if got := locate(l, c.at); got != c.want {
@@ -109,7 +109,7 @@ func TestAPlaceThatMayBeInTwoFilesHasTheCausesOfBoth(t *testing.T) {
 		"a/main.tf": {Data: []byte(main)}, "a/a_override.tf": {Data: []byte("variable \"v\" { default = 1 }\n")},
 		"b/main.tf": {Data: []byte(main)}, "b/b_override.tf": {Data: []byte("variable \"v\" { default = 2 }\n")},
 	})
-	l := &Locator{Plan: p, Copy: "/t/private/copy", Dir: ".", Scanned: []string{"a", "b"}, From: tool.FromScan, Trees: []string{"a", "b"}}
+	l := &Locator{Plan: p, Copy: "/t/private/copy", Dir: ".", Scanned: []string{"a", "b"}, From: scanner.FromScan, Trees: []string{"a", "b"}}
 	if got := locate(l, Reported{Path: "main.tf"}); got != "main.tf:2 < a_override.tf:1 < b_override.tf:1" {
 		t.Errorf("got %q", got)
 	}

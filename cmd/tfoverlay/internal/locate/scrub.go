@@ -32,7 +32,7 @@ func (l *Locator) spellings() (pairs []string) {
 	root := strings.TrimSuffix(l.Plan.Root, string(filepath.Separator))
 	add(l.Copy+"/", root+"/")
 	add(l.Copy, l.Plan.Root)
-	// Checkov leaves out the first slash.
+	// A scanner may leave out the first slash.
 	add(l.Copy[1:]+"/", strings.TrimPrefix(root+"/", "/"))
 	return pairs
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
@@ -27,7 +28,7 @@ func (p *Plan) Diagnostics(view *overlayfs.FS, trees []string) (diags hcl.Diagno
 		for _, dir := range foreign {
 			for _, found := range view.Diagnostics(dir) {
 				// A download may come with examples, which nothing calls.
-				isSpare := strings.Contains("/"+found.Subject.Filename, "/.terraform/") && !slices.Contains(d.Installed, path.Dir(found.Subject.Filename))
+				isSpare := names.InDataDir(found.Subject.Filename) && !slices.Contains(d.Installed, path.Dir(found.Subject.Filename))
 				if diagnostic.BearsOnScan(found) && (!isSpare || hclmerge.CodeOf(found).LeavesUnmerged()) {
 					diags = append(diags, found)
 				}

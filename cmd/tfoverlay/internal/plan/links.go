@@ -20,7 +20,7 @@ type link struct {
 }
 
 // examine decides what becomes of an entry that is no regular file. A link to a file is
-// copied as a file, since Trivy skips links. A link to a directory within the root waits
+// copied as a file, since some scanners skip links. A link to a directory within the root waits
 // for addDirectoryLink. Anything else is omitted.
 func (p *Plan) examine(d *Dir, e fs.DirEntry) (isFile bool) {
 	name := path.Join(d.Name, e.Name())
@@ -55,7 +55,7 @@ func (p *Plan) examine(d *Dir, e fs.DirEntry) (isFile bool) {
 }
 
 // addDirectoryLink keeps a link as a link, so that its files are not scanned twice. But
-// Trivy would skip a module that is called through a link, so such a link is copied as a
+// a scanner may skip a module that is called through a link, so such a link is copied as a
 // directory. That is not done if the copy would be endless, or if a "../" in it would then
 // lead elsewhere.
 func (p *Plan) addDirectoryLink(l link) error {
@@ -64,7 +64,7 @@ func (p *Plan) addDirectoryLink(l link) error {
 		if place, _ := p.pass(l.in.Name); place == l.in.Name && !p.climbedOut[l.target] && !Under(l.target, l.name) {
 			return p.addDirectory(l.name, true)
 		}
-		gap := diagnostic.In(hclmerge.CodeOutsideView, l.name, "A module is called through this link, which Trivy will not follow. Call it by its real path.")
+		gap := diagnostic.In(hclmerge.CodeOutsideView, l.name, "A module is called through this link, which some scanners do not follow. Call it by its real path.")
 		if p.isProbe || ModuleOnDisk(p.Patch, p.OnDisk(l.target)).Override() == "" {
 			gap.Severity = hcl.DiagWarning
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
@@ -31,7 +32,7 @@ func (m *Mirror) Add(name string, deep bool) error {
 	m.queue = append(m.queue, request{name, deep})
 	return m.drain(func(d *Dir) {
 		for _, module := range slices.Concat(m.followCalls(d), m.followInstalled(d)) {
-			// Within a tree that it scans, Trivy reads no file behind a link.
+			// Within a tree that it scans, a scanner may read no file behind a link.
 			m.queue = append(m.queue, request{module, m.isBelowDeep(module)})
 		}
 	})
@@ -61,7 +62,7 @@ func (m *Mirror) Reserve(name string) {
 }
 
 // followInstalled returns the modules that the engine has installed for d, and the files that list them.
-func (m *Mirror) followInstalled(d *Dir) (names []string) {
+func (m *Mirror) followInstalled(d *Dir) (found []string) {
 	if !slices.ContainsFunc(d.Files, func(f *File) bool { return hclmerge.IsConfig(f.Name) }) {
 		return nil
 	}
@@ -69,11 +70,11 @@ func (m *Mirror) followInstalled(d *Dir) (names []string) {
 		name, _ := disk.Within(m.Root, disk.From(m.OnDisk(d.Name), p)) // If it is on another volume, nothing is added for it.
 		return name
 	}
-	for _, dataDir := range slices.Compact([]string{modules.DataDir, cmp.Or(m.DataDir, modules.DataDir)}) {
+	for _, dataDir := range slices.Compact([]string{names.DataDir, cmp.Or(m.DataDir, names.DataDir)}) {
 		manifest := nameOf(filepath.Join(dataDir, modules.Manifest))
 		installed, _ := modules.ReadManifest(m.Disk, manifest) // If it is unreadable or broken, the view has a diagnostic.
 		if len(installed) > 0 {
-			names = append(names, path.Dir(manifest))
+			found = append(found, path.Dir(manifest))
 		}
 		for _, module := range installed {
 			if _, err := fs.Stat(m.Disk, nameOf(module.Dir)); module.Dir != "" && err == nil {
@@ -81,7 +82,7 @@ func (m *Mirror) followInstalled(d *Dir) (names []string) {
 			}
 		}
 	}
-	return append(names, d.Installed...)
+	return append(found, d.Installed...)
 }
 
 // LinkTheRest completes the mirror. It adds the directories on the way to the scope, and

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
@@ -100,7 +101,7 @@ func (t tree) Calls(dir string) []hclmerge.Call {
 }
 
 func (t tree) Installed(root string) []modules.Installed {
-	installed, _ := modules.ReadManifest(t.Disk, path.Join(root, modules.DataDir, modules.Manifest)) // The view reports any error.
+	installed, _ := modules.ReadManifest(t.Disk, path.Join(root, names.DataDir, modules.Manifest)) // The view reports any error.
 	return installed
 }
 

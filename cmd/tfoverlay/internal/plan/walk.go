@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"path"
 	"runtime"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 // A request asks for a file or a directory to be in the plan.
@@ -121,8 +121,7 @@ func (p *Plan) skips(name string, isDir bool) bool {
 
 // isNeverCopied reports whether name is, or is in, a tree that is large and holds no module.
 func isNeverCopied(name string) bool {
-	name = "/" + name + "/"
-	return strings.Contains(name, "/.git/") || strings.Contains(name, "/.terraform/providers/")
+	return names.In(".git", name) || names.In(names.ProvidersDir, name)
 }
 
 // settle reads the directories that were listed since the last call, and returns them.

@@ -29,7 +29,7 @@ func (t *textMapper) annotate(properties string) string {
 	}
 	at.End.Line = max(at.Start.Line, at.End.Line)
 	origin, ok := t.Locate(at)
-	t.noteFinding(origin)
+	t.NoteFinding(origin)
 	at.Start, at.End = origin.Start, origin.End
 	for i, property := range list {
 		if key, _, _ := strings.Cut(strings.TrimSpace(property), "="); ok && key == "file" {

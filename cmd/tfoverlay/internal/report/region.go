@@ -9,41 +9,41 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/jsonedit"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 )
 
 // moveRegion maps a region of SARIF, which may be missing. It returns the name of the file
 // that the region is then in, without its directory.
-func (r *sarifRun) moveRegion(region *node, file sarifFile) string {
+func (r *sarifRun) moveRegion(region *jsonedit.Node, file sarifFile) string {
 	origin, moved := locate.Origin{Path: file.Path}, false
 	// A region may give its place in up to three ways. The lines come last, so they decide
 	// the file.
-	for _, move := range []func(*node, locate.Reported) (locate.Origin, bool){r.moveChars, r.moveBytes, r.moveLinesOf} {
+	for _, move := range []func(*jsonedit.Node, locate.Reported) (locate.Origin, bool){r.moveChars, r.moveBytes, r.moveLinesOf} {
 		if to, ok := move(region, file.Reported); ok {
 			origin, moved = to, true
 		}
 	}
-	if !moved && region.get("startLine") == nil {
+	if !moved && region.Get("startLine") == nil {
 		origin, _ = r.Locate(file.Reported)
 	}
 	return path.Base(filepath.ToSlash(origin.Path))
 }
 
 // linesOf returns the place that a region in a file gives by its lines and columns.
-func (r *sarifRun) linesOf(region *node, at locate.Reported) locate.Reported {
-	number := func(key string) int { return region.get(key).number() }
+func (r *sarifRun) linesOf(region *jsonedit.Node, at locate.Reported) locate.Reported {
+	number := func(key string) int { return region.Get(key).Number() }
 	at.Start = hcl.Pos{Line: number("startLine"), Column: number("startColumn")}
 	at.End = hcl.Pos{Line: cmp.Or(number("endLine"), at.Start.Line), Column: number("endColumn")}
-	at.Snippet = region.get("snippet", "text").text()
-	// Trivy has no columns, and gives 1 for both. To any other tool, a region that ends at
-	// column 1 ends before that line.
-	if r.tool == "Trivy" && at.Start.Column == 1 && at.End.Column == 1 {
+	at.Snippet = region.Get("snippet", "text").Text()
+	// By the standard, a region that ends at column 1 ends before that line.
+	if r.habits.HasNoColumns && at.Start.Column == 1 && at.End.Column == 1 {
 		at.Start.Column, at.End.Column = 0, 0
 	}
 	return at
 }
 
-func (r *sarifRun) moveLinesOf(region *node, at locate.Reported) (locate.Origin, bool) {
+func (r *sarifRun) moveLinesOf(region *jsonedit.Node, at locate.Reported) (locate.Origin, bool) {
 	if at = r.linesOf(region, at); at.Start.Line <= 0 {
 		return locate.Origin{}, false
 	}
@@ -51,50 +51,50 @@ func (r *sarifRun) moveLinesOf(region *node, at locate.Reported) (locate.Origin,
 	if !ok {
 		return locate.Origin{}, false
 	}
-	region.get("startLine").setNumber(to.Start.Line)
-	if region.get("endLine") != nil || to.End.Line != to.Start.Line {
-		region.put("endLine", encode(to.End.Line))
+	region.Get("startLine").SetNumber(to.Start.Line)
+	if region.Get("endLine") != nil || to.End.Line != to.Start.Line {
+		region.Put("endLine", jsonedit.Encode(to.End.Line))
 	}
 	if at.Start.Column > 0 {
-		region.get("startColumn").setNumber(to.Start.Column)
+		region.Get("startColumn").SetNumber(to.Start.Column)
 	}
 	if at.End.Column > 0 {
-		region.get("endColumn").setNumber(to.End.Column)
+		region.Get("endColumn").SetNumber(to.End.Column)
 	}
 	// The text on disk cannot take the snippet's place, since the tool may have masked a secret.
 	if at.Snippet != "" && !bytes.Equal(r.index(r.ViewText(at)).lines(at.Start, at.End), r.index(r.DiskText(to)).lines(to.Start, to.End)) {
-		region.remove("snippet")
+		region.Remove("snippet")
 	}
 	return to, true
 }
 
-func (r *sarifRun) moveBytes(region *node, at locate.Reported) (locate.Origin, bool) {
-	offset, length := region.get("byteOffset"), region.get("byteLength")
-	to, ok := r.moveOffsets(at, offset, offset.number(), offset.number()+length.number())
+func (r *sarifRun) moveBytes(region *jsonedit.Node, at locate.Reported) (locate.Origin, bool) {
+	offset, length := region.Get("byteOffset"), region.Get("byteLength")
+	to, ok := r.moveOffsets(at, offset, offset.Number(), offset.Number()+length.Number())
 	if ok {
-		offset.setNumber(to.Start.Byte)
-		length.setNumber(to.End.Byte - to.Start.Byte)
+		offset.SetNumber(to.Start.Byte)
+		length.SetNumber(to.End.Byte - to.Start.Byte)
 	}
 	return to, ok
 }
 
-func (r *sarifRun) moveChars(region *node, at locate.Reported) (locate.Origin, bool) {
-	offset, length := region.get("charOffset"), region.get("charLength")
+func (r *sarifRun) moveChars(region *jsonedit.Node, at locate.Reported) (locate.Origin, bool) {
+	offset, length := region.Get("charOffset"), region.Get("charLength")
 	if offset == nil {
 		return locate.Origin{}, false
 	}
 	view := r.index(r.ViewText(at))
-	to, ok := r.moveOffsets(at, offset, view.byteOf(offset.number()), view.byteOf(offset.number()+length.number()))
+	to, ok := r.moveOffsets(at, offset, view.byteOf(offset.Number()), view.byteOf(offset.Number()+length.Number()))
 	if ok {
 		disk := r.index(r.DiskText(to))
-		offset.setNumber(disk.charOf(to.Start.Byte))
-		length.setNumber(disk.charOf(to.End.Byte) - disk.charOf(to.Start.Byte))
+		offset.SetNumber(disk.charOf(to.Start.Byte))
+		length.SetNumber(disk.charOf(to.End.Byte) - disk.charOf(to.Start.Byte))
 	}
 	return to, ok
 }
 
-func (r *sarifRun) moveOffsets(at locate.Reported, offset *node, start, end int) (locate.Origin, bool) {
-	if !offset.isNumber() || start < 0 || end <= 0 {
+func (r *sarifRun) moveOffsets(at locate.Reported, offset *jsonedit.Node, start, end int) (locate.Origin, bool) {
+	if !offset.IsNumber() || start < 0 || end <= 0 {
 		return locate.Origin{}, false
 	}
 	at.Start, at.End = hcl.Pos{Byte: start}, hcl.Pos{Byte: end}

@@ -1,5 +1,6 @@
 // Package report rewrites what a scanner says about a copy of the view, so that it names
-// the files and lines on disk. It knows the formats, and asks a [Resolver] about places.
+// the files and lines on disk. It knows the standard formats, leaves the others to the scanners, and
+// asks a [Resolver] about places.
 package report
 
 import (
@@ -10,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
 // A Resolver answers for the copy that a report is about, as [locate.Locator] does.
@@ -37,6 +39,8 @@ const (
 type Mapper struct {
 	Resolver
 	Mode CauseMode
+	// Scanners has the programs whose reports it knows.
+	Scanners scanner.List
 
 	mu       sync.Mutex
 	findings []locate.Origin
@@ -51,7 +55,8 @@ func (m *Mapper) Findings() []locate.Origin {
 	return m.findings
 }
 
-func (m *Mapper) noteFinding(origin locate.Origin) {
+// NoteFinding adds the origin of a check that has failed to [Mapper.Findings].
+func (m *Mapper) NoteFinding(origin locate.Origin) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	key := [2]hcl.Range{{Filename: origin.Filename, Start: hcl.Pos{Line: origin.Start.Line}, End: hcl.Pos{Line: max(origin.Start.Line, origin.End.Line)}}, origin.Caller}
@@ -71,15 +76,15 @@ func atLines(file locate.Reported, start, end int) locate.Reported {
 	return file
 }
 
-// rename returns a path that stands for a whole file, as it is on disk.
-func (m *Mapper) rename(p string) string {
+// Rename returns a path that stands for a whole file, as it is on disk.
+func (m *Mapper) Rename(p string) string {
 	origin, _ := m.Locate(locate.Reported{Path: p})
 	return origin.Path
 }
 
-// moveExcerptLine returns the number on disk of a line that an excerpt quotes from a file.
+// MoveExcerptLine returns the number on disk of a line that an excerpt quotes from a file.
 // If the line is not from the same file as the finding, it also returns a remark that says so.
-func (m *Mapper) moveExcerptLine(file locate.Reported, line int, finding locate.Origin) (number int, remark string) {
+func (m *Mapper) MoveExcerptLine(file locate.Reported, line int, finding locate.Origin) (number int, remark string) {
 	origin, ok := m.Locate(atLines(file, line, line))
 	if ok && line > 0 && origin.Filename != finding.Filename {
 		remark = "from " + printable(origin.Filename[strings.LastIndex(origin.Filename, "/")+1:])
@@ -87,8 +92,8 @@ func (m *Mapper) moveExcerptLine(file locate.Reported, line int, finding locate.
 	return origin.Start.Line, remark
 }
 
-// withRemark returns a line of code with a remark, if any, as a comment at its end.
-func withRemark(line, remark string) string {
+// WithRemark returns a line of code with a remark, if any, as a comment at its end.
+func WithRemark(line, remark string) string {
 	if remark == "" {
 		return line
 	}

@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"encoding/json"
@@ -12,13 +12,15 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner/known"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 // newMapper returns a mapper for a tool that ran in env, and its locator. In the
 // view of main.tf, lines 2 and 3 are lines 4 and 5 of the override, and line 4 is
 // line 3 on disk.
-func newMapper(tb testing.TB) (*Mapper, *locate.Locator) {
+func newMapper(tb testing.TB) (*report.Mapper, *locate.Locator) {
 	tb.Helper()
 	if runtime.GOOS == "windows" {
 		tb.Skip("the names need a Unix file system")
@@ -51,18 +53,18 @@ func newMapper(tb testing.TB) (*Mapper, *locate.Locator) {
 		tb.Fatal(err)
 	}
 	l := &locate.Locator{Plan: p, Copy: "/scratch/tfoverlay-1/my repo", Dir: "env", Trees: []string{"env"}}
-	return &Mapper{Resolver: l, Mode: NoCauses}, l
+	return &report.Mapper{Resolver: l, Scanners: known.Scanners, Mode: report.NoCauses}, l
 }
 
-// mapped returns a whole report, mapped.
-func (m *Mapper) mapped(report string) string {
+// mapAll returns a whole report, mapped.
+func mapAll(m *report.Mapper, text string) string {
 	var out strings.Builder
-	_ = m.Copy(&out, strings.NewReader(report)) // Neither side can fail.
+	_ = m.Copy(&out, strings.NewReader(text)) // Neither side can fail.
 	return out.String()
 }
 
 // localise puts the real root in the place of /home.
-func localise(m *Mapper, text string) string {
+func localise(m *report.Mapper, text string) string {
 	home := filepath.Dir(m.Resolver.(*locate.Locator).Plan.Root)
 	return strings.NewReplacer("/home/", home+"/", "~home/", home[1:]+"/").Replace(text)
 }
@@ -201,7 +203,7 @@ var reports = []struct{ why, in, want, warning string }{
 func TestReports(t *testing.T) {
 	for _, c := range reports {
 		m, l := newMapper(t)
-		if got, want := m.mapped(c.in), localise(m, c.want); got != want {
+		if got, want := mapAll(m, c.in), localise(m, c.want); got != want {
 			t.Errorf("%s:\n got %q\nwant %q", c.why, got, want)
 		}
 		if got := l.Diagnostics(); (got == nil) != (c.warning == "") || !strings.Contains(got.Error(), c.warning) {
@@ -235,14 +237,10 @@ func FuzzReports(f *testing.F) {
 	f.Add(`{"runs":[{"artifacts":[{"location":{"uri":"cdk.tf.json.tf"}}],"results":[{"locations":[{"physicalLocation":{"artifactLocation":{"index":0},` +
 		`"region":{"charOffset":1,"charLength":2,"startLine":2} ,"contextRegion":{"byteOffset":3} },"annotations":[{"startLine":2} ]}],` +
 		`"attachments":[{"artifactLocation":{"uri":"main.tf"},"regions":[{"startLine":2},{"startLine":4}]}]}]}]}`)
-	m.Mode = RepeatCauses
-	isXML := func(text string) bool {
-		r := &peeker{in: &input{pending: text}}
-		return strings.HasPrefix(text, "<") && skipXML(r) == nil && r.pos == len(text)
-	}
+	m.Mode = report.RepeatCauses
 	f.Fuzz(func(t *testing.T, text string) {
-		mapped := m.mapped(text)
-		if json.Valid([]byte(text)) && !json.Valid([]byte(mapped)) || isXML(text) && !isXML(strings.TrimSpace(mapped)) {
+		mapped := mapAll(m, text)
+		if json.Valid([]byte(text)) && !json.Valid([]byte(mapped)) || report.IsXML(text) && !report.IsXML(strings.TrimSpace(mapped)) {
 			t.Errorf("%s became %s", text, mapped)
 		}
 	})

@@ -2,109 +2,106 @@ package report
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/jsonedit"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
 // A sarifRun maps one run of a log.
 type sarifRun struct {
 	*Mapper
-	run      *node
-	tool     string
+	run      *jsonedit.Node
+	habits   Habits
 	texts    map[textKey]*indexedText
 	repeated map[string]bool // the results that have been repeated, and each with a place
 }
 
-func mapSARIF(m *Mapper, root *node) {
-	for _, run := range root.get("runs").elements() {
-		r := sarifRun{m, run, run.get("tool", "driver", "name").text(), map[textKey]*indexedText{}, map[string]bool{}}
-		for _, part := range run.open('{') {
-			if part.key != "results" && part.key != "artifacts" {
-				r.mapWithin(part.node)
+func mapSARIF(m *Mapper, root *jsonedit.Node) {
+	for _, run := range root.Get("runs").Elements() {
+		r := sarifRun{m, run, m.habitsOf(run.Get("tool", "driver", "name").Text()), map[textKey]*indexedText{}, map[string]bool{}}
+		for key, part := range run.Properties {
+			if key != "results" && key != "artifacts" {
+				r.mapWithin(part)
 			}
 		}
-		run.get("results").replaceEach(func(result *node) []*node { return append([]*node{result}, r.mapResult(result)...) })
+		run.Get("results").ReplaceEach(func(result *jsonedit.Node) []*jsonedit.Node {
+			return append([]*jsonedit.Node{result}, r.mapResult(result)...)
+		})
 		// These come last, since results refer to them by their names in the view.
-		for _, artifact := range run.get("artifacts").elements() {
-			if file, ok := r.fileOf(artifact.get("location")); ok {
-				r.point(artifact.get("location"), file, r.moveRegion(nil, file))
+		for _, artifact := range run.Get("artifacts").Elements() {
+			if file, ok := r.fileOf(artifact.Get("location")); ok {
+				r.point(artifact.Get("location"), file, r.moveRegion(nil, file))
 			}
 		}
 	}
 }
 
-// trivyType finds the type of the file in one of Trivy's messages.
-var trivyType = regexp.MustCompile(`^Artifact: .*\nType: (\S+)`)
-
 // mapResult maps a result, and returns any copies of it that are to follow it.
-func (r *sarifRun) mapResult(result *node) (repeats []*node) {
-	message := result.get("message", "text")
-	if kind := trivyType.FindStringSubmatch(message.text()); kind != nil && tool.IsMadeUp(kind[1]) {
+func (r *sarifRun) mapResult(result *jsonedit.Node) (repeats []*jsonedit.Node) {
+	message := result.Get("message", "text")
+	if r.habits.IsMadeUpResult != nil && r.habits.IsMadeUpResult(message.Text()) {
 		return nil
 	}
-	first := result.get("locations").at(0).get("physicalLocation")
-	uri := first.get("artifactLocation", "uri")
-	before := uri.text()
-	file, known := r.fileOf(first.get("artifactLocation"))
-	origin, located := r.Locate(r.linesOf(first.get("region"), file.Reported))
+	first := result.Get("locations").At(0).Get("physicalLocation")
+	uri := first.Get("artifactLocation", "uri")
+	before := uri.Text()
+	file, known := r.fileOf(first.Get("artifactLocation"))
+	origin, located := r.Locate(r.linesOf(first.Get("region"), file.Reported))
 	r.mapWithin(result)
-	// Trivy starts a message with the path.
-	if rest, ok := strings.CutPrefix(message.text(), "Artifact: "+locate.Unescape(before)+"\n"); ok {
-		message.setText("Artifact: " + locate.Unescape(uri.text()) + "\n" + rest)
+	if r.habits.RenameInMessage != nil {
+		message.SetText(r.habits.RenameInMessage(message.Text(), locate.Unescape(before), locate.Unescape(uri.Text())))
 	}
-	if !known || !located || r.Mode == NoCauses || result.get("kind").text() == "pass" {
+	if !known || !located || r.Mode == NoCauses || result.Get("kind").Text() == "pass" {
 		return nil
 	}
 	return r.addCauses(result, file, origin)
 }
 
 // mapWithin maps all the locations in a result, or in another part of the run.
-func (r *sarifRun) mapWithin(part *node) {
-	var related []*node
-	part.each("physicalLocation", func(location *node) {
-		related = append(related, r.mapLocation(location, location.get("physicalLocation"))...)
+func (r *sarifRun) mapWithin(part *jsonedit.Node) {
+	var related []*jsonedit.Node
+	part.Each("physicalLocation", func(location *jsonedit.Node) {
+		related = append(related, r.mapLocation(location, location.Get("physicalLocation"))...)
 	})
 	// Others are in a property bag, say.
-	part.each("region", func(object *node) { r.mapLocation(nil, object) }, "physicalLocation")
-	part.each("attachments", func(object *node) { r.split(object.get("attachments"), "regions") })
-	part.each("artifactChanges", func(fix *node) { r.split(fix.get("artifactChanges"), "replacements", "deletedRegion") })
+	part.Each("region", func(object *jsonedit.Node) { r.mapLocation(nil, object) }, "physicalLocation")
+	part.Each("attachments", func(object *jsonedit.Node) { r.split(object.Get("attachments"), "regions") })
+	part.Each("artifactChanges", func(fix *jsonedit.Node) { r.split(fix.Get("artifactChanges"), "replacements", "deletedRegion") })
 	for _, location := range related {
-		part.push("relatedLocations", location)
+		part.Push("relatedLocations", location)
 	}
 }
 
 // mapLocation moves a location to its origin. It returns, as locations of their own, the
 // annotations whose origins are in other files.
-func (r *sarifRun) mapLocation(location, physical *node) (related []*node) {
-	artifact := physical.get("artifactLocation")
+func (r *sarifRun) mapLocation(location, physical *jsonedit.Node) (related []*jsonedit.Node) {
+	artifact := physical.Get("artifactLocation")
 	file, ok := r.fileOf(artifact)
 	if !ok {
-		r.Locate(r.linesOf(physical.get("region"), file.Reported)) // It may have a warning to give.
+		r.Locate(r.linesOf(physical.Get("region"), file.Reported)) // It may have a warning to give.
 		return nil
 	}
-	name := r.moveRegion(physical.get("region"), file)
-	if context := physical.get("contextRegion"); context != nil && r.moveRegion(context, file) != name {
-		physical.remove("contextRegion")
+	name := r.moveRegion(physical.Get("region"), file)
+	if context := physical.Get("contextRegion"); context != nil && r.moveRegion(context, file) != name {
+		physical.Remove("contextRegion")
 	}
-	var annotations []*node
-	for _, region := range location.get("annotations").elements() {
+	var annotations []*jsonedit.Node
+	for _, region := range location.Get("annotations").Elements() {
 		other := r.moveRegion(region, file)
 		if other == name {
 			annotations = append(annotations, region)
 			continue
 		}
-		elsewhere := &node{raw: `{"physicalLocation":{"artifactLocation":` + artifact.clone().raw + `,"region":` + region.pack().raw + `}}`}
-		r.point(elsewhere.get("physicalLocation", "artifactLocation"), file, other)
+		elsewhere := jsonedit.Of(`{"physicalLocation":{"artifactLocation":` + artifact.JSON() + `,"region":` + region.JSON() + `}}`)
+		r.point(elsewhere.Get("physicalLocation", "artifactLocation"), file, other)
 		related = append(related, elsewhere)
 	}
-	location.get("annotations").setElements(annotations)
-	// Trivy repeats a location's path as its message.
-	if message := location.get("message", "text"); message.text() == file.Path {
-		message.setText(disk.WithBase(file.Path, name))
+	location.Get("annotations").SetElements(annotations)
+	// A scanner may repeat a location's path as its message.
+	if message := location.Get("message", "text"); message.Text() == file.Path {
+		message.SetText(disk.WithBase(file.Path, name))
 	}
 	r.point(artifact, file, name)
 	return related
@@ -113,18 +110,18 @@ func (r *sarifRun) mapLocation(location, physical *node) (related []*node) {
 // split maps an array of objects that each have an artifact and a list of parts. Each part
 // has a region under some keys. An object whose parts come from several files becomes one
 // object for each file.
-func (r *sarifRun) split(array *node, list string, regionKeys ...string) {
-	var all []*node
-	for _, whole := range array.elements() {
-		file, ok := r.fileOf(whole.get("artifactLocation"))
+func (r *sarifRun) split(array *jsonedit.Node, list string, regionKeys ...string) {
+	var all []*jsonedit.Node
+	for _, whole := range array.Elements() {
+		file, ok := r.fileOf(whole.Get("artifactLocation"))
 		if !ok {
 			all = append(all, whole)
 			continue
 		}
 		var names []string
-		parts := map[string][]*node{}
-		for _, part := range whole.get(list).elements() {
-			name := r.moveRegion(part.get(regionKeys...), file)
+		parts := map[string][]*jsonedit.Node{}
+		for _, part := range whole.Get(list).Elements() {
+			name := r.moveRegion(part.Get(regionKeys...), file)
 			if parts[name] == nil {
 				names = append(names, name)
 			}
@@ -134,13 +131,13 @@ func (r *sarifRun) split(array *node, list string, regionKeys ...string) {
 			names = append(names, r.moveRegion(nil, file))
 		}
 		for _, name := range names {
-			one := whole.clone()
-			one.get(list).setElements(parts[name])
-			r.point(one.get("artifactLocation"), file, name)
+			one := whole.Clone()
+			one.Get(list).SetElements(parts[name])
+			r.point(one.Get("artifactLocation"), file, name)
 			all = append(all, one)
 		}
 	}
-	array.setElements(all)
+	array.SetElements(all)
 }
 
 // A sarifFile is what an artifact location names.
@@ -149,12 +146,12 @@ type sarifFile struct {
 	uri, baseID string
 }
 
-func (r *sarifRun) fileOf(artifact *node) (file sarifFile, known bool) {
-	if index := artifact.get("index"); artifact.get("uri") == nil && index != nil {
-		artifact = r.run.get("artifacts").at(index.number()).get("location")
+func (r *sarifRun) fileOf(artifact *jsonedit.Node) (file sarifFile, known bool) {
+	if index := artifact.Get("index"); artifact.Get("uri") == nil && index != nil {
+		artifact = r.run.Get("artifacts").At(index.Number()).Get("location")
 	}
-	file.uri, file.baseID = artifact.get("uri").text(), artifact.get("uriBaseId").text()
-	file.Base, file.From = locate.Unescape(r.baseOf(artifact)), tool.BaseOf(r.tool, tool.SARIF)
+	file.uri, file.baseID = artifact.Get("uri").Text(), artifact.Get("uriBaseId").Text()
+	file.Base, file.From = locate.Unescape(r.baseOf(artifact)), r.habits.From
 	// Tools differ in whether they escape a path.
 	for _, file.Path = range []string{locate.Unescape(file.uri), file.uri} {
 		if r.Knows(file.Reported) {
@@ -165,35 +162,35 @@ func (r *sarifRun) fileOf(artifact *node) (file sarifFile, known bool) {
 }
 
 // baseOf returns the URI that an artifact's is relative to, or "".
-func (r *sarifRun) baseOf(artifact *node) (base string) {
+func (r *sarifRun) baseOf(artifact *jsonedit.Node) (base string) {
 	const deepest = 16 // The bases could form a cycle.
 	for range deepest {
-		artifact = r.run.get("originalUriBaseIds", artifact.get("uriBaseId").text())
+		artifact = r.run.Get("originalUriBaseIds", artifact.Get("uriBaseId").Text())
 		if artifact == nil {
 			break
 		}
-		base = strings.TrimSuffix(artifact.get("uri").text(), "/") + "/" + base
+		base = strings.TrimSuffix(artifact.Get("uri").Text(), "/") + "/" + base
 	}
 	return base
 }
 
 // point makes an artifact location name another file of the same directory.
-func (r *sarifRun) point(artifact *node, file sarifFile, name string) {
+func (r *sarifRun) point(artifact *jsonedit.Node, file sarifFile, name string) {
 	if disk.WithBase(file.Path, name) == file.Path {
 		return
 	}
-	artifact.put("uri", encode(disk.WithBase(file.uri, r.escapeLike(file, name))))
+	artifact.Put("uri", jsonedit.Encode(disk.WithBase(file.uri, r.escapeLike(file, name))))
 	if file.baseID != "" {
-		artifact.put("uriBaseId", encode(file.baseID))
+		artifact.Put("uriBaseId", jsonedit.Encode(file.baseID))
 	}
 	if name != r.moveRegion(nil, file) {
-		artifact.remove("index")
+		artifact.Remove("index")
 	}
 }
 
 // escapeLike returns a path as a URI, unless the tool has shown that it escapes none.
 func (r *sarifRun) escapeLike(file sarifFile, p string) string {
-	if strings.Contains(file.uri, " ") || r.tool == "tflint" {
+	if strings.Contains(file.uri, " ") || r.habits.LeavesURIsUnescaped {
 		return p
 	}
 	scheme := ""

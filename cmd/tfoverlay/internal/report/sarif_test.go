@@ -1,4 +1,4 @@
-package report
+package report_test
 
 import (
 	"bytes"
@@ -111,7 +111,7 @@ func TestSARIF(t *testing.T) {
 			c.in, c.want = `{"results":[`+c.in+`]}`, `{"results":[`+c.want+`]}`
 		}
 		var got bytes.Buffer
-		err := json.Compact(&got, []byte(m.mapped(localise(m, `{"runs":[`+c.in+`]}`))))
+		err := json.Compact(&got, []byte(mapAll(m, localise(m, `{"runs":[`+c.in+`]}`))))
 		if want := localise(m, `{"runs":[`+c.want+`]}`); err != nil || got.String() != want {
 			t.Errorf("%s: %v\n got %s\nwant %s", c.why, err, &got, want)
 		}

@@ -3,7 +3,6 @@ package report
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,13 +37,19 @@ func (m *Mapper) Copy(out io.Writer, from io.Reader) error {
 	}
 	w := bufio.NewWriterSize(out, 64<<10)
 	var text strings.Builder
-	_, err := r.WriteTo(&text)
-	if strings.HasPrefix(text.String(), checkovCSV) {
-		_, _ = w.WriteString(m.mapCheckovCSV(text.String())) // The flush returns any error.
-	} else if err == nil {
-		err = m.stream(w, &input{pending: text.String()})
+	if _, err := r.WriteTo(&text); err != nil {
+		return err
 	}
-	return cmp.Or(err, w.Flush())
+	for _, reporter := range those[FileReporter](m.Scanners) {
+		if mapped, ok := reporter.MapFile(m, text.String()); ok {
+			_, err := io.WriteString(out, mapped)
+			return err
+		}
+	}
+	if err := m.stream(w, &input{pending: text.String()}); err != nil {
+		return err
+	}
+	return w.Flush()
 }
 
 // A streamer maps one stream. It reads each byte a bounded number of times, whatever the

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
 )
 
 const (
@@ -32,17 +31,10 @@ var (
 		`(?:` + colours + `:|( *)` + colours + ` ` + colours + `[| \[┌│└])`)
 
 	colour = regexp.MustCompile(`\x1b\[[0-9;]*m`)
-	// These match lines without their colours. A heading is what stands before the place that
-	// an excerpt is from, and an aside is a line between the two or within the excerpt.
-	heading      = regexp.MustCompile(`^[│\s]*(File:|on)?\s*$`)
-	aside        = regexp.MustCompile(`^[│\s]*(via |Calling File:|Guide:|─|\.+\s*$|$)`)
-	namesACaller = regexp.MustCompile(`^\s*(via .* \(module\.|Calling File:)`)
-	// A title starts the part of Trivy's report for one file, and gives its type.
-	title = regexp.MustCompile(`^\S.* \(([a-z-]+)\)\s*$`)
-	// A verdict starts a finding of Trivy or Checkov.
-	verdict = regexp.MustCompile(`^\s*(PASS|FAIL|SKIPP)(ED for resource|:)|^(\S+ \()?(LOW|MEDIUM|HIGH|CRITICAL|UNKNOWN)\)?:`)
-	// This matches the type and the name in Checkov's verdict.
-	resource = regexp.MustCompile(` for resource: (?:.*\.)?([\w-]+)\.([\w-]+)(?:\[.*\])?\s*$`)
+	// These match lines without their colours. A heading is what stands before the place that an excerpt
+	// is from. A rule is a line that only decorates a report, or is blank.
+	heading = regexp.MustCompile(`^[│\s]*(File:|on)?\s*$`)
+	rule    = regexp.MustCompile(`^[│\s]*(─|\.+\s*$|$)`)
 )
 
 // The groups of a mention.
@@ -61,8 +53,8 @@ type textMapper struct {
 	*Mapper
 	junit  bool
 	passed bool   // the lines are about a check that did not fail
-	header string // the first line of the resource that they are about, if Checkov has named it
-	madeUp bool   // they are about a file that Trivy has made up
+	header string // the first line of the resource that they are about, if the scanner has named it
+	madeUp bool   // they are about a file that the scanner has made up
 	// first is the first place with a line that was mapped, and quoted the one whose excerpt
 	// may come next.
 	first, quoted *move
@@ -76,8 +68,8 @@ type move struct {
 	origin locate.Origin
 }
 
-// mapText maps a text that is part of a finding, such as its message.
-func (m *Mapper) mapText(text string) string {
+// MapText maps a text that is part of a finding, such as its message.
+func (m *Mapper) MapText(text string) string {
 	return (&textMapper{Mapper: m, passed: true}).lines(text)
 }
 
@@ -113,22 +105,17 @@ func (t *textMapper) line(line string) string {
 	if parts := annotation.FindStringSubmatch(line); parts != nil {
 		return parts[1] + t.annotate(parts[2]) + t.line(parts[3])
 	}
-	plain := uncoloured(line)
-	isAside := aside.MatchString(plain)
-	if !isAside {
+	kind := t.describe(uncoloured(line))
+	if !kind.IsAside {
 		t.quoted = nil
 		t.endFinding()
 	}
-	if v := verdict.FindStringSubmatch(plain); v != nil {
-		t.passed, t.header = v[1] == "PASS" || v[1] == "SKIPP", ""
-		if r := resource.FindStringSubmatch(plain); r != nil {
-			t.header = fmt.Sprintf("resource %q %q {", r[1], r[2])
-		}
+	if kind.StartsFinding {
+		t.passed = kind.Passed
+		t.header = kind.Header
 	}
-	if strings.Contains(plain, " (") {
-		if kind := title.FindStringSubmatch(plain); kind != nil {
-			t.madeUp = tool.IsMadeUp(kind[1])
-		}
+	if kind.StartsFile {
+		t.madeUp = kind.IsMadeUp
 	}
 	if t.madeUp || !strings.Contains(line, ".t") {
 		return t.Scrub(line)
@@ -137,10 +124,10 @@ func (t *textMapper) line(line string) string {
 	done := 0
 	for _, groups := range mention.FindAllStringSubmatchIndex(line, -1) {
 		text, mv := t.mention(line[:groups[1]], done, groups, line[groups[1]:])
-		if mv != nil && done == 0 && !isAside {
+		if mv != nil && done == 0 && !kind.IsAside {
 			t.found(mv, line[:groups[2*extension+1]-len(mv.at.Path)])
 		}
-		if mv != nil && done == 0 && namesACaller.MatchString(plain) {
+		if mv != nil && done == 0 && kind.NamesCaller {
 			t.finding.Caller = mv.origin.Range
 		}
 		b.WriteString(text)
@@ -148,6 +135,17 @@ func (t *textMapper) line(line string) string {
 	}
 	b.WriteString(line[done:])
 	return t.Scrub(b.String())
+}
+
+// describe says what a line is, by all that the scanners know of their reports.
+func (m *Mapper) describe(text string) Line {
+	line := Line{IsAside: rule.MatchString(text)}
+	for _, s := range m.Scanners {
+		if reporter, ok := s.(TextReporter); ok {
+			reporter.DescribeLine(text, &line)
+		}
+	}
+	return line
 }
 
 func uncoloured(text string) string {
@@ -171,7 +169,7 @@ func (t *textMapper) found(mv *move, before string) {
 }
 
 func (t *textMapper) endFinding() {
-	t.noteFinding(t.finding)
+	t.NoteFinding(t.finding)
 	t.finding = locate.Origin{}
 }
 
@@ -185,13 +183,13 @@ func (t *textMapper) mayQuote(line string) bool {
 // renumber gives a line of an excerpt its number on disk, and keeps its columns if it can.
 func (t *textMapper) renumber(line string, groups []int) string {
 	old, _ := strconv.Atoi(line[groups[4]:groups[5]])
-	number, remark := t.moveExcerptLine(t.quoted.at.StartingLike(t.quoted.origin), old, t.quoted.origin)
+	number, remark := t.MoveExcerptLine(t.quoted.at.StartingLike(t.quoted.origin), old, t.quoted.origin)
 	start, end := groups[2], groups[5]
 	width := end - start
-	if strings.Contains(line[:start], "\t") && groups[7] > 0 { // Checkov pads on the right.
+	if strings.Contains(line[:start], "\t") && groups[7] > 0 { // A number after a tab is padded on the right.
 		end, width = groups[7], start-groups[7]
 	}
-	return withRemark(fmt.Sprintf("%s%*d%s", line[:start], width, number, line[end:]), remark)
+	return WithRemark(fmt.Sprintf("%s%*d%s", line[:start], width, number, line[end:]), remark)
 }
 
 // mention returns line from an offset on, with the mention at its end mapped. Rest is what

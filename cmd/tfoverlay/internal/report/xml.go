@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
 // An xmlToken is a tag, a text or anything else in a document, with its spelling.
@@ -129,7 +129,7 @@ func (t *xmlToken) String() string {
 func (m *Mapper) mapXML(out io.StringWriter, text string) (known bool) {
 	// In any format, a value may be the name of a file or hold a path into the copy.
 	spell := func(t *xmlToken) string {
-		t.change(func(_, value string) string { return m.Scrub(m.rename(value)) })
+		t.change(func(_, value string) string { return m.Scrub(m.Rename(value)) })
 		return m.Scrub(t.String()) // It may be a comment.
 	}
 	write := func(text string) { _, _ = out.WriteString(text) } // The writer keeps any error for its next flush.
@@ -162,10 +162,10 @@ func (m *Mapper) mapCheckstyle(tokens iter.Seq[*xmlToken], spell func(*xmlToken)
 	for t := range tokens {
 		switch {
 		case t.tag == "file":
-			file, origin = locate.Reported{Path: t.attr("name"), From: tool.FromStart}, locate.Origin{}
+			file, origin = locate.Reported{Path: t.attr("name"), From: scanner.FromStart}, locate.Origin{}
 		case t.tag == "/file":
 			if origin.Path == "" { // It has no errors.
-				add(m.rename(file.Path))
+				add(m.Rename(file.Path))
 			}
 			file = locate.Reported{}
 		case t.tag == "error" && file.Path != "":
@@ -193,7 +193,7 @@ func (m *Mapper) moveCheckstyleError(t *xmlToken, at locate.Reported) locate.Ori
 	if ok {
 		t.setAttr("line", strconv.Itoa(origin.Start.Line))
 		t.setAttr("column", strconv.Itoa(origin.Start.Column))
-		m.noteFinding(origin)
+		m.NoteFinding(origin)
 	}
 	return origin
 }
@@ -205,7 +205,7 @@ func (m *Mapper) mapJUnit(tokens iter.Seq[*xmlToken], spell func(*xmlToken) stri
 	madeUp := false
 	for t := range tokens {
 		if t.tag == "testsuite" || t.tag == "property" && t.attr("name") == "type" {
-			madeUp = tool.IsMadeUp(t.attr("value"))
+			madeUp = m.isMadeUpType(t.attr("value"))
 		}
 		if madeUp || open == nil && t.tag != "testcase" {
 			write(spell(t))
@@ -221,7 +221,7 @@ func (m *Mapper) mapJUnit(tokens iter.Seq[*xmlToken], spell func(*xmlToken) stri
 			inner.change(func(_, value string) string { return text.lines(value) })
 		}
 		open[0].change(func(attr, value string) string {
-			// Checkov's classname is the path, a dot and the resource.
+			// A classname may be the path, a dot and the resource.
 			if first := text.first; first != nil && (attr == "classname" || attr == "file") && strings.HasPrefix(value+".", first.at.Path+".") {
 				return first.origin.Path + value[len(first.at.Path):]
 			}

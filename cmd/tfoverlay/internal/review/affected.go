@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
@@ -79,7 +80,7 @@ func closure(dirs []string, edges map[string][]string) map[string]bool {
 // isEditedModule reports whether a module's configuration, or a tfvars file that Terraform loads for
 // it, differs between the sides. So does a module whose call leads elsewhere through a changed symlink.
 func (r *reviewer) isEditedModule(dir string) bool {
-	isOfModule := func(file string) bool { return hclmerge.IsConfig(file) || modules.IsAutoTfvars(file) }
+	isOfModule := func(file string) bool { return hclmerge.IsConfig(file) || names.IsAutoTfvars(file) }
 	for _, s := range r.sides() {
 		if slices.ContainsFunc(s.namesIn(dir, isOfModule), r.differs) {
 			return true
@@ -103,13 +104,13 @@ func (r *reviewer) differs(name string) bool {
 func (r *reviewer) changesSharedValues() bool {
 	isShared := func(f revision.File) bool {
 		file := filepath.Base(f.Path)
-		return modules.IsTfvars(file) && !modules.IsAutoTfvars(file)
+		return names.IsTfvars(file) && !names.IsAutoTfvars(file)
 	}
 	if slices.ContainsFunc(r.change.Files, isShared) {
 		return true
 	}
 	// The value of a flag that we do not know may be such a file too.
-	for _, v := range r.work.twin.Tool.Values(tool.VarFile, tool.MaybePath) {
+	for _, v := range r.work.twin.Tool.Values(scanner.VarFile, scanner.MaybePath) {
 		_, info := r.work.twin.Stat(v)
 		if info != nil && !info.IsDir() && r.differs(nameOf(v.Path())) {
 			return true
@@ -125,12 +126,12 @@ func (r *reviewer) withholdUnaffected() {
 	}
 	var wanted []string
 	for dir, isAffected := range r.reach.isAffected {
-		if isAffected || r.rules.Owns(r.work.plan.OnDisk(dir)) {
+		if isAffected || r.rules.IsEquipment(r.work.plan.OnDisk(dir)) {
 			wanted = append(wanted, dir)
 		}
 	}
 	for _, s := range r.sides() {
-		for _, name := range s.twin.Names(tool.Scan, tool.MaybePath) {
+		for _, name := range s.twin.Names(scanner.Scan, scanner.MaybePath) {
 			if hclmerge.IsConfig(path.Base(name)) { // The scanner would refuse a file that is missing.
 				wanted = append(wanted, path.Dir(name))
 			}

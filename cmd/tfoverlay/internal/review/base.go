@@ -10,8 +10,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
@@ -20,14 +21,14 @@ import (
 // isSameOnBothSides reports whether both sides have a file as it is on disk, whatever git says of it. Both
 // scans must judge by the same rules, or they would differ for other reasons than the change.
 func (r *reviewer) isSameOnBothSides(f revision.File) bool {
-	if f.IsUntracked && (modules.InDataDir(filepath.ToSlash(f.Path)) || r.rules.Owns(f.Path)) {
+	if f.IsUntracked && (names.InDataDir(filepath.ToSlash(f.Path)) || r.rules.IsEquipment(f.Path)) {
 		return true
 	}
 	name := filepath.Base(f.Path)
-	if hclmerge.IsConfig(name) || modules.IsTfvars(name) { // These are judged, even in a directory of rules.
+	if hclmerge.IsConfig(name) || names.IsTfvars(name) { // These are judged, even in a directory of rules.
 		return false
 	}
-	return r.rules.Has(f.Path) || r.rules.Owns(f.Path)
+	return r.rules.Include(f.Path) || r.rules.IsEquipment(f.Path)
 }
 
 // planSides plans both twins.
@@ -54,9 +55,9 @@ func (r *reviewer) planSides() error {
 
 // completeNamedPaths makes each path on the scanner's command line lead somewhere on both sides.
 func (r *reviewer) completeNamedPaths() error {
-	inv := tool.Read(r.Argv, r.Dir)
-	named := []string{r.Dir}
-	for _, v := range inv.Values(tool.Scan, tool.MaybePath, tool.VarFile) {
+	inv := r.Command
+	named := []string{inv.Dir}
+	for _, v := range inv.Values(scanner.Scan, scanner.MaybePath, scanner.VarFile) {
 		named = append(named, v.Path())
 	}
 	if err := r.followRenames(named); err != nil {
@@ -64,7 +65,7 @@ func (r *reviewer) completeNamedPaths() error {
 	}
 	// The scanner's settings may name any tfvars file, and an empty one means the same as none.
 	for _, f := range r.change.Files {
-		if modules.IsTfvars(filepath.Base(f.Path)) {
+		if names.IsTfvars(filepath.Base(f.Path)) {
 			named = append(named, f.Path)
 		}
 	}
@@ -74,7 +75,7 @@ func (r *reviewer) completeNamedPaths() error {
 		}
 	}
 	// What the change deletes has no findings now. But a tfvars file that it deletes is an error.
-	for _, v := range inv.Values(tool.Scan, tool.MaybePath) {
+	for _, v := range inv.Values(scanner.Scan, scanner.MaybePath) {
 		if err := addPlaceholder(r.change.Work, r.change.Base, v.Path()); err != nil {
 			return err
 		}
@@ -111,7 +112,7 @@ func addPlaceholder(side, other *disk.Patch, path string) error {
 func (r *reviewer) uninstallEditedModules() (isTrimmed bool, err error) {
 	base := r.base.plan
 	for _, d := range base.Dirs() {
-		manifest := path.Join(d.Name, modules.DataDir, modules.Manifest)
+		manifest := path.Join(d.Name, names.DataDir, modules.Manifest)
 		if base.File(manifest) == nil || r.change.Base.IsStaged(base.OnDisk(manifest)) {
 			continue // Nothing is installed, or git has the old installation.
 		}
@@ -133,7 +134,7 @@ func (r *reviewer) uninstallEditedModules() (isTrimmed bool, err error) {
 // uninstall takes some of the modules that are installed for a root module out of the base.
 func (r *reviewer) uninstall(root string, installed []modules.Installed, isEdited func(modules.Installed) bool) error {
 	base := r.base.plan
-	manifest := path.Join(root, modules.DataDir, modules.Manifest)
+	manifest := path.Join(root, names.DataDir, modules.Manifest)
 	kept := []modules.Installed{{Dir: "."}}
 	for _, m := range installed {
 		if !isEdited(m) {

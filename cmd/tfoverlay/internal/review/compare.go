@@ -92,8 +92,8 @@ func withCountToggled(f Finding) key {
 }
 
 // isVague reports whether the scanner has left the block or its instance key out of an address. It
-// may give them for the same finding elsewhere. Within a module, Trivy gives the key for a finding
-// about an argument, and not for one about a whole block.
+// may give them for the same finding elsewhere. Within a module, a report may have the key for a
+// finding about an argument, and not for one about a whole block.
 func isVague(f Finding) bool {
 	return f.IsTerraform && f.Block == "" && (f.Calls != "" || f.Address == "")
 }

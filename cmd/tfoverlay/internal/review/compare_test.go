@@ -3,13 +3,13 @@ package review
 import (
 	"testing"
 
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
 // inBlock returns a Terraform finding whose report names its block.
 func inBlock(check, root, calls, block string) Finding {
 	return Finding{
-		Finding: tool.Finding{Check: check, Calls: calls, Block: block, IsTerraform: true},
+		Finding: scanner.Finding{Check: check, Calls: calls, Block: block, IsTerraform: true},
 		Root:    root, Address: calls + block, steps: parseAddress(calls + block), namesBlock: true,
 	}
 }
@@ -22,7 +22,7 @@ func keyless(calls, block string) Finding {
 }
 
 func secret(file, text string) Finding {
-	return Finding{Finding: tool.Finding{Check: "A", Subject: text}, Root: file, text: text}
+	return Finding{Finding: scanner.Finding{Check: "A", Subject: text}, Root: file, text: text}
 }
 
 func TestCompare(t *testing.T) {

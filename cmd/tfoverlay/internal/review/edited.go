@@ -12,7 +12,7 @@ import (
 )
 
 // editedFindings warns of each old finding whose block, or an override behind it, the change edits.
-// Trivy has the same finding for port 22 as for every port, so only a person can judge such an edit.
+// A check fails alike for port 22 as for every port, so only a person can judge such an edit.
 func (r *reviewer) editedFindings(same []pair) (diags hcl.Diagnostics) {
 	for _, p := range same {
 		if !p.now.IsTerraform || p.now.IsOfModule {

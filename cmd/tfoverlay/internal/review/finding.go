@@ -16,12 +16,12 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
 // A Finding is one that a scanner has reported of a twin, with its place on disk.
 type Finding struct {
-	tool.Finding
+	scanner.Finding
 	// At has a name in the twin's plan.
 	At locate.Origin
 	// Root is the name of its root module, and Address names its block from there. Outside
@@ -98,14 +98,13 @@ type viewBlock struct {
 	essence func() string
 }
 
-func reported(p tool.Place) locate.Reported {
+func reported(p scanner.Place) locate.Reported {
 	return locate.Reported{Path: p.Path, Start: hcl.Pos{Line: p.First}, End: hcl.Pos{Line: p.Last}}
 }
 
-func (r reader) read(from tool.Finding) Finding {
+func (r reader) read(from scanner.Finding) Finding {
 	f := Finding{Finding: from}
-	f.Block = withoutCallSuffixes(f.Block)
-	for _, p := range append([]tool.Place{f.Place}, f.Callers...) {
+	for _, p := range append([]scanner.Place{f.Place}, f.Callers...) {
 		origin, ok := r.scan.Locator.Locate(reported(p))
 		if !ok {
 			continue
@@ -171,7 +170,7 @@ func (r reader) textAt(at locate.Origin) string {
 
 // itemAt returns the address and the essence of the block or local value at a place in the view. If
 // there is none, or the file is JSON, it returns "" and nil.
-func (r reader) itemAt(p tool.Place) (name string, essence func() string) {
+func (r reader) itemAt(p scanner.Place) (name string, essence func() string) {
 	b := r.blockAt(p)
 	if b == nil {
 		return "", nil
@@ -186,7 +185,7 @@ func (r reader) itemAt(p tool.Place) (name string, essence func() string) {
 	return b.Address(), b.essence
 }
 
-func (r reader) blockAt(p tool.Place) *viewBlock {
+func (r reader) blockAt(p scanner.Place) *viewBlock {
 	blocks, isRead := r.blocks[p.Path]
 	if !isRead {
 		found, _ := outline.Read(p.Path, r.scan.Locator.ViewText(reported(p))) // The blocks before a fault will do.

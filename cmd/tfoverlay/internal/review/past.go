@@ -6,9 +6,9 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 // A configuration file that git ignores, such as a generated one, is the same on both sides. Git
@@ -74,13 +74,13 @@ func (r *reviewer) ignoredConfiguration(s *side) map[string]bool {
 
 // isInstalled reports whether a name is in a module that the engine or the scanner has downloaded.
 func (r *reviewer) isInstalled(s *side, name string) bool {
-	return modules.InDataDir(name) || r.rules.Owns(s.plan.OnDisk(name))
+	return names.InDataDir(name) || r.rules.IsEquipment(s.plan.OnDisk(name))
 }
 
 // unknownTargets returns the files and directories that the scanner is told to scan, and in which git
 // knows no file. A plan that the job has written is one, and so is a directory of another repository.
 func (r *reviewer) unknownTargets(s *side) []string {
-	return slices.DeleteFunc(s.twin.Names(tool.Scan), func(name string) bool {
+	return slices.DeleteFunc(s.twin.Names(scanner.Scan), func(name string) bool {
 		return r.change.KnowsAnyIn(s.plan.OnDisk(name))
 	})
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -29,11 +29,10 @@ var ErrUnsupported = errors.New("the command is no scan whose findings can be re
 type Request struct {
 	// Ref is the branch or commit that the change is for.
 	Ref string
-	// Argv is the scanner's command line, and Dir the real directory that it starts in.
-	Argv []string
-	Dir  string
+	// Command is the scanner's command line.
+	Command *scanner.Invocation
 	// Source returns what the twin of one side is copied from.
-	Source func(*disk.Patch, *tool.Invocation) plan.Source
+	Source func(*disk.Patch, *scanner.Invocation) plan.Source
 	// IsIgnored reports whether the user ignores the diagnostics of a code in the file at a real path.
 	IsIgnored func(code hclmerge.Code, path string) bool
 }
@@ -58,7 +57,7 @@ type Result struct {
 // A reviewer holds what the steps of one review share.
 type reviewer struct {
 	Request
-	rules      tool.Rules
+	rules      scanner.Rules
 	change     *revision.Change
 	base, work *side
 	reach      *reach
@@ -70,13 +69,13 @@ type reviewer struct {
 
 // Run reviews a change. Temp is a private directory, which must last as long as the result is used.
 func Run(ctx context.Context, request Request, temp string) (*Result, error) {
-	inv := tool.Read(request.Argv, request.Dir)
+	inv := request.Command.Again()
 	if !inv.AskForFindings() {
 		return nil, ErrUnsupported
 	}
 	r := &reviewer{Request: request, rules: inv.Rules(), newNames: map[string]string{}, oldNames: map[string]string{}}
 	var err error
-	r.change, err = revision.Compare(r.Dir, r.Ref, temp, revision.Options{Keeps: r.isSameOnBothSides})
+	r.change, err = revision.Compare(inv.Dir, r.Ref, temp, revision.Options{Keeps: r.isSameOnBothSides})
 	if err != nil {
 		return nil, fmt.Errorf("--base: %w", err)
 	}
@@ -86,8 +85,8 @@ func Run(ctx context.Context, request Request, temp string) (*Result, error) {
 	r.reach = r.findReach()
 	r.editedOverrides = r.editedFiles(hclmerge.IsOverride)
 	r.withholdUnaffected()
-	// The scans must not overlap. With a cold cache, each Trivy deletes and downloads the checks that
-	// the other is loading, and may pass with half of them.
+	// The scans must not overlap. With a cold cache, a scanner may delete and download the checks that
+	// the other is loading, and then pass with half of them.
 	if err := r.work.run(ctx, temp); err != nil {
 		return nil, err
 	}

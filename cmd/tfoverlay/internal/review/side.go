@@ -13,10 +13,16 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
+
+// A Preparer is a scanner that needs a twin changed before it can report every finding.
+type Preparer interface {
+	// PrepareTwin may change the text of the twin's files, as long as no line moves.
+	PrepareTwin(t *twin.Twin)
+}
 
 // A side is the base or the work tree, with its scan once that has run.
 type side struct {
@@ -34,7 +40,7 @@ type side struct {
 	calls   map[string][]modules.Call // by root module
 
 	scan       *scan.Scan
-	report     tool.Outcome
+	report     scanner.Outcome
 	isComplete bool // no part of the scan has failed
 	findings   []Finding
 	diags      hcl.Diagnostics
@@ -42,14 +48,14 @@ type side struct {
 
 // planSide plans the twin of the disk with a patch.
 func (r *reviewer) planSide(patch *disk.Patch) (*side, error) {
-	inv := tool.Read(r.Argv, r.Dir) // Building a twin changes its invocation, so each side has its own.
+	inv := r.Command.Again() // Building a twin changes its invocation, so each side has its own.
 	inv.AskForFindings()
 	t, notes, err := scan.Plan(r.Source(patch, inv), inv)
 	if err != nil {
 		return nil, err
 	}
 	s := &side{twin: t, plan: t.Plan.Plan, notes: notes, modules: map[string]*module{}, calls: map[string][]modules.Call{}}
-	s.varFiles = t.Names(tool.VarFile)
+	s.varFiles = t.Names(scanner.VarFile)
 	s.ignored = r.ignoredConfiguration(s)
 	s.unknown = slices.Concat(r.unknownTargets(s), r.changedRules())
 	return s, nil
@@ -80,7 +86,9 @@ func (s *side) run(ctx context.Context, temp string) error {
 	if err != nil {
 		return err
 	}
-	nameCallsApart(s.twin)
+	if preparer, ok := s.twin.Tool.Scanner.(Preparer); ok {
+		preparer.PrepareTwin(s.twin)
+	}
 	s.scan, err = scan.Prepare(ctx, s.twin, temp)
 	if err != nil {
 		return err
@@ -98,7 +106,7 @@ func (s *side) run(ctx context.Context, temp string) error {
 	defer stop()
 	_ = cmd.Wait() // A scanner also fails for its findings, so its report says whether the scan worked.
 
-	s.report = s.twin.Tool.Outcome(stdout.String(), stderr.String())
+	s.report = s.twin.Tool.ReadOutcome(scanner.Output{Stdout: stdout.String(), Stderr: stderr.String()})
 	s.isComplete = s.report.IsComplete && cmd.ProcessState.Exited()
 	s.findings = s.readFindings()
 	s.diags = finishAudit()

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
@@ -28,13 +29,13 @@ func (r *reviewer) notJudged() hcl.Diagnostics {
 
 // changedRules returns the changed files that both scans have used as rules. It leaves out the
 // untracked files in a directory of rules, since those are the checks and plugins that a job fetches.
-func (r *reviewer) changedRules() (names []string) {
+func (r *reviewer) changedRules() (changed []string) {
 	for _, f := range r.change.Kept {
-		if !f.IsUntracked || r.rules.Names(f.Path) && !modules.InDataDir(filepath.ToSlash(f.Path)) {
-			names = append(names, nameOf(f.Path))
+		if !f.IsUntracked || r.rules.IncludeByName(f.Path) && !names.InDataDir(filepath.ToSlash(f.Path)) {
+			changed = append(changed, nameOf(f.Path))
 		}
 	}
-	return names
+	return changed
 }
 
 func (r *reviewer) editedRules() (diags hcl.Diagnostics) {
@@ -88,7 +89,7 @@ func (r *reviewer) editedLeftOut() (diags hcl.Diagnostics) {
 // those of a module that is not scanned.
 func (r *reviewer) editedUnreadValues() (diags hcl.Diagnostics) {
 	isRead := r.readValues()
-	for _, name := range r.editedFiles(modules.IsTfvars) {
+	for _, name := range r.editedFiles(names.IsTfvars) {
 		dir := path.Dir(name)
 		_, isScanned := r.reach.isAffected[dir]
 		isOfAnother := !isScanned && (len(r.work.namesIn(dir, hclmerge.IsConfig)) > 0 || len(r.base.namesIn(dir, hclmerge.IsConfig)) > 0)
@@ -107,13 +108,13 @@ func (r *reviewer) editedUnreadValues() (diags hcl.Diagnostics) {
 func (r *reviewer) readValues() map[string]bool {
 	isRead := map[string]bool{}
 	for _, s := range r.sides() {
-		names := slices.Clone(s.varFiles)
+		read := slices.Clone(s.varFiles)
 		for dir, isAffected := range r.reach.isAffected {
 			if isAffected && !s.twin.Tool.SkipsTfvars {
-				names = append(names, s.namesIn(dir, modules.IsAutoTfvars)...)
+				read = append(read, s.namesIn(dir, names.IsAutoTfvars)...)
 			}
 		}
-		for _, name := range names {
+		for _, name := range read {
 			resolved, _ := s.plan.NameOf(s.plan.OnDisk(name))
 			isRead[r.renamedFile(name)] = true
 			isRead[r.renamedFile(resolved)] = true

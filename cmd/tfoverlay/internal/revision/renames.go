@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 // noteRenames asks git which configuration files the change renames. A file that has not been added to
@@ -24,7 +24,7 @@ func (c *Change) noteRenames(x *index, commit string, changed []entry, untracked
 	// so any object will do for the entry, and none has to be written.
 	var added []entry
 	for _, name := range untracked {
-		if hclmerge.IsConfig(path.Base(name)) && !modules.InDataDir(name) {
+		if hclmerge.IsConfig(path.Base(name)) && !names.InDataDir(name) {
 			added = append(added, entry{"100644", changed[i].object, name})
 		}
 	}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 // InHook reports whether this process runs in a commit hook.
@@ -20,7 +20,7 @@ func InHook() bool { return os.Getenv("PRE_COMMIT") != "" || os.Getenv("GIT_INDE
 // Plan plans the twin for a scanner. It also returns a note for each override file that git ignores,
 // since such a file may be on no other machine. In a commit hook the twin leaves those files out,
 // because they could hide a hole in the commit.
-func Plan(source plan.Source, inv *tool.Invocation) (t *twin.Twin, notes []string, err error) {
+func Plan(source plan.Source, inv *scanner.Invocation) (t *twin.Twin, notes []string, err error) {
 	t, err = twin.New(source, inv)
 	if err != nil {
 		return nil, nil, err
@@ -48,7 +48,7 @@ func ignoredOverrides(p *plan.Plan) []string {
 	for _, d := range p.Dirs() {
 		for _, name := range d.HiddenNames() {
 			isFromGit := p.Patch.Replaces(p.OnDisk(name))
-			if hclmerge.IsOverride(path.Base(name)) && !modules.InDataDir(name) && !isFromGit {
+			if hclmerge.IsOverride(path.Base(name)) && !names.InDataDir(name) && !isFromGit {
 				overrides = append(overrides, name)
 				paths = append(paths, p.OnDisk(name), p.OnDisk(d.Name))
 			}

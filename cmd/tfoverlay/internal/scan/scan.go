@@ -22,9 +22,15 @@ type Scan struct {
 	Twin    *twin.Twin
 	Cmd     *exec.Cmd
 	Locator *locate.Locator
+	// Temp is the private directory that the twin is in.
+	Temp string
+}
 
-	cache *audit.Cache
-	temp  string
+// An Auditor is a scanner that has blind spots of its own.
+type Auditor interface {
+	// StartAudit is called before the scanner starts, and may change its environment. The function that it
+	// returns is called after the scanner has ended, and says what the scan may have missed.
+	StartAudit(ctx context.Context, s *Scan) (finish func() hcl.Diagnostics)
 }
 
 // Prepare builds a twin in a private directory.
@@ -36,20 +42,22 @@ func Prepare(ctx context.Context, t *twin.Twin, temp string) (*Scan, error) {
 	if err := standin.Bypass(cmd); err != nil {
 		return nil, err
 	}
-	return &Scan{t, cmd, locate.OfTwin(t), audit.NewCache(t, cmd, temp), temp}, nil
+	return &Scan{t, cmd, locate.OfTwin(t), temp}, nil
 }
 
 // Audit starts to work out the diagnostics of the scan, which goes on while the scanner runs. Once
 // the scanner has ended, call the function that Audit returns to get them. They name files as the
 // twin's plan does.
 func (s *Scan) Audit(ctx context.Context) (finish func() hcl.Diagnostics) {
+	finishOwn := func() hcl.Diagnostics { return nil }
+	if auditor, ok := s.Twin.Tool.Scanner.(Auditor); ok {
+		finishOwn = auditor.StartAudit(ctx, s)
+	}
 	ofView := make(chan hcl.Diagnostics, 1)
-	dropped := make(chan hcl.Diagnostics, 1)
 	go func() { ofView <- audit.Diagnostics(s.Twin) }()
-	go func() { dropped <- audit.Dropped(ctx, s.Twin, s.Cmd, s.temp) }()
 	return func() hcl.Diagnostics {
-		// This may start a second Trivy, which would delete the checks that a running one is loading.
-		instances := audit.Instances(ctx, s.Twin, s.Cmd, s.temp)
-		return slices.Concat(<-ofView, instances, <-dropped, s.cache.Diagnostics(), s.Locator.Diagnostics())
+		diags := <-ofView
+		ofScan := slices.Concat(finishOwn(), audit.Downloads(s.Twin))
+		return slices.Concat(diags, s.Twin.Plan.WithoutAccepted(ofScan), s.Locator.Diagnostics())
 	}
 }

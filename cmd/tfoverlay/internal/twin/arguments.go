@@ -10,26 +10,26 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
 // fitValues returns what takes the place of each path and pattern that the scanner is given.
-func (t *Twin) fitValues() map[tool.Value][]string {
-	fitted := map[tool.Value][]string{}
-	for _, v := range t.Tool.Values(tool.SkipFiles, tool.SkipPaths, tool.Waive, tool.Filter) {
+func (t *Twin) fitValues() map[scanner.Value][]string {
+	fitted := map[scanner.Value][]string{}
+	for _, v := range t.Tool.Values(scanner.SkipFiles, scanner.SkipPaths, scanner.Waive, scanner.Filter) {
 		fitted[v] = t.fitPattern(v)
 	}
-	for _, v := range t.Tool.Values(tool.Cache) {
+	for _, v := range t.Tool.Values(scanner.Cache) {
 		fitted[v] = []string{v.Path()}
 	}
-	for _, v := range t.Tool.Values(tool.Report, tool.Download, tool.Input, tool.VarFile, tool.MaybePath) {
+	for _, v := range t.Tool.Values(scanner.Report, scanner.Download, scanner.Input, scanner.VarFile, scanner.MaybePath) {
 		if name, _ := t.Stat(v); name != "" {
 			fitted[v] = []string{t.lead(v, cmp.Or(t.renamed(name), name))}
 		}
 	}
 	// An override file is replaced by the files that it was merged into, which may be named too.
 	given := map[string]bool{}
-	for _, v := range t.Tool.Values(tool.Scan) {
+	for _, v := range t.Tool.Values(scanner.Scan) {
 		name, info := t.Stat(v)
 		if info == nil {
 			continue
@@ -64,7 +64,7 @@ func (t *Twin) toScan(name string) []string {
 
 // lead returns a path to a name that works from the twin, and is as near to a value as can be.
 // The name is the value's own, another in its directory, or that directory.
-func (t *Twin) lead(v tool.Value, name string) string {
+func (t *Twin) lead(v scanner.Value, name string) string {
 	p := v.Text
 	if own, _ := t.Stat(v); name != own && name == path.Dir(own) {
 		p = filepath.Dir(p)
@@ -74,12 +74,12 @@ func (t *Twin) lead(v tool.Value, name string) string {
 	start, _ := t.Plan.NameOf(v.Start)
 	resolved, _ := disk.RealPath(disk.From(t.Path(start), p))
 	// In a review, a file on disk may be that of the other side.
-	mustLeadToTwin := t.inScope(name) || slices.Contains(t.Reports, name) || t.Tool.MustNotWrite && v.Role == tool.VarFile
+	mustLeadToTwin := t.inScope(name) || slices.Contains(t.Reports, name) || t.Tool.IsForReview && v.Role == scanner.VarFile
 	if mustLeadToTwin && !disk.IsWithin(t.Root, resolved) {
 		return t.Path(name)
 	}
-	// Trivy scans nothing if its target is a link, as the new name of a renamed directory is in a base.
-	if info, err := t.Plan.Patch.Lstat(v.Path()); err == nil && t.Tool.MustNotWrite && v.Role == tool.Scan && info.Mode()&fs.ModeSymlink != 0 {
+	// A scanner may scan nothing if its target is a link, as the new name of a renamed directory is in a base.
+	if info, err := t.Plan.Patch.Lstat(v.Path()); err == nil && t.Tool.IsForReview && v.Role == scanner.Scan && info.Mode()&fs.ModeSymlink != 0 {
 		return t.Path(name)
 	}
 	return p
@@ -94,7 +94,7 @@ func (t *Twin) renamed(name string) string {
 }
 
 // fitPattern returns the patterns that name in the twin what one names on disk.
-func (t *Twin) fitPattern(v tool.Value) []string {
+func (t *Twin) fitPattern(v scanner.Value) []string {
 	patterns := []string{v.Text}
 	matches := func(name string) bool { return t.Matches(v, name) }
 	for name, f := range t.Plan.Files {
@@ -104,7 +104,7 @@ func (t *Twin) fitPattern(v tool.Value) []string {
 		sources := t.Plan.Sources(name)
 		if suffix, isRenamed := strings.CutPrefix(name, sources[0]); isRenamed && matches(sources[0]) {
 			patterns = appendNew(patterns, v.Extended(suffix))
-		} else if v.Role == tool.Filter && slices.ContainsFunc(sources, matches) {
+		} else if v.Role == scanner.Filter && slices.ContainsFunc(sources, matches) {
 			patterns = appendNew(patterns, disk.WithBase(v.Text, f.Name))
 		}
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/export"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
@@ -29,7 +29,7 @@ import (
 // A Twin is a temporary copy of what a scanner reads.
 type Twin struct {
 	Plan *plan.Mirror
-	Tool *tool.Invocation
+	Tool *scanner.Invocation
 	Dir  string // where the scanner starts
 	// Trees has the directories that it reads, and Scanned those that the paths in its reports
 	// may start at.
@@ -45,7 +45,7 @@ type Twin struct {
 	IsOfThePast bool
 
 	caches  []string
-	skips   []tool.Value
+	skips   []scanner.Value
 	symlink func(target, link string) error
 }
 
@@ -59,8 +59,8 @@ func (t *Twin) Shown(name string) string { return t.Plan.Rel(t.Dir, name) }
 
 // Build makes the twin in a private directory, and returns the scanner's command.
 func (t *Twin) Build(ctx context.Context, temp string) (*exec.Cmd, error) {
-	fitted := tool.Twin{Temp: temp}
-	if t.Plan.Merged() || t.Tool.MustNotWrite || t.Tool.SkipsLinks && t.Plan.CopiesALink() {
+	fitted := scanner.Twin{Temp: temp}
+	if t.Plan.Merged() || t.Tool.IsForReview || t.Tool.SkipsLinks && t.Plan.CopiesALink() {
 		t.Root = filepath.Join(temp, "root")
 		if err := t.completePlan(temp); err != nil {
 			return nil, err
@@ -84,10 +84,10 @@ func (t *Twin) Build(ctx context.Context, temp string) (*exec.Cmd, error) {
 	if filepath.IsAbs(t.Tool.DataDir) {
 		cmd.Env = append(cmd.Env, "TF_DATA_DIR="+t.redirect(t.Tool.DataDir))
 	}
-	if t.Tool.IsPlain && t.Root != "" { // Git would take the view for the work tree, and could commit it.
+	if t.Tool.Scanner == nil && t.Root != "" { // Git would take the view for the work tree, and could commit it.
 		cmd.Env = append(disk.WithoutRepository(cmd.Env), "GIT_CEILING_DIRECTORIES="+temp)
 	}
-	if t.Tool.MustNotWrite { // In a hook, the git that fetches a module would write over the user's index.
+	if t.Tool.IsForReview { // In a hook, the git that fetches a module would write over the user's index.
 		cmd.Env = disk.WithoutRepository(cmd.Env)
 	}
 	return cmd, err
@@ -110,7 +110,7 @@ func (t *Twin) completePlan(temp string) error {
 		t.Plan.Reserve(path.Dir(name))
 	}
 	t.Plan.Reserve(t.Dir)
-	for _, v := range t.Tool.Values(tool.Report, tool.Download) {
+	for _, v := range t.Tool.Values(scanner.Report, scanner.Download) {
 		if name, info := t.Stat(v); name != "" && !IsStream(v, info) {
 			t.Plan.Reserve(name)
 			t.Reports = append(t.Reports, name)
@@ -121,8 +121,8 @@ func (t *Twin) completePlan(temp string) error {
 		if !canLink {
 			d.Links, d.ToDisk = nil, nil
 		}
-		// Trivy loads no check from a directory that has a link to a directory, as a clone's .git would be.
-		if t.Tool.IsPlain || t.isInput(d.Name) && !plan.Under(d.Name, t.Dir) {
+		// A scanner may load no check from a directory that has a link to a directory, as a clone's .git would be.
+		if t.Tool.Scanner == nil || t.isInput(d.Name) && !plan.Under(d.Name, t.Dir) {
 			d.ToDisk = slices.DeleteFunc(d.ToDisk, isGit)
 			d.Files = slices.DeleteFunc(d.Files, func(f *plan.File) bool { return isGit(f.Name) })
 		}
@@ -138,7 +138,7 @@ func isGit(entry string) bool { return entry == ".git" }
 
 // IsStream reports whether a path to write to, with its details if it exists, is a pipe, a device
 // or our own output. What goes to the last is mapped on the way.
-func IsStream(v tool.Value, info fs.FileInfo) bool {
+func IsStream(v scanner.Value, info fs.FileInfo) bool {
 	stdout, _ := os.Stdout.Stat()
 	stderr, _ := os.Stderr.Stat()
 	isSpecial := info != nil && !info.IsDir() && !info.Mode().IsRegular()
@@ -147,7 +147,7 @@ func IsStream(v tool.Value, info fs.FileInfo) bool {
 
 // addEmptyOverrides adds an empty file for each override file that a word of unknown meaning names.
 func (t *Twin) addEmptyOverrides() {
-	for _, v := range t.Tool.Values(tool.MaybePath) {
+	for _, v := range t.Tool.Values(scanner.MaybePath) {
 		name, info := t.Stat(v)
 		if info == nil || !t.Plan.Hides(name) || !hclmerge.IsOverride(path.Base(name)) {
 			continue

@@ -1,9 +1,8 @@
 //go:build unix
 
-package twin
+package twin_test
 
 import (
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,7 +12,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner/known"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
@@ -34,27 +34,27 @@ func module(t *testing.T, script string) string {
 	return dir
 }
 
-func planned(t *testing.T, dir string, argv ...string) *Twin {
+func planned(t *testing.T, dir string, argv ...string) *twin.Twin {
 	t.Helper()
-	twin, err := New(plan.Source{Root: "/", Disk: os.DirFS("/"), Options: hclmerge.Options{Native: true}}, tool.Read(argv, dir))
+	made, err := twin.New(plan.Source{Root: "/", Disk: os.DirFS("/"), Options: hclmerge.Options{Native: true}}, known.Scanners.Read(argv, dir))
 	must(t, err)
-	return twin
+	return made
 }
 
-func built(t *testing.T, twin *Twin) *exec.Cmd {
+func built(t *testing.T, made *twin.Twin) *exec.Cmd {
 	t.Helper()
 	temp, err := disk.RealPath(t.TempDir())
 	must(t, err)
-	cmd, err := twin.Build(t.Context(), temp)
+	cmd, err := made.Build(t.Context(), temp)
 	must(t, err)
 	return cmd
 }
 
 func TestWhereLinksCannotBeMadeTheWorkTreeIsCopied(t *testing.T) {
 	dir := module(t, "mkdir ../.git ../data; echo policy > ../data/p.json; ln -s ../data linked")
-	twin := planned(t, dir, "sh", "-c", `grep over main.tf; cat ../data/p.json; find ../.. -type l`)
-	twin.symlink = func(string, string) error { return fs.ErrPermission }
-	out, err := built(t, twin).CombinedOutput()
+	made := planned(t, dir, "sh", "-c", `grep over main.tf; cat ../data/p.json; find ../.. -type l`)
+	made.ForbidLinks()
+	out, err := built(t, made).CombinedOutput()
 	if got := strings.Join(strings.Fields(string(out)), " "); err != nil || got != `a = "over" policy` {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -91,19 +91,19 @@ func TestArguments(t *testing.T) {
 
 func TestWhatTheScannerSkipsIsNotCopiedButItsChecksAre(t *testing.T) {
 	dir := module(t, "mkdir -p big checks/aws; touch big/f checks/aws/c.py; mkdir checks/.git")
-	twin := planned(t, dir, "checkov", "-d", ".", "--skip-path", "big|checks", "--external-checks-dir", "checks")
-	built(t, twin)
-	if twin.Plan.File(twin.Dir+"/big/f") != nil || twin.Plan.File(twin.Dir+"/checks/aws/c.py") == nil {
+	made := planned(t, dir, "checkov", "-d", ".", "--skip-path", "big|checks", "--external-checks-dir", "checks")
+	built(t, made)
+	if made.Plan.File(made.Dir+"/big/f") != nil || made.Plan.File(made.Dir+"/checks/aws/c.py") == nil {
 		t.Error("want checks copied, and not big")
 	}
-	if links := twin.Plan.Dir(twin.Dir + "/checks").ToDisk; len(links) > 0 {
+	if links := made.Plan.Dir(made.Dir + "/checks").ToDisk; len(links) > 0 {
 		t.Errorf("the checks have the links %v", links)
 	}
 }
 
 func TestJSONThatCheckovCouldNotParseAsNativeTextStaysJSON(t *testing.T) {
 	dir := module(t, `echo '{"resource": {"a_b": {"c": {"for": "5m"}}}}' > a.tf.json; echo '{"locals": {"b": {"x": 1, "for": 2}}}' > b.tf.json`)
-	if twin := planned(t, dir, "checkov", "-d", "."); twin.Plan.File(twin.Dir+"/a.tf.json") == nil || twin.Plan.File(twin.Dir+"/b.tf.json.tf") == nil {
+	if made := planned(t, dir, "checkov", "-d", "."); made.Plan.File(made.Dir+"/a.tf.json") == nil || made.Plan.File(made.Dir+"/b.tf.json.tf") == nil {
 		t.Error("want b.tf.json converted, and not a.tf.json")
 	}
 }

@@ -10,9 +10,10 @@ import (
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
+	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
 
 // A Snapshot is the twin as the scanner found it.
@@ -44,7 +45,7 @@ func Take(t *twin.Twin) *Snapshot {
 		info, _ := os.Stat(t.Path(name)) // A link may lead to nothing.
 		s.entries[name] = entry{changeTime(t.Path(name)), info}
 	})
-	for _, v := range t.Tool.Values(tool.MaybePath) {
+	for _, v := range t.Tool.Values(scanner.MaybePath) {
 		name, _ := t.Plan.NameOf(v.Path())
 		if info, _ := os.Stat(v.Path()); !twin.IsStream(v, info) && !hclmerge.IsConfig(path.Base(name)) {
 			s.outside[name] = oldFile{info, oldText(v.Path())}
@@ -108,8 +109,8 @@ func (s *Snapshot) withheld(files []string) map[string]bool {
 		for !hadEntries[path.Dir(name)] {
 			name = path.Dir(name)
 		}
-		if root, _, isInstalled := strings.Cut(name, "/.terraform/modules/"); isInstalled {
-			name = root + "/.terraform/modules" // Its list of modules must not come back without them.
+		if root, _, isInstalled := strings.Cut(name, "/"+names.ModulesDir+"/"); isInstalled {
+			name = path.Join(root, names.ModulesDir) // Its list of modules must not come back without them.
 		}
 		withheld[name] = true
 	}

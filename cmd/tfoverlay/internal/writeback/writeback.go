@@ -19,7 +19,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
@@ -59,7 +59,7 @@ func (s *Snapshot) BringBack(mapper *report.Mapper, wasKilled bool) (diags hcl.D
 	}
 	withheld := s.withheld(files)
 	for _, name := range slices.Sorted(maps.Keys(withheld)) {
-		isDownload := slices.ContainsFunc(t.Tool.Values(tool.Download), func(v tool.Value) bool {
+		isDownload := slices.ContainsFunc(t.Tool.Values(scanner.Download), func(v scanner.Value) bool {
 			dir, _ := t.Stat(v)
 			return plan.Under(dir, name) || plan.Under(name, dir)
 		})

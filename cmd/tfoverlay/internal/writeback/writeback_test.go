@@ -18,7 +18,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/tool"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 )
 
@@ -41,14 +41,14 @@ func sh(t *testing.T, script string) string {
 
 // scanned makes the directory m, in whose view main.tf:2 is override.tf:3, and moves there. It runs
 // one script on disk, and another as a scanner in a twin. $0 of that is an absolute path beside m.
-func scanned(t *testing.T, before, scanner string) *Snapshot {
+func scanned(t *testing.T, before, script string) *Snapshot {
 	t.Helper()
 	top, err := disk.RealPath(t.TempDir())
 	must(t, err)
 	must(t, os.Mkdir(top+"/m", 0o777))
 	t.Chdir(top + "/m")
 	sh(t, `printf 'locals {\n  a = "base"\n}\n' > main.tf; printf '\nlocals {\n  a = "over"\n}\n' > override.tf;`+before)
-	built, err := twin.New(plan.Source{Root: "/", Disk: os.DirFS("/")}, tool.Read([]string{"sh", "-ec", scanner, top + "/named"}, top+"/m"))
+	built, err := twin.New(plan.Source{Root: "/", Disk: os.DirFS("/")}, scanner.Read(nil, []string{"sh", "-ec", script, top + "/named"}, top+"/m"))
 	must(t, err)
 	temp, err := disk.RealPath(t.TempDir())
 	must(t, err)

@@ -1,0 +1,71 @@
+package checkov
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"regexp"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+)
+
+// callSuffix, with the number of a directory, ends the name of a module call that PrepareTwin
+// has changed.
+const callSuffix = "_tfoverlay"
+
+var suffixedCall = regexp.MustCompile(callSuffix + `\d+`)
+
+// withoutCallSuffixes returns an address as it is on disk.
+func withoutCallSuffixes(address string) string { return suffixedCall.ReplaceAllString(address, "") }
+
+// PrepareTwin implements [review.Preparer]. Checkov reports one finding for each address, whichever root
+// modules have it, so an old hole in one root module would hide a new hole in the next. PrepareTwin
+// therefore renames the module calls, until no two directories have a call of the same name. No line moves.
+func (Scanner) PrepareTwin(t *twin.Twin) {
+	if t.Tool.Has("--baseline") || t.Tool.Has("--repo-root-for-plan-enrichment") { // Each matches calls by name.
+		return
+	}
+	uses := map[string]int{}
+	for _, call := range t.Plan.Calls() {
+		uses[call.Name]++
+	}
+	for i, d := range t.Plan.Dirs() {
+		shared := map[string]bool{}
+		for _, call := range d.Calls {
+			if uses[call.Name] > 1 {
+				shared[call.Name] = true
+			}
+		}
+		for _, f := range d.Files {
+			if len(shared) > 0 && path.Ext(f.Name) == ".tf" {
+				f.Text = renameCalls(f.Text, shared, fmt.Sprint(callSuffix, i))
+			}
+		}
+	}
+}
+
+// renameCalls adds a suffix to some names, where they label a module block or refer to one.
+func renameCalls(text []byte, names map[string]bool, suffix string) []byte {
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // The scanner drops a file with a fault.
+	var renamed bytes.Buffer
+	copied, followsModule, followsDot := 0, false, false
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOQuote, hclsyntax.TokenComment, hclsyntax.TokenNewline:
+		case hclsyntax.TokenDot:
+			followsDot = true
+		default:
+			if end := token.Range.End.Byte; followsModule && names[string(token.Bytes)] {
+				renamed.Write(text[copied:end])
+				renamed.WriteString(suffix)
+				copied = end
+			}
+			followsModule = token.Type == hclsyntax.TokenIdent && string(token.Bytes) == "module" && !followsDot
+			followsDot = false
+		}
+	}
+	return append(renamed.Bytes(), text[copied:]...)
+}

@@ -1,0 +1,108 @@
+package checkov
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
+)
+
+// Checkov has a framework for each syntax: "terraform" reads native text, and "terraform_json" JSON.
+
+// frameworksIn returns the names in the values of a flag, which may be lists.
+func frameworksIn(inv *scanner.Invocation, flag string) []string {
+	isSeparator := func(r rune) bool { return strings.ContainsRune(`,[]"' `, r) }
+	return strings.FieldsFunc(strings.Join(inv.Texts(flag), ","), isSeparator)
+}
+
+// runs reports whether Checkov will run a framework.
+func runs(inv *scanner.Invocation, framework string) bool {
+	chosen := frameworksIn(inv, "--framework")
+	isChosen := len(chosen) == 0 || slices.Contains(chosen, "all") || slices.Contains(chosen, framework)
+	return isChosen && !skips(inv, framework)
+}
+
+func skips(inv *scanner.Invocation, framework string) bool {
+	return slices.Contains(frameworksIn(inv, "--skip-framework"), framework)
+}
+
+// frameworkOf returns the framework that reads a configuration file.
+func frameworkOf(name string) string {
+	if isJSON(name) {
+		return "terraform_json"
+	}
+	return "terraform"
+}
+
+func isJSON(name string) bool { return strings.HasSuffix(name, ".json") }
+
+// PassesOver implements [scanner.Selective]. Checkov reads JSON in hidden directories and node_modules,
+// but native text only in those that are called.
+func (Scanner) PassesOver(inv *scanner.Invocation, f scanner.ViewFile) string {
+	isReadOnDisk := func(source string) bool { return runs(inv, frameworkOf(source)) }
+	if skips(inv, frameworkOf(f.Name)) && slices.ContainsFunc(f.Sources, isReadOnDisk) {
+		return "Checkov is told to skip the framework " + frameworkOf(f.Name) + ", and text of the other syntax is merged into this file. Have it run both."
+	}
+	wasReadAsJSON := slices.ContainsFunc(f.Sources, isJSON) && runs(inv, "terraform_json")
+	if !wasReadAsJSON || f.IsCalled || !strings.HasSuffix(f.Name, ".tf") {
+		return ""
+	}
+	if strings.Contains("/"+f.Name, "/.") || strings.Contains("/"+f.Name, "/node_modules/") {
+		return "Checkov reads no .tf file in a hidden directory or node_modules, and JSON is merged into one here. " +
+			"Scan that directory by itself, and here pass --skip-path for it."
+	}
+	return ""
+}
+
+// Rejects implements [scanner.Fussy]. Checkov's parser takes an argument named for or if for a keyword,
+// and then drops the whole file.
+func (Scanner) Rejects(converted []byte) bool {
+	isRejected := false
+	visit := func(node hclsyntax.Node) hcl.Diagnostics {
+		if argument, ok := node.(*hclsyntax.Attribute); ok && (argument.Name == "for" || argument.Name == "if") {
+			isRejected = true
+		}
+		return nil
+	}
+	blocks, _ := outline.Read("", converted) // The audit asks Checkov about whatever is converted.
+	for _, b := range blocks {
+		if body := b.Parse(); body != nil {
+			_ = hclsyntax.VisitAll(body, visit) // It returns only what visit does.
+		}
+	}
+	return isRejected
+}
+
+// Adapt implements [scanner.Adapter]. It has the frameworks read the text that the user meant them for,
+// whatever syntax that text has in the view.
+func (Scanner) Adapt(inv *scanner.Invocation, t scanner.Twin) error {
+	if t.HasNative && runs(inv, "terraform_json") {
+		addFramework(inv, "terraform")
+	}
+	if t.HasJSON && runs(inv, "terraform") {
+		addFramework(inv, "terraform_json")
+	}
+	// With one framework, Checkov keeps the native text of one directory, and scans that in place of each
+	// later one. The framework json has no checks.
+	if t.Root != "" && len(inv.Texts("--directory")) > 1 && len(frameworksIn(inv, "--framework")) == 1 {
+		addFramework(inv, "json")
+	}
+	// Checkov drops a native file that takes ten seconds to parse, as some megabytes do.
+	if os.Getenv("HCL_PARSE_TIMEOUT_SEC") == "" {
+		inv.Setenv("HCL_PARSE_TIMEOUT_SEC", strconv.Itoa(10+t.Largest/10_000))
+	}
+	return nil
+}
+
+// addFramework has Checkov run one more framework, unless it is told to skip that one.
+func addFramework(inv *scanner.Invocation, framework string) {
+	if !skips(inv, framework) && !runs(inv, framework) {
+		inv.Uses("--framework")[0].Set(append(frameworksIn(inv, "--framework"), framework))
+	}
+}

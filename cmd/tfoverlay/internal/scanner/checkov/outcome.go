@@ -1,0 +1,88 @@
+package checkov
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/jsonedit"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
+)
+
+// AskForFindings implements [scanner.Reviewable].
+func (Scanner) AskForFindings(inv *scanner.Invocation) {
+	inv.Force("json", "--output", "-o")
+	inv.Drop("--quiet")
+	if inv.Has("--output-file-path") { // Its settings may have one, which only this value beats.
+		inv.Force("console,", "--output-file-path")
+	}
+}
+
+// ReadOutcome implements [scanner.Reviewable].
+func (Scanner) ReadOutcome(_ *scanner.Invocation, printed scanner.Output) scanner.Outcome {
+	documents, ok := printed.Documents()
+	outcome := readReports(documents)
+	outcome.IsComplete = outcome.IsComplete && ok
+	for line := range strings.Lines(printed.Stderr) {
+		if strings.Contains(line, "Failed to download module") || strings.Contains(line, "Unable to load module") {
+			outcome.Unloaded = append(outcome.Unloaded, scanner.Unloaded{Message: line})
+		}
+	}
+	return outcome
+}
+
+// A findingKey tells a finding from the others of a scan.
+type findingKey struct {
+	check, block  string
+	place, caller scanner.Place
+}
+
+func keyOf(f scanner.Finding) findingKey {
+	key := findingKey{check: f.Check, block: f.Block, place: f.Place}
+	if len(f.Callers) > 0 {
+		key.caller = f.Callers[len(f.Callers)-1]
+	}
+	return key
+}
+
+// readReports reads the report for each directory. A report repeats the findings of those before it.
+func readReports(documents []string) scanner.Outcome {
+	outcome := scanner.Outcome{IsComplete: true}
+	isEarlier := map[findingKey]bool{}
+	unnamed := 0
+	for _, document := range documents {
+		for _, f := range outcome.Findings {
+			isEarlier[keyOf(f)] = true
+		}
+		for _, framework := range frameworksOf(document) {
+			for _, item := range framework.Get("results", "failed_checks").Elements() {
+				if f := (record{item}).finding(framework.Get("check_type").Text()); !isEarlier[keyOf(f)] {
+					outcome.Findings = append(outcome.Findings, f)
+				}
+			}
+			// If the user's settings have "quiet", the files that it cannot parse are counted and not listed.
+			unparsed := framework.Get("results", "parsing_errors").Elements()
+			for _, file := range unparsed {
+				outcome.Unparsed = append(outcome.Unparsed, file.Text())
+			}
+			// A scan that finds nothing to check prints only a summary.
+			summary := cmp.Or(framework.Get("summary"), framework)
+			unnamed += max(summary.Get("parsing_errors").Number()-len(unparsed), 0)
+			if summary == framework && summary.Get("checkov_version") == nil {
+				outcome.IsComplete = false
+			}
+		}
+	}
+	slices.Sort(outcome.Unparsed)
+	outcome.Unparsed = append(slices.Compact(outcome.Unparsed), make([]string, unnamed)...)
+	return outcome
+}
+
+// frameworksOf returns the part of a report for each framework. Only several make a list.
+func frameworksOf(document string) []*jsonedit.Node {
+	root := jsonedit.Of(document)
+	if root.IsEmpty() {
+		return []*jsonedit.Node{root}
+	}
+	return root.Elements()
+}

@@ -1,0 +1,85 @@
+package scanner
+
+import (
+	"encoding/csv"
+	"slices"
+	"strings"
+)
+
+// A Twin is the copy that a program is to run in.
+type Twin struct {
+	Root string // the twin of the root of the disk, or "" if the program runs on disk
+	Temp string // a private directory, for changed settings
+	// These say that it has merged or converted text in native syntax, and in JSON.
+	HasNative, HasJSON bool
+	Largest            int // the size of the largest file with such text
+	// Values has what takes the place of each value that must change.
+	Values map[Value][]string
+}
+
+// Rewrite changes inv for a twin. It returns the command line, and what to add to the environment.
+// A value that has to change goes on the command line, which beats the environment variable or the
+// settings file that the value came from.
+func (inv *Invocation) Rewrite(t Twin) (argv, env []string, err error) {
+	for _, o := range inv.options {
+		if !o.IsFixed {
+			o.Set(inv.valuesInTwin(o, t))
+		}
+	}
+	if adapter, ok := inv.Scanner.(Adapter); ok {
+		err = adapter.Adapt(inv, t)
+	}
+	return inv.CommandLine(), inv.env, err
+}
+
+func (inv *Invocation) valuesInTwin(o *Option, t Twin) (values []string) {
+	for i, text := range o.Values {
+		replacements, isReplaced := t.Values[inv.value(o, i)]
+		if !isReplaced {
+			replacements = []string{text}
+		}
+		values = append(values, replacements...)
+	}
+	if o.Patterns != nil && t.Root != "" {
+		for i, pattern := range values {
+			values[i] = o.Patterns.InTwin(pattern, t.Root)
+		}
+	}
+	return values
+}
+
+// CommandLine returns the program and its arguments, with all the changes so far.
+func (inv *Invocation) CommandLine() []string {
+	argv := []string{inv.argv[0]}
+	for _, o := range inv.options {
+		argv = append(argv, o.words...)
+	}
+	return argv
+}
+
+// Set changes the values of an option, and spells the option anew if they differ.
+func (o *Option) Set(values []string) {
+	if slices.Equal(values, o.Values) {
+		return
+	}
+	o.Values = values
+	if o.StaysInFile {
+		return
+	}
+	var flagWord []string
+	if len(o.words) > 1 {
+		flagWord = o.words[:1]
+	}
+	if o.Takes == Commas {
+		var list strings.Builder
+		_ = csv.NewWriter(&list).WriteAll([][]string{values}) // A builder takes any write.
+		values = []string{strings.TrimSuffix(list.String(), "\n")}
+	}
+	o.words = nil
+	for i, value := range values {
+		if i == 0 || o.Takes != Several {
+			o.words = append(o.words, flagWord...)
+		}
+		o.words = append(o.words, o.lead+value)
+	}
+}

@@ -1,0 +1,93 @@
+package scanner
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+)
+
+// This file reads the flags that environment variables and settings files set.
+
+func (inv *Invocation) readEnvironment() {
+	for _, f := range inv.Scanner.Syntax().Flags {
+		if value := os.Getenv(f.Variable); value != "" && !inv.Has(f.name()) {
+			inv.supply(f, inv.splitSetting(f, value), "")
+		}
+	}
+}
+
+// readSettings passes over a file that it cannot read. If that matters, the program says so itself.
+func (inv *Invocation) readSettings(files []string) {
+	for _, file := range files {
+		settings := Flatten(inv.ReadYAML(file))
+		for _, f := range inv.Scanner.Syntax().Flags {
+			if f.Key == "" || inv.Has(f.name()) {
+				continue
+			}
+			if values := inv.valuesIn(settings, f); len(values) > 0 {
+				inv.supply(f, values, file)
+			}
+		}
+	}
+}
+
+func (inv *Invocation) valuesIn(settings map[string][]string, f Flag) (values []string) {
+	_, isList := settings[f.Key+"[]"]
+	for _, text := range settings[f.Key] {
+		if isList {
+			values = append(values, f.split(text)...)
+		} else {
+			values = append(values, inv.splitSetting(f, text)...)
+		}
+	}
+	return values
+}
+
+// splitSetting returns the values in an environment variable, or in one string of a settings file.
+func (inv *Invocation) splitSetting(f Flag, text string) []string {
+	if f.Takes == Commas && inv.Scanner.Syntax().SplitsAtSpaces {
+		return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	}
+	return f.split(text)
+}
+
+// A YAML value is a mapping, a list or a scalar, as the decoder has it.
+type YAML = any
+
+// ReadYAML returns what a file of the program's holds, or nil.
+func (inv *Invocation) ReadYAML(file string) (root YAML) {
+	_ = yaml.Unmarshal(disk.ReadRegular(inv.Path(file)), &root) // The program reports a fault itself.
+	return root
+}
+
+// Flatten returns each scalar within a value under its keys, joined by dots. The key of a list is also
+// there with "[]" after it.
+func Flatten(value YAML) map[string][]string {
+	scalars := map[string][]string{}
+	flatten(value, "", scalars)
+	return scalars
+}
+
+func flatten(value YAML, key string, into map[string][]string) {
+	switch value := value.(type) {
+	case nil:
+	case map[string]YAML:
+		for name, inner := range value {
+			flatten(inner, strings.TrimPrefix(key+"."+strings.ToLower(name), "."), into)
+		}
+	case []YAML:
+		into[key+"[]"] = nil
+		for _, inner := range value {
+			flatten(inner, key, into)
+		}
+	default:
+		if text := fmt.Sprint(value); text != "" {
+			into[key] = append(into[key], text)
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package tflint
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsimple"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
+)
+
+// readSettings adds the tfvars files and the directory of plugins that tflint's settings name.
+func readSettings(inv *scanner.Invocation) {
+	dir := inv.Path(inv.Last("--chdir", "."))
+	for _, variable := range []string{"TFLINT_PLUGIN_DIR", "TFLINT_OPA_POLICY_DIR"} {
+		if plugins := os.Getenv(variable); plugins != "" {
+			inv.Imply(scanner.Settings, disk.From(dir, plugins))
+		}
+	}
+	var settings struct {
+		Config *struct {
+			PluginDir string   `hcl:"plugin_dir,optional"`
+			Variables []string `hcl:"variables,optional"`
+			VarFiles  []string `hcl:"varfile,optional"`
+			Rest      hcl.Body `hcl:",remain"`
+		} `hcl:"config,block"`
+		Rest hcl.Body `hcl:",remain"`
+	}
+	file := disk.From(dir, inv.Last("--config", ".tflint.hcl"))
+	text := disk.ReadRegular(file)
+	if text == nil || hclsimple.Decode(file, text, nil, &settings) != nil || settings.Config == nil {
+		return // tflint reports a fault itself.
+	}
+	if len(settings.Config.Variables) > 0 {
+		inv.NeedsEveryModule = true
+	}
+	if settings.Config.PluginDir != "" {
+		inv.Imply(scanner.Settings, disk.From(dir, settings.Config.PluginDir))
+	}
+	for _, values := range settings.Config.VarFiles {
+		inv.Imply(scanner.VarFile, disk.From(dir, values))
+	}
+}
+
+// IsRule implements [scanner.RuleFinder]. tflint looks for its settings and plugins in each
+// directory that it lints.
+func (Scanner) IsRule(inv *scanner.Invocation, path string) bool {
+	top, _ := disk.RealPath(inv.Path(inv.Last("--chdir", ".")))
+	name, isInside := disk.Within(top, path)
+	if !isInside {
+		return false
+	}
+	elements := strings.Split(name, "/")
+	if inv.Shallow {
+		elements = elements[:1]
+	}
+	names := []string{".tflint.hcl", ".tflint.json", ".tflint.d", inv.Last("--config", "")}
+	return slices.ContainsFunc(elements, func(element string) bool { return slices.Contains(names, element) })
+}
