@@ -184,7 +184,7 @@ linters:
           files: ["**/cmd/tfoverlay/internal/review/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, *disk, &outline github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline$, *revision, *scanner, *plan, *twin, *locate, &scan github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan$]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, &outline github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline$, *revision, *scanner, *plan, *twin, *locate, *report, &scan github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan$]
         # Each scanner may import the layers, and no other scanner.
         scanners:
           files: ["**/cmd/tfoverlay/internal/scanner/*/*.go", "!**/scanner/known/*.go", "!$test"]

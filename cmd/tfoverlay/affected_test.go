@@ -46,6 +46,7 @@ func newMonorepo(r *rand.Rand) *monorepo {
 		files: map[string]string{
 			"modules/disk/main.tf":   variable + volume("v", "var.encrypted && local.own") + "locals {\n  own = @\n}\n",
 			"modules/server/main.tf": variable + call("disk", "../disk", "var.encrypted && @"),
+			"modules/other/main.tf":  variable + volume("w", "var.encrypted && @"),
 			"shared/common.txt":      volume("common", "local.common") + "locals {\n  common = @\n}\n",
 			"data/flag.json":         "@",
 			"prod.tfvars":            "from_all = @\n",
@@ -113,7 +114,7 @@ func (m *monorepo) change(r *rand.Rand) {
 		values[i] = !values[i]
 	}
 	if r.IntN(8) == 0 {
-		m.links["current"] = "modules/server"
+		m.links["current"] = "modules/other"
 	}
 }
 
@@ -142,10 +143,12 @@ func TestScanningOnlyTheAffectedModulesFindsTheSame(t *testing.T) {
 			cmd := exec.Command("tfoverlay", append([]string{"review", "--base=HEAD", "--"}, scanner...)...)
 			cmd.Dir = top
 			cmd.Env = append(os.Environ(), offline...)
+			var stderr strings.Builder
+			cmd.Stderr = &stderr
 			out, err := cmd.Output()
 			parts := summary.FindStringSubmatch(string(out))
 			if parts == nil {
-				t.Fatalf("seed %d: %v\n%s", seed, err, out)
+				t.Fatalf("seed %d: %v\n%s%s", seed, err, out, &stderr)
 			}
 			return parts
 		}

@@ -105,7 +105,7 @@ func (t *textMapper) line(line string) string {
 	if parts := annotation.FindStringSubmatch(line); parts != nil {
 		return parts[1] + t.annotate(parts[2]) + t.line(parts[3])
 	}
-	kind := t.describe(uncoloured(line))
+	kind := t.describe(Uncoloured(line))
 	if !kind.IsAside {
 		t.quoted = nil
 		t.endFinding()
@@ -148,7 +148,8 @@ func (m *Mapper) describe(text string) Line {
 	return line
 }
 
-func uncoloured(text string) string {
+// Uncoloured returns a text without the codes that colour it on a terminal.
+func Uncoloured(text string) string {
 	if !strings.Contains(text, "\x1b") {
 		return text
 	}
@@ -160,7 +161,7 @@ func (t *textMapper) found(mv *move, before string) {
 	if t.first == nil {
 		t.first = mv
 	}
-	if heading.MatchString(uncoloured(before)) {
+	if heading.MatchString(Uncoloured(before)) {
 		t.quoted = mv
 	}
 	if !t.passed {
@@ -176,7 +177,7 @@ func (t *textMapper) endFinding() {
 // mayQuote reports whether a line that starts with a number can be part of an excerpt. One that names
 // a place which the quoted file does not mention is an item of a list.
 func (t *textMapper) mayQuote(line string) bool {
-	place := mention.FindString(uncoloured(line))
+	place := mention.FindString(Uncoloured(line))
 	return t.quoted != nil && (place == "" || bytes.Contains(t.ViewText(t.quoted.at.StartingLike(t.quoted.origin)), []byte(place)))
 }
 

@@ -20,8 +20,14 @@ type reach struct {
 	isAffected map[string]bool
 	// callees has the modules that each calls or has installed, on either side.
 	callees map[string][]string
-	// hasUnknownCall says that some call leads to a module that we cannot name without evaluating it.
-	hasUnknownCall bool
+	// hasUnresolvedCall says that some call leads to a module that we cannot name without evaluating it.
+	hasUnresolvedCall bool
+}
+
+// isModule reports whether either side scans a module in a directory, affected or not.
+func (r *reach) isModule(dir string) bool {
+	_, ok := r.isAffected[dir]
+	return ok
 }
 
 // findReach works out which modules the change affects.
@@ -35,8 +41,8 @@ func (r *reviewer) findReach() *reach {
 			}
 			found.isAffected[d.Name] = false
 			found.callees[d.Name] = slices.Concat(found.callees[d.Name], s.localCallees(d.Name), d.Installed)
-			if slices.ContainsFunc(d.Calls, isUnknownCall) && !r.isInstalled(s, d.Name) {
-				found.hasUnknownCall = true
+			if slices.ContainsFunc(d.Calls, isUnresolvedCall) && !r.isInstalled(s, d.Name) {
+				found.hasUnresolvedCall = true
 				affected = append(affected, d.Name)
 			}
 		}
@@ -59,7 +65,7 @@ func (r *reviewer) findReach() *reach {
 	return found
 }
 
-func isUnknownCall(call hclmerge.Call) bool {
+func isUnresolvedCall(call hclmerge.Call) bool {
 	return call.Source == "" || modules.IsAbsolute(call.Source)
 }
 
@@ -121,7 +127,7 @@ func (r *reviewer) changesSharedValues() bool {
 
 // withholdUnaffected leaves out of both twins the configuration that no affected module needs.
 func (r *reviewer) withholdUnaffected() {
-	if r.reach.hasUnknownCall || r.work.twin.Tool.NeedsEveryModule {
+	if r.reach.hasUnresolvedCall || r.work.twin.Tool.NeedsEveryModule {
 		return
 	}
 	var wanted []string
@@ -150,9 +156,13 @@ func (r *reviewer) withholdUnaffected() {
 // counts reports whether a finding takes part in the review. A Terraform finding does not if its root
 // module is known, and is not affected.
 func (r *reviewer) counts(f Finding) bool {
-	isAffected, isKnown := r.reach.isAffected[f.Root]
-	isInModule := f.IsTerraform && hclmerge.IsConfig(path.Base(f.At.Filename))
-	return !isInModule || !f.isRootSure || !isKnown || isAffected
+	if !f.IsTerraform || !hclmerge.IsConfig(path.Base(f.At.Filename)) {
+		return true
+	}
+	if !f.isRootSure || !r.reach.isModule(f.Root) {
+		return true
+	}
+	return r.reach.isAffected[f.Root]
 }
 
 // countRoots returns how many root modules the change affects, and how many there are. A root module

@@ -163,8 +163,8 @@ func (r *reviewer) uninstall(root string, installed []modules.Installed, isEdite
 // A release is what a module call asks for.
 type release struct{ source, version string }
 
-// installedCalls returns, by the key of each module that is installed for a root module, what its
-// call asks for, after what each call on the way there does.
+// installedCalls returns, by the key of each module that is installed for a root module, the calls that
+// lead to it, the outermost first. A new version of an outer module may call for other inner modules.
 func installedCalls(p *plan.Plan, root string) map[string][]release {
 	chains := map[string][]release{}
 	for _, c := range p.Follow(root) {

@@ -29,12 +29,8 @@ func (f *Finding) moveTo(to address) {
 // moverOf returns the mover for a root module of the base.
 func (r *reviewer) moverOf(root string) mover {
 	return mover{
-		movesAt: func(calls address) []move { return r.work.module(r.work.dirAt(r.renamed(root), calls)).moves },
-		existed: func(a address) bool {
-			calls, last := a[:len(a)-1], a[len(a)-1]
-			_, isDeclared := r.base.module(r.base.dirAt(root, calls)).byAddress[last.block]
-			return isDeclared
-		},
+		before: func(calls address) *module { return r.base.module(r.base.dirAt(root, calls)) },
+		now:    func(calls address) *module { return r.work.module(r.work.dirAt(r.renamed(root), calls)) },
 	}
 }
 

@@ -20,8 +20,8 @@ type module struct {
 
 // module returns the module in a directory. It is empty if the side has none there.
 func (s *side) module(dir string) *module {
-	if m := s.modules[dir]; m != nil {
-		return m
+	if s.modules[dir] != nil {
+		return s.modules[dir]
 	}
 	m := &module{byAddress: map[string]outline.Block{}, isWhole: true}
 	s.modules[dir] = m
@@ -30,15 +30,25 @@ func (s *side) module(dir string) *module {
 	}
 	for _, name := range s.plan.Primaries(dir) {
 		file := s.plan.File(name)
-		blocks, ok := outline.Read(name, file.Text)
-		m.blocks = append(m.blocks, blocks...)
-		m.isWhole = m.isWhole && ok && file.Info != nil
+		m.add(name, file.Text)
+		if file.Info == nil { // The file is too large for the plan to read.
+			m.isWhole = false
+		}
 	}
-	for _, b := range m.blocks {
+	return m
+}
+
+// add adds the blocks of a file.
+func (m *module) add(name string, text []byte) {
+	blocks, ok := outline.Read(name, text)
+	if !ok {
+		m.isWhole = false
+	}
+	for _, b := range blocks {
 		m.byAddress[b.Address()] = b
 	}
-	m.moves = movesIn(m.blocks)
-	return m
+	m.blocks = append(m.blocks, blocks...)
+	m.moves = append(m.moves, movesIn(blocks)...)
 }
 
 // hasModule reports whether a side has configuration files in a directory.

@@ -48,6 +48,14 @@ func endpoint(argument *hclsyntax.Attribute) address {
 // block, and each keeps its key.
 func (m move) isOfOneInstance() bool { return m.from.lastKey() != "" || m.to.lastKey() != "" }
 
+// isMorePreciseThan reports whether m names more of an address than another move from the same module.
+func (m move) isMorePreciseThan(other move) bool {
+	if len(m.from) != len(other.from) {
+		return len(m.from) > len(other.from)
+	}
+	return m.isOfOneInstance() && !other.isOfOneInstance()
+}
+
 // apply returns where m takes an address that starts at m's module, or nil if m does not name it.
 func (m move) apply(a address) address {
 	if len(a) < len(m.from) {
@@ -67,60 +75,69 @@ func (m move) apply(a address) address {
 
 // A mover follows the moved blocks of one root module, and of the modules that it calls.
 type mover struct {
-	// movesAt returns the moves in the module that some calls lead to in the work tree.
-	movesAt func(calls address) []move
-	// existed reports whether the base declares the last block of an address.
-	existed func(address) bool
+	// before and now return the module that some calls lead to, in the base and in the work tree.
+	before, now func(calls address) *module
 }
 
-// follow returns the address that an object of the base has in the work tree. Where the moved blocks
-// form a cycle or contradict each other, Terraform refuses them, and follow moves nothing.
+// follow returns the address that an object of the base has in the work tree. Terraform refuses moved
+// blocks that form a cycle, contradict each other, or have a source that is still declared. For those,
+// follow moves nothing.
 func (m mover) follow(start address) address {
-	const longest = 10_000 // moves. A move into a module that calls itself could go on for ever.
+	const deepest = 100 // A move into a module that calls itself could go on for ever.
 	seen := map[string]bool{}
-	current := start
-	for !seen[current.String()] && len(seen) < longest && len(current) < len(start)+100 {
+	for current := start; !seen[current.String()] && len(current) < deepest; {
 		seen[current.String()] = true
-		next, ok := m.next(current)
-		if !ok {
-			return start
-		}
-		if next == nil {
+		moves := m.movesOf(current)
+		if len(moves) == 0 {
 			return current
+		}
+		next := moves[0].apply(current)
+		isRefused := func(mv move) bool {
+			return !slices.Equal(mv.apply(current), next) || declares(m.now, mv.from, mv.isOfOneInstance())
+		}
+		if slices.ContainsFunc(moves, isRefused) {
+			break
 		}
 		current = next
 	}
 	return start
 }
 
-// next returns the result of the move that names the most of an address, as Terraform makes that move
-// first. It returns nil if no move names the address, and reports false if two such moves disagree.
-func (m mover) next(a address) (result address, ok bool) {
-	best := 0
+// movesOf returns the most precise moves that name an address, since Terraform makes those first. Their
+// addresses start at the root module.
+func (m mover) movesOf(a address) (precise []move) {
+	var all []move
 	for depth := range a {
 		calls := a[:depth]
-		for _, mv := range m.movesAt(calls) {
-			moved := mv.apply(a[depth:])
-			if moved == nil || m.isBlocked(calls, mv) {
-				continue
-			}
-			moved = slices.Concat(calls, moved)
-			precision := 2 * (depth + len(mv.from))
-			if mv.isOfOneInstance() {
-				precision++
-			}
-			if precision >= best {
-				ok = precision > best || ok && slices.Equal(moved, result)
-				best = precision
-				result = moved
+		for _, inner := range m.now(calls).moves {
+			mv := move{slices.Concat(calls, inner.from), slices.Concat(calls, inner.to)}
+			// If the base has an object at the destination, Terraform leaves that object in place. It must
+			// then not inherit the findings of another.
+			if mv.apply(a) != nil && !declares(m.before, mv.to, mv.isOfOneInstance()) {
+				all = append(all, mv)
 			}
 		}
 	}
-	return result, ok || result == nil
+	for _, mv := range all {
+		if !slices.ContainsFunc(all, func(other move) bool { return other.isMorePreciseThan(mv) }) {
+			precise = append(precise, mv)
+		}
+	}
+	return precise
 }
 
-// isBlocked reports whether the base has another object where a move leads. Terraform then leaves that
-// object in place, so it must not inherit the findings of the one that was to move.
-func (m mover) isBlocked(calls address, mv move) bool {
-	return !mv.isOfOneInstance() && m.existed(slices.Concat(calls, mv.to))
+// declares reports whether a side surely has the object at an address. Unless the address is that of
+// one instance, its last block will do, with any instances.
+func declares(moduleAt func(calls address) *module, a address, isOfOneInstance bool) bool {
+	for i, s := range a {
+		block, isDeclared := moduleAt(a[:i]).byAddress[s.block]
+		if !isDeclared {
+			return false
+		}
+		needsKey := isOfOneInstance || i < len(a)-1
+		if needsKey && !hasInstance(block, s.key) {
+			return false
+		}
+	}
+	return true
 }

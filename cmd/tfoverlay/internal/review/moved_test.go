@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -27,19 +26,28 @@ func movedBlocks(moves string) (text string) {
 	return text
 }
 
-// moverFor returns the mover for a root module, each of whose calls leads to the same inner module.
-func moverFor(root, inner string, inBase ...string) mover {
-	return mover{
-		movesAt: func(calls address) []move {
-			texts := []string{root, inner, ""}
-			blocks, _ := outline.Read("main.tf", []byte(texts[min(len(calls), 2)]))
-			return movesIn(blocks)
-		},
-		existed: func(a address) bool { return slices.Contains(inBase, a.String()) },
+// moverFor returns the mover for the two sides of a change. Each side is a root module, and one inner
+// module that all its calls lead to.
+func moverFor(before, now [2]string) mover {
+	moduleAt := func(texts [2]string) func(address) *module {
+		return func(calls address) *module {
+			m := &module{byAddress: map[string]outline.Block{}}
+			if len(calls) < len(texts) {
+				m.add("main.tf", []byte(texts[len(calls)]))
+			}
+			return m
+		}
 	}
+	return mover{moduleAt(before), moduleAt(now)}
 }
 
 func TestFollow(t *testing.T) {
+	const base = `
+		resource a taken {}
+		resource a counted { count = 2 }
+		resource a set { for_each = toset(["k", var.l]) }
+		module app { for_each = { prod = 1, "k" = 2 } }
+	`
 	for _, c := range []struct{ root, inner, from, want string }{
 		{root: "a.x>a.y", from: "a.x", want: "a.y"},
 		{root: "a.x>a.y", from: `a.x["k"]`, want: `a.y["k"]`},
@@ -54,8 +62,16 @@ func TestFollow(t *testing.T) {
 		{root: "module.m>module.n", inner: "a.x>a.y", from: `module.m["k"].a.x`, want: `module.n["k"].a.y`},
 		{root: "module.m>module.n", from: "module.m", want: "module.n"},
 		{root: "module.m>module.n module.m.a.x>a.x", from: "module.m.a.x", want: "a.x"},
+		{root: "a.x>a.counted[2]", from: "a.x", want: "a.counted[2]"},
+		{root: "a.x>a.taken[0]", from: "a.x", want: "a.taken[0]"},
+		{root: `module.m>module.app["dev"]`, from: "module.m.a.x", want: `module.app["dev"].a.x`},
 
 		// These move nothing.
+		{root: "a.stays>a.y", from: "a.stays", want: "a.stays"},
+		{root: "a.x[0]>a.taken", from: "a.x[0]", want: "a.x[0]"},
+		{root: "a.x>a.counted[1]", from: "a.x", want: "a.x"},
+		{root: `a.x>a.set["k"]`, from: "a.x", want: "a.x"},
+		{root: `module.m>module.app["prod"] module.m>module.app["k"]`, from: "module.m.a.x", want: "module.m.a.x"},
 		{root: "a.x>a.y a.y>a.x", from: "a.x", want: "a.x"},
 		{root: "a.x>a.y a.y>a.z a.z>a.y", from: "a.x", want: "a.x"},
 		{root: "a.x>a.x", from: "a.x", want: "a.x"},
@@ -65,7 +81,8 @@ func TestFollow(t *testing.T) {
 		{root: `a.x>module.m a.x>a.y.z a.x>a a.x>"a.y" a.x>a.y[0][1] a.x>a.y[1.5] a.x>a.y[null] a.x>a.y[var.k] a.x>`, from: "a.x", want: "a.x"},
 		{root: "a.x>a.y", from: "a.x[no address", want: "a.x[no address"},
 	} {
-		got := moverFor(movedBlocks(c.root), movedBlocks(c.inner), "a.taken").follow(parseAddress(c.from))
+		now := [2]string{movedBlocks(c.root) + "resource a stays {}\n", movedBlocks(c.inner)}
+		got := moverFor([2]string{base}, now).follow(parseAddress(c.from))
 		if got.String() != c.want {
 			t.Errorf("%s and %s take %s to %s, want %s", c.root, c.inner, c.from, got, c.want)
 		}
@@ -164,7 +181,7 @@ func TestFindingsMoveAsObjectsDoInAPlan(t *testing.T) {
 		var before, now []Finding
 		for _, old := range strings.Fields(string(state)) {
 			f := inBlock("A", "r", "", old)
-			f.moveTo(moverFor(x.after[0], x.after[1]).follow(f.steps))
+			f.moveTo(moverFor(x.before, x.after).follow(f.steps))
 			before = append(before, f)
 		}
 		want := map[string]string{}

@@ -45,9 +45,12 @@ func (kinds fileKinds) areReadBy(s *side, dir string) bool {
 		return nil
 	}
 	for _, b := range m.blocks {
+		if isReader {
+			break
+		}
 		body := b.Parse()
-		if body == nil || isReader {
-			return true
+		if body == nil {
+			return true // A block that we cannot parse may hold anything.
 		}
 		_ = hclsyntax.VisitAll(body, visit) // It returns only what visit does.
 	}

@@ -9,24 +9,30 @@ import (
 	"strings"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 // A rename is that of a directory, by its real paths.
 type rename struct{ from, to string }
 
+// keptLetters counts the letters at the end of the path that a rename leaves alone. Of several stacks
+// that git cannot tell apart, stacks/a is then the one that has become envs/a.
+func (r rename) keptLetters() int {
+	n := 0
+	for n < min(len(r.from), len(r.to)) && r.from[len(r.from)-1-n] == r.to[len(r.to)-1-n] {
+		n++
+	}
+	return n
+}
+
 // findRenames returns the directories of modules that the change renames. As in git, a directory is
 // renamed if it is gone, and it goes to the new directory that has most of its renamed files. Git pairs
 // each old file with only one new file, so a copy is no rename.
 func (r *reviewer) findRenames() []rename {
-	votes := map[rename]int{}
-	for from, to := range r.change.Renames {
-		if hclmerge.IsConfig(filepath.Base(from)) && hclmerge.IsConfig(filepath.Base(to)) {
-			votes[rename{filepath.Dir(from), filepath.Dir(to)}]++
-		}
-	}
+	votes := r.votesForRenames()
 	candidates := slices.SortedFunc(maps.Keys(votes), func(a, b rename) int {
-		return cmp.Or(cmp.Compare(votes[b], votes[a]), cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
+		return cmp.Or(cmp.Compare(votes[b], votes[a]), cmp.Compare(b.keptLetters(), a.keptLetters()), cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
 	})
 	var renames []rename
 	isTaken := map[string]bool{}
@@ -39,6 +45,50 @@ func (r *reviewer) findRenames() []rename {
 		renames = append(renames, c)
 	}
 	return renames
+}
+
+// votesForRenames counts, for each old and new directory, the files that may have gone from one to the other.
+//
+// Stacks share files such as versions.tf, and git pairs files with the same text in no useful order.
+// So a renamed file votes for every old directory that had its text. And shared files alone make no
+// rename: if an old directory deploys anything, one of the files that do so must have gone along.
+func (r *reviewer) votesForRenames() map[rename]int {
+	if len(r.change.Renames) == 0 {
+		return nil
+	}
+	dirsByText := map[string][]string{}
+	deploysAnything := map[string]bool{}
+	for _, f := range r.change.Files {
+		if _, err := r.change.Work.Lstat(f.Path); err == nil || !hclmerge.IsConfig(filepath.Base(f.Path)) {
+			continue
+		}
+		dir, text := filepath.Dir(f.Path), r.change.Base.ReadRegular(f.Path)
+		dirsByText[string(text)] = append(dirsByText[string(text)], dir)
+		if deploys(f.Path, text) {
+			deploysAnything[dir] = true
+		}
+	}
+	votes := map[rename]int{}
+	isBacked := map[rename]bool{}
+	for from, to := range r.change.Renames {
+		text := r.change.Base.ReadRegular(from)
+		isDeploying := deploys(from, text)
+		for _, dir := range dirsByText[string(text)] {
+			candidate := rename{dir, filepath.Dir(to)}
+			votes[candidate]++
+			if isDeploying || !deploysAnything[dir] {
+				isBacked[candidate] = true
+			}
+		}
+	}
+	maps.DeleteFunc(votes, func(candidate rename, _ int) bool { return !isBacked[candidate] })
+	return votes
+}
+
+// deploys reports whether a configuration file has a resource or a module call.
+func deploys(file string, text []byte) bool {
+	blocks, _ := outline.Read(file, text) // The blocks before a fault will do.
+	return slices.ContainsFunc(blocks, func(b outline.Block) bool { return b.Type == "resource" || b.Type == "module" })
 }
 
 // tracksModule reports whether a side has a configuration file in a directory that git does not ignore.
@@ -118,12 +168,13 @@ func (r *reviewer) carryBack(dir rename) {
 	entries, _ := base.ReadDir(dir.to) // Without these files, the base excuses less.
 	for _, e := range entries {
 		inner := rename{filepath.Join(dir.from, e.Name()), filepath.Join(dir.to, e.Name())}
+		if hclmerge.IsConfig(e.Name()) || disk.IsWithin(inner.to, dir.from) {
+			continue
+		}
 		_, err := base.Lstat(inner.from)
-		switch {
-		case hclmerge.IsConfig(e.Name()) || disk.IsWithin(inner.to, dir.from):
-		case err != nil && !base.Differs(inner.to):
+		if err != nil && !base.Differs(inner.to) {
 			base.Alias(inner.from, inner.to)
-		case e.IsDir():
+		} else if e.IsDir() {
 			r.carryBack(inner)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
@@ -20,8 +21,8 @@ import (
 
 // A Preparer is a scanner that needs a twin changed before it can report every finding.
 type Preparer interface {
-	// PrepareTwin may change the text of the twin's files, as long as no line moves.
-	PrepareTwin(t *twin.Twin)
+	// PrepareTwin returns other texts for some files of a twin. No line may move.
+	PrepareTwin(t *twin.Twin) map[*plan.File][]byte
 }
 
 // A side is the base or the work tree, with its scan once that has run.
@@ -86,11 +87,7 @@ func (s *side) run(ctx context.Context, temp string) error {
 	if err != nil {
 		return err
 	}
-	if preparer, ok := s.twin.Tool.Scanner.(Preparer); ok {
-		preparer.PrepareTwin(s.twin)
-	}
-	s.scan, err = scan.Prepare(ctx, s.twin, temp)
-	if err != nil {
+	if err := s.build(ctx, temp); err != nil {
 		return err
 	}
 	var stdout, stderr strings.Builder
@@ -113,13 +110,26 @@ func (s *side) run(ctx context.Context, temp string) error {
 	return ctx.Err()
 }
 
+// build builds the twin. Only the scanner sees the texts of a [Preparer], and the plan keeps those of the view.
+func (s *side) build(ctx context.Context, temp string) (err error) {
+	if preparer, ok := s.twin.Tool.Scanner.(Preparer); ok {
+		for file, text := range preparer.PrepareTwin(s.twin) {
+			inView := file.Text
+			file.Text = text
+			defer func() { file.Text = inView }()
+		}
+	}
+	s.scan, err = scan.Prepare(ctx, s.twin, temp)
+	return err
+}
+
 // messages returns what a scanner that has failed said, with the paths on disk. The messages of a
 // scan that works are never shown, since they may quote a secret.
 func (s *side) messages() []string {
 	const most = 50
 	name := s.twin.Tool.Name()
 	var lines []string
-	for line := range strings.Lines(s.scan.Locator.Scrub(s.report.Messages)) {
+	for line := range strings.Lines(s.scan.Locator.Scrub(report.Uncoloured(s.report.Messages))) {
 		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
 			lines = append(lines, name+": "+line)
 		}

@@ -49,7 +49,7 @@ func (r *reviewer) editedRules() (diags hcl.Diagnostics) {
 // editedFiles returns the files of some kind whose text the change edits, by their names in the work
 // tree. It follows the symlinks in the modules, and a file that is only renamed is not edited.
 func (r *reviewer) editedFiles(isWanted func(file string) bool) []string {
-	oldNames := map[string]string{}
+	nameInBase := map[string]string{}
 	var candidates []string
 	for _, f := range r.change.Files {
 		candidates = append(candidates, nameOf(f.Path))
@@ -61,12 +61,12 @@ func (r *reviewer) editedFiles(isWanted func(file string) bool) []string {
 	}
 	for _, name := range candidates {
 		newName := r.renamedFile(name)
-		if isWanted(path.Base(name)) && (newName != name || oldNames[name] == "") {
-			oldNames[newName] = name
+		if isWanted(path.Base(name)) && (newName != name || nameInBase[name] == "") {
+			nameInBase[newName] = name
 		}
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(oldNames)), func(name string) bool {
-		return bytes.Equal(r.base.plan.TextOnDisk(oldNames[name]), r.work.plan.TextOnDisk(name))
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(nameInBase)), func(name string) bool {
+		return bytes.Equal(r.base.plan.TextOnDisk(nameInBase[name]), r.work.plan.TextOnDisk(name))
 	})
 }
 
@@ -91,7 +91,7 @@ func (r *reviewer) editedUnreadValues() (diags hcl.Diagnostics) {
 	isRead := r.readValues()
 	for _, name := range r.editedFiles(names.IsTfvars) {
 		dir := path.Dir(name)
-		_, isScanned := r.reach.isAffected[dir]
+		isScanned := r.reach.isModule(dir)
 		isOfAnother := !isScanned && (len(r.work.namesIn(dir, hclmerge.IsConfig)) > 0 || len(r.base.namesIn(dir, hclmerge.IsConfig)) > 0)
 		isDeletedWithModule := isScanned && !r.work.hasModule(dir)
 		resolved, _ := r.work.plan.NameOf(r.work.plan.OnDisk(name))

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 )
 
@@ -24,10 +25,11 @@ func withoutCallSuffixes(address string) string { return suffixedCall.ReplaceAll
 // PrepareTwin implements [review.Preparer]. Checkov reports one finding for each address, whichever root
 // modules have it, so an old hole in one root module would hide a new hole in the next. PrepareTwin
 // therefore renames the module calls, until no two directories have a call of the same name. No line moves.
-func (Scanner) PrepareTwin(t *twin.Twin) {
+func (Scanner) PrepareTwin(t *twin.Twin) map[*plan.File][]byte {
 	if t.Tool.Has("--baseline") || t.Tool.Has("--repo-root-for-plan-enrichment") { // Each matches calls by name.
-		return
+		return nil
 	}
+	texts := map[*plan.File][]byte{}
 	uses := map[string]int{}
 	for _, call := range t.Plan.Calls() {
 		uses[call.Name]++
@@ -41,10 +43,11 @@ func (Scanner) PrepareTwin(t *twin.Twin) {
 		}
 		for _, f := range d.Files {
 			if len(shared) > 0 && path.Ext(f.Name) == ".tf" {
-				f.Text = renameCalls(f.Text, shared, fmt.Sprint(callSuffix, i))
+				texts[f] = renameCalls(f.Text, shared, fmt.Sprint(callSuffix, i))
 			}
 		}
 	}
+	return texts
 }
 
 // renameCalls adds a suffix to some names, where they label a module block or refer to one.
