@@ -106,6 +106,10 @@ linters:
           files: ["**/cmd/tfoverlay/internal/process/*.go", "!$test"]
           list-mode: lax
           deny: *ours
+        watch:
+          files: ["**/cmd/tfoverlay/internal/watch/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
         sarif:
           files: ["**/cmd/tfoverlay/internal/sarif/*.go", "!$test"]
           list-mode: lax
@@ -124,7 +128,7 @@ linters:
           files: ["**/cmd/tfoverlay/internal/standin/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*disk, &settings github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings$]
+          allow: [*disk, &settings github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings$, &watch github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/watch$]
         outline:
           files: ["**/cmd/tfoverlay/internal/outline/*.go", "!$test"]
           list-mode: lax
@@ -179,12 +183,17 @@ linters:
           files: ["**/cmd/tfoverlay/internal/scan/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [*hclmerge, *overlayfs, *shared, &standin github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin$, &revision github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision$, *scanner, *plan, *twin, &audit github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/audit$, *locate]
+          allow: [*hclmerge, *overlayfs, *shared, *disk, &standin github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin$, &revision github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision$, *scanner, *plan, *twin, &audit github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/audit$, *locate]
         review:
           files: ["**/cmd/tfoverlay/internal/review/*.go", "!$test"]
           list-mode: lax
           deny: *ours
           allow: [*hclmerge, *overlayfs, *shared, *disk, &outline github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline$, *revision, *scanner, *plan, *twin, *locate, *report, &scan github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan$]
+        bypass:
+          files: ["**/cmd/tfoverlay/internal/bypass/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [*hclmerge, *shared, *disk, *standin, *scanner, *plan, *twin, *watch, github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process$]
         # Each scanner may import the layers, and no other scanner.
         scanners:
           files: ["**/cmd/tfoverlay/internal/scanner/*/*.go", "!**/scanner/known/*.go", "!$test"]

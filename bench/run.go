@@ -67,6 +67,7 @@ func (b *bench) run() {
 	}
 	top := filepath.Join(b.scratch, "stacks")
 	b.check(os.CopyFS(top, os.DirFS(b.repository(2))))
+	b.watching(top)
 	for i, work := range []string{"`run -- trivy config .` on 200 stacks", "The same beside a `node_modules` of 20,000 files"} {
 		export := filepath.Join(b.scratch, fmt.Sprint("export", i))
 		if i > 0 {
@@ -76,6 +77,14 @@ func (b *bench) run() {
 		u := b.usages(3, call{top, b.tfoverlay(runArgs, trivy...)}, call{export, trivy})
 		b.row(work, fmt.Sprintf("%.2f times Trivy on an export", u[0].seconds/u[1].seconds))
 	}
+}
+
+// watching measures what "tfoverlay run" adds to a launcher that starts no scanner, which is the watch.
+func (b *bench) watching(stacks string) {
+	launcher := []string{"sh", "-c", `for i in $(seq 150); do cat group0/*/*.tf | gzip | wc -c; done`}
+	run := []string{"run", "--ignore", "no-scanner", "--"}
+	u := b.usages(7, call{stacks, b.tfoverlay(run, launcher...)}, call{stacks, launcher})
+	b.row("Watching a script that starts 450 processes", fmt.Sprintf("%.3f times its processor time alone", u[0].processor/u[1].processor))
 }
 
 // review measures "tfoverlay review".

@@ -7,12 +7,14 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/core/names"
 )
@@ -84,13 +86,38 @@ func (c *checker) diagnose(dir string) (hcl.Diagnostics, error) {
 		}
 		return false
 	}
-	view := c.view(plan.Omit(c.diskAt(t.root), func(name string, e fs.DirEntry) bool {
+	base := c.diskAt(t.root)
+	if scan.InHook() {
+		base, err = c.withoutIgnoredOverrides(t)
+		if err != nil {
+			return nil, err
+		}
+	}
+	view := c.view(plan.Omit(base, func(name string, e fs.DirEntry) bool {
 		if !e.IsDir() && hclmerge.IsOverride(e.Name()) && !names.InDataDir(name) && !isExcluded(name) {
 			c.overrides.Store(name, true)
 		}
 		return e.IsDir() && isExcluded(name) // An excluded file is still merged.
 	}))
 	return renamed(slices.DeleteFunc(view.Diagnostics(t.name), func(d *hcl.Diagnostic) bool { return isExcluded(d.Subject.Filename) }), t.shown), nil
+}
+
+// withoutIgnoredOverrides returns the disk without the override files of a tree that git ignores. Those
+// are no part of a commit.
+func (c *checker) withoutIgnoredOverrides(t tree) (fs.FS, error) {
+	source := c.source(nil, t.root)
+	source.Skips = func(name string, _ bool) bool {
+		return strings.HasPrefix(path.Base(name), ".") || c.Exclude.Match(filepath.Join(t.root, name))
+	}
+	m := plan.NewMirror(source)
+	if err := m.Add(t.name, true); err != nil {
+		return nil, err
+	}
+	ignored := scan.IgnoredOverrides(m.Plan)
+	for _, name := range ignored {
+		note(t.shown(name) + scan.LeftOutOfHook)
+	}
+	return plan.Omit(source.Disk, func(name string, _ fs.DirEntry) bool { return slices.Contains(ignored, name) }), nil
 }
 
 // summary says what was checked. Silence would read as success where the override files are

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -22,7 +23,7 @@ import (
 
 // A fakeTrivy stands for Trivy where a test is about our own logic. It prints a report in the layout
 // of Trivy's JSON. It evaluates variables, locals, count, for_each, file and jsondecode, follows local and
-// installed modules, reads .trivyignore, and takes the flag --tf-vars.
+// installed modules, reads .trivyignore, and takes the flag --tf-vars. It drops a file with an action block.
 //
 // Its checks are in fakeChecks. As "trivy fs" it also reports each line that holds SECRET.
 type fakeTrivy struct {
@@ -83,12 +84,24 @@ func runFakeTrivy() {
 		fakeFatal(err)
 	}
 	for _, root := range f.walk(os.Args[1] == "fs") {
+		fakeLog("INFO", "scanner", "Scanning root module", "file_path=%q", f.shown(root))
 		f.scanModule(root, root, "", f.tfvars, nil)
 	}
 	_ = json.NewEncoder(os.Stdout).Encode(struct {
 		SchemaVersion int
 		Results       []fakeResult
 	}{2, f.results})
+}
+
+// fakeLog writes an entry of the log for one part of Trivy. Only --debug shows what it passes over.
+func fakeLog(level, part, message, fields string, values ...string) {
+	if level != "ERROR" && !slices.Contains(os.Args, "--debug=true") {
+		return
+	}
+	for _, value := range values {
+		fields = strings.Replace(fields, "%q", strconv.Quote(value), 1)
+	}
+	fmt.Fprintf(os.Stderr, "2026-01-01T00:00:00Z\t%s\t[terraform %s] %s\t%s\n", level, part, message, fields)
 }
 
 func fakeFatal(err error) {
@@ -149,8 +162,13 @@ func (f *fakeTrivy) blocksIn(dir string) (blocks hclsyntax.Blocks) {
 	for _, file := range files {
 		text, _ := os.ReadFile(file)
 		parsed, diags := hclsyntax.ParseConfig(text, f.shown(file), hcl.InitialPos)
+		for _, block := range parsed.Body.(*hclsyntax.Body).Blocks {
+			if block.Type == "action" {
+				diags = diags.Append(&hcl.Diagnostic{Severity: hcl.DiagError, Detail: `Blocks of type "action" are not expected here.`})
+			}
+		}
 		if diags.HasErrors() {
-			fmt.Fprintf(os.Stderr, "ERROR\t[terraform parser] Error parsing file\tmodule=\"root\" file_path=%q\n", f.shown(file))
+			fakeLog("ERROR", "parser", "Encountered HCL parse error", "file_path=%q err=%q", f.shown(file), diags.Error())
 			continue
 		}
 		blocks = append(blocks, parsed.Body.(*hclsyntax.Body).Blocks...)
@@ -206,21 +224,26 @@ func scopeOf(dir string, blocks hclsyntax.Blocks, inputs map[string]cty.Value) *
 }
 
 // instancesOf returns the key of each instance of a block, in brackets.
-func instancesOf(block *hclsyntax.Block, scope *hcl.EvalContext) (keys []string) {
-	if count := evaluate(block.Body.Attributes["count"], scope); count.IsKnown() {
+func instancesOf(block *hclsyntax.Block, scope *hcl.EvalContext, address string) (keys []string) {
+	count, each := evaluate(block.Body.Attributes["count"], scope), evaluate(block.Body.Attributes["for_each"], scope)
+	switch {
+	case count.IsKnown():
 		n, _ := count.AsBigFloat().Int64()
 		for i := range n {
 			keys = append(keys, fmt.Sprintf("[%d]", i))
 		}
-		return keys
-	}
-	if each := evaluate(block.Body.Attributes["for_each"], scope); each.IsKnown() {
+	case each.IsKnown():
 		for _, key := range slices.Sorted(maps.Keys(each.AsValueMap())) {
 			keys = append(keys, fmt.Sprintf("[%q]", key))
 		}
-		return keys
+	case block.Body.Attributes["for_each"] != nil:
+		fakeLog("DEBUG", "evaluator", "Failed to expand block.", "block=%q", address)
+		return nil
+	default:
+		return []string{""}
 	}
-	return []string{""}
+	fakeLog("DEBUG", "evaluator", "Expanded block into clones.", "block=%q clones="+strconv.Itoa(len(keys)), address)
+	return keys
 }
 
 // scanModule checks one instance of a module. Prefix starts the keys of its calls in modules.json.
@@ -229,9 +252,13 @@ func (f *fakeTrivy) scanModule(root, dir, prefix string, inputs map[string]cty.V
 	scope := scopeOf(dir, blocks, inputs)
 	for _, block := range blocks {
 		at := block.Range()
-		for _, key := range instancesOf(block, scope) {
-			name := strings.TrimPrefix(block.Type+"."+strings.Join(block.Labels, ".")+key, "resource.")
-			trail := append([]fakeOccurrence{{name, at.Filename, fakeLines{at.Start.Line, at.End.Line}}}, callers...)
+		name := strings.TrimPrefix(block.Type+"."+strings.Join(block.Labels, "."), "resource.")
+		address := name
+		for _, caller := range callers {
+			address = caller.Resource + "." + address
+		}
+		for _, key := range instancesOf(block, scope, address) {
+			trail := append([]fakeOccurrence{{name + key, at.Filename, fakeLines{at.Start.Line, at.End.Line}}}, callers...)
 			switch block.Type {
 			case "resource":
 				f.check(block, scope, trail)
@@ -247,7 +274,7 @@ func (f *fakeTrivy) scanCall(root, dir, key string, call *hclsyntax.Block, scope
 	for name, attribute := range call.Body.Attributes {
 		inputs[name] = evaluate(attribute, scope)
 	}
-	if !inputs["source"].IsKnown() {
+	if source, ok := inputs["source"]; !ok || !source.IsKnown() {
 		return
 	}
 	called := filepath.Join(dir, inputs["source"].AsString())
@@ -259,8 +286,7 @@ func (f *fakeTrivy) scanCall(root, dir, key string, call *hclsyntax.Block, scope
 	}
 	if _, err := os.Stat(called); err != nil {
 		at := trail[0]
-		fmt.Fprintf(os.Stderr, "ERROR\t[terraform evaluator] Failed to load module. Maybe try 'terraform init'?\tmodule=\"root\" loc=\"%s:%d-%d\" err=\"absent\"\n",
-			at.Filename, at.Location.StartLine, at.Location.EndLine)
+		fakeLog("ERROR", "evaluator", "Failed to load module.", "loc=%q", fmt.Sprintf("%s:%d-%d", at.Filename, at.Location.StartLine, at.Location.EndLine))
 		return
 	}
 	f.scanModule(root, called, key+".", inputs, trail)

@@ -16,6 +16,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/process"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/watch"
 )
 
 // Exit statuses, other than those passed on by run.
@@ -28,6 +29,9 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	opts := &options{outer: standin.Leave(os.Args[0])}
+	if opts.outer != "" {
+		_ = opts.outer.NoteLineage(watch.Lineage()) // If this fails, so do the notes that a scan cannot do without.
+	}
 	root := newRoot(opts)
 	if name := scanner.NameOf(os.Args[0]); opts.standsInFor(name) {
 		opts.isStandIn = true

@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/need"
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
 // A hole is one way for an override to open what its base has closed. The texts have a block each.
@@ -71,6 +72,44 @@ func openedModule(r *rand.Rand, h hole) map[string]string {
 	return files
 }
 
+// hiddenInstances returns a module in which Trivy may see no instance of the block, or drop its file.
+func hiddenInstances(r *rand.Rand, h hole) map[string]string {
+	inside := func(block, line string) string { return strings.Replace(block, "{\n", "{\n  "+line+"\n", 1) }
+	header, _, _ := strings.Cut(h.base, "\n")
+	const unknown = "variable \"names\" {}\n"
+	files := map[string]string{"override.tf": h.over}
+	switch r.IntN(6) {
+	case 0:
+		files["main.tf"] = inside(h.base, "count = 2 * var.n") + "variable \"n\" {\n  default = 0\n}\n"
+		files["terraform.tfvars"] = "n = 1\n"
+	case 1:
+		files["main.tf"] = inside(h.base, "for_each /* A remark. */ = var.names") + unknown
+	case 2: // The hole is in the base.
+		files["main.tf"] = h.over + unknown
+		files["override.tf"] = header + "\n  for_each = var.names\n}\n"
+	case 3:
+		files["inner/main.tf"] = h.over
+		files["main.tf"] = "module \"inner\" {\n  source = \"./inner\"\n}\n" + unknown
+		files["override.tf"] = "module \"inner\" {\n  for_each = var.names\n}\n"
+	case 4:
+		files["main.tf"] = "action \"aws_lambda_invoke\" \"a\" {}\n" + h.base
+	case 5:
+		return map[string]string{"main.tofu": "language{}\n" + h.base, "override.tofu": h.over}
+	}
+	return files
+}
+
+// errorLine matches an error of ours. The groups are its file and its code.
+var errorLine = regexp.MustCompile(`(?m)^(.*?):\d+: Error: .*\[(.*)\]$`)
+
+// excuses reports whether an error in a file, with a code, is about the block of a module's hole or a
+// file that holds that block. An override file that does not parse leaves every file of its module unmerged.
+func excuses(file, code string, h hole, files map[string]string) bool {
+	name := file[moduleName.FindStringIndex(file)[1]+1:]
+	blockType := strings.Split(h.base, `"`)[1]
+	return strings.Contains(files[name], blockType) || hclmerge.IsOverride(name) && hclmerge.Code(code).LeavesUnmerged()
+}
+
 // foundIn returns, for each finding in a report, its check and the module that it is in.
 func foundIn(scanner, report string) map[string]bool {
 	found := map[string]bool{}
@@ -84,14 +123,19 @@ func foundIn(scanner, report string) map[string]bool {
 var moduleName = regexp.MustCompile(`\bm\d+\b`)
 
 func TestAScannerNeverFindsLessThanOnDisk(t *testing.T) {
-	const modules = 120
+	const modules = 160
 	r, tree, holeOf := rand.New(rand.NewPCG(1, 0)), fstest.MapFS{}, map[string]hole{}
 	textOf := map[string]map[string]string{}
+	isHidden := map[string]bool{}
 	for i := range modules {
 		name := fmt.Sprint("m", i)
 		holeOf[name] = holes[r.IntN(len(holes))]
 		dir := []string{"", "", "", "", ".out/", "node_modules/", "dev/"}[r.IntN(7)] + name
 		textOf[name] = openedModule(r, holeOf[name])
+		if i%4 == 0 {
+			isHidden[name] = true
+			textOf[name] = hiddenInstances(r, holeOf[name])
+		}
 		for file, text := range textOf[name] {
 			tree[dir+"/"+file] = &fstest.MapFile{Data: []byte(text)}
 		}
@@ -130,8 +174,12 @@ func TestAScannerNeverFindsLessThanOnDisk(t *testing.T) {
 				if !regexp.MustCompile(`more are not shown: \d+ error`).Match(stderr.Bytes()) {
 					paths = paths[1:]
 				}
-				for _, found := range regexp.MustCompile(`(?m)^(.*?):\d+: Error: .*\[(.*)\]$`).FindAllStringSubmatch(stderr.String(), -1) {
-					failed[moduleName.FindString(found[1])], args = true, append(args, "--ignore", found[2]+":"+found[1])
+				for _, found := range errorLine.FindAllStringSubmatch(stderr.String(), -1) {
+					file, code := found[1], found[2]
+					args = append(args, "--ignore", code+":"+file)
+					if name := moduleName.FindString(file); excuses(file, code, holeOf[name], textOf[name]) {
+						failed[name] = true
+					}
 				}
 			}
 			if way == "export trivy" {
@@ -145,6 +193,8 @@ func TestAScannerNeverFindsLessThanOnDisk(t *testing.T) {
 					counts["not found on disk"]++
 				case inView[finding]:
 					counts["found"]++
+				case way == "export trivy" && isHidden[name]:
+					counts["beyond an export"]++ // An export cannot ask its scanner.
 				case failed[name]:
 					counts["failed"]++
 				default:

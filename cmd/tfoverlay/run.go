@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -21,8 +20,6 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner/known"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/writeback"
-	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
 const excludeUsage = "do not copy what matches, so that the scanner skips it or reads it unmerged"
@@ -94,28 +91,11 @@ func (r *runner) start(argv []string) (diags hcl.Diagnostics, err error) {
 		if isScanner || inv.Scanner != nil {
 			diags, err = r.scan(inv, temp)
 		} else {
-			diags, err = r.launch(argv, temp)
+			diags, err = r.launch(argv, cwd, temp)
 		}
 		return err
 	})
 	return diags, err
-}
-
-// launch runs a command that is no scanner on the disk, with a stand-in for each scanner.
-func (r *runner) launch(argv []string, temp string) (hcl.Diagnostics, error) {
-	standIns, err := standin.Make(filepath.Join(temp, "bin"), known.Scanners.Names(r.Scanners), r.Settings)
-	if err != nil {
-		return nil, disk.About("cannot make the stand-ins", err)
-	}
-	if err := r.runOnDisk(argv, "PATH="+standIns.Path()); err != nil {
-		return nil, err
-	}
-	if r.scanned, err = standIns.Outcome(); r.scanned || err != nil {
-		return nil, err
-	}
-	return hcl.Diagnostics{diagnostic.New(hclmerge.CodeNoScanner, fmt.Sprintf("Nothing that %s started has read the view. "+
-		"If it is a scanner itself, or starts one that tfoverlay does not know, name that with --scanner. "+
-		"A scanner that is called by its full path, or in a container, cannot be seen.", argv[0]))}, nil
 }
 
 // scan runs a scanner on the view.

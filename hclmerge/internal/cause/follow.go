@@ -18,7 +18,7 @@ func (v finding) follow() (set, []vertex) {
 	// Scanners report a bucket for what its access block sets.
 	next := append(contents(v.referrers()), content(v))
 	if v.parent == nil && v.Name == "module" { // The resources that it deploys inherit these.
-		next = append(next, contents(v.file.module.providers)...)
+		next = append(next, defaultsOf(v.file.module.providers)...)
 	}
 	return nil, next
 }
@@ -234,7 +234,18 @@ func (v provider) follow() (_ set, next []vertex) {
 			})
 		}
 	}
-	return nil, append(next, contents(own)...)
+	return nil, append(next, defaultsOf(own)...)
+}
+
+// defaultsOf returns the default tags and labels of some provider blocks. They are all that a provider
+// adds to its resources. Its credentials, region and version explain no finding outside its own block.
+func defaultsOf(providers []*item) (next []vertex) {
+	for _, block := range providers {
+		for _, name := range []string{"default_tags", "default_labels"} {
+			next = append(next, contents(block.inputs(name))...)
+		}
+	}
+	return next
 }
 
 // resolve returns what a reference in the argument it leads to.

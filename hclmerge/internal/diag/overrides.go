@@ -17,7 +17,7 @@ import (
 // merged, or is empty.
 func MissingBase(target Item, unmerged string) *Diagnostic {
 	detail := fmt.Sprintf("No primary file declares %s, so the engine refuses this override unless a base is generated first. "+
-		"Declare it in a primary file, or correct its name.", target)
+		"Declare it in a primary file, or correct its name. If this directory only stores overrides, name it in the setting exclude.", target)
 	if unmerged != "" {
 		detail += fmt.Sprintf(" Its base may be in %s, which could not be merged.", path.Base(unmerged))
 	}

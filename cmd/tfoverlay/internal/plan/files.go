@@ -53,7 +53,7 @@ func (p *Plan) applyView(d *Dir) ([]fs.DirEntry, error) {
 	mayDiffer := func(e fs.DirEntry) bool {
 		return isConfig(e) && (hclmerge.IsOverride(e.Name()) || !strings.HasSuffix(e.Name(), ".tf"))
 	}
-	if !slices.ContainsFunc(onDisk, mayDiffer) || !utf8.ValidString(d.Name) { // The latter gets a diagnostic.
+	if p.IsUnmerged || !slices.ContainsFunc(onDisk, mayDiffer) || !utf8.ValidString(d.Name) { // A name that is not UTF-8 gets a diagnostic.
 		return onDisk, nil
 	}
 	inView, err := p.View.ReadDir(d.Name)

@@ -35,6 +35,8 @@ type Source struct {
 	// KeepsJSON reports whether a .tf.json file stays JSON in the native view, given
 	// its converted text. It may be nil.
 	KeepsJSON func(name string, converted []byte) bool
+	// IsUnmerged says that the copy has each file as it is on disk, override files too.
+	IsUnmerged bool
 	// Strict makes it an error if something cannot be read, and not a warning.
 	Strict bool
 }

@@ -3,6 +3,7 @@ package process
 import (
 	"io"
 	"os/exec"
+	"slices"
 	"time"
 )
 
@@ -17,9 +18,14 @@ type witness struct {
 	ended chan struct{} // nil if there is no such process
 }
 
+// witnessArgv has a trap, which keeps SIGQUIT from dumping the core of the shell.
+var witnessArgv = []string{"/bin/sh", "-c", "trap exit INT QUIT; read line"}
+
+// IsWitness reports whether a command line is that of the idle process which [Run] starts beside its command.
+func IsWitness(argv []string) bool { return slices.Equal(argv, witnessArgv) }
+
 func startWitness() *witness {
-	// The trap keeps SIGQUIT from dumping its core.
-	cmd := exec.Command("/bin/sh", "-c", "trap exit INT QUIT; read line")
+	cmd := exec.Command(witnessArgv[0], witnessArgv[1:]...)
 	stdin, err := cmd.StdinPipe()
 	if err != nil || cmd.Start() != nil {
 		return &witness{}

@@ -38,6 +38,15 @@ func TestCausesInSARIF(t *testing.T) {
 	}
 }
 
+func TestAPlaceInALogIsNoFinding(t *testing.T) {
+	m, _ := newMapper(t)
+	m.Mode = report.NoteCauses
+	got := mapAll(m, "2026-01-01T00:00:00Z\tERROR\t[terraform evaluator] Failed to load module.\tloc=\"main.tf:4\"\n")
+	if !strings.Contains(got, "main.tf:3") || len(m.Findings()) > 0 {
+		t.Errorf("got %q, and the findings %v", got, m.Findings())
+	}
+}
+
 func TestOnlyFailuresAreFindings(t *testing.T) {
 	m, _ := newMapper(t)
 	m.Mode = report.NoteCauses

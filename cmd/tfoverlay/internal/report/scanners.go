@@ -39,6 +39,8 @@ type TextReporter interface {
 type Line struct {
 	// IsAside says that it may stand between a finding's place and its excerpt, or within the excerpt.
 	IsAside bool
+	// IsLog says that it is a message of the scanner's, so that a place in it is no finding.
+	IsLog bool
 	// NamesCaller says that its place is a module call that leads to the finding.
 	NamesCaller bool
 	// StartsFinding says that it gives the verdict of a check, and Passed that the check has not failed.

@@ -124,7 +124,7 @@ func (t *textMapper) line(line string) string {
 	done := 0
 	for _, groups := range mention.FindAllStringSubmatchIndex(line, -1) {
 		text, mv := t.mention(line[:groups[1]], done, groups, line[groups[1]:])
-		if mv != nil && done == 0 && !kind.IsAside {
+		if mv != nil && done == 0 && !kind.IsAside && !kind.IsLog {
 			t.found(mv, line[:groups[2*extension+1]-len(mv.at.Path)])
 		}
 		if mv != nil && done == 0 && kind.NamesCaller {

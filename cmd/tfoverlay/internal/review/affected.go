@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
 )
 
 // A reach says which modules a change affects. When in doubt a module is affected, since a needless
@@ -19,7 +19,7 @@ type reach struct {
 	// isAffected has an entry for each module of either side.
 	isAffected map[string]bool
 	// callees has the modules that each calls or has installed, on either side.
-	callees map[string][]string
+	callees plan.Graph
 	// hasUnresolvedCall says that some call leads to a module that we cannot name without evaluating it.
 	hasUnresolvedCall bool
 }
@@ -32,7 +32,7 @@ func (r *reach) isModule(dir string) bool {
 
 // findReach works out which modules the change affects.
 func (r *reviewer) findReach() *reach {
-	found := &reach{isAffected: map[string]bool{}, callees: map[string][]string{}}
+	found := &reach{isAffected: map[string]bool{}, callees: plan.Graph{}}
 	var affected []string
 	for _, s := range r.sides() {
 		for _, d := range s.plan.Dirs() {
@@ -40,8 +40,8 @@ func (r *reviewer) findReach() *reach {
 				continue
 			}
 			found.isAffected[d.Name] = false
-			found.callees[d.Name] = slices.Concat(found.callees[d.Name], s.localCallees(d.Name), d.Installed)
-			if slices.ContainsFunc(d.Calls, isUnresolvedCall) && !r.isInstalled(s, d.Name) {
+			found.callees.AddCallees(s.plan, d)
+			if slices.ContainsFunc(d.Calls, plan.IsUnresolved) && !r.isInstalled(s, d.Name) {
 				found.hasUnresolvedCall = true
 				affected = append(affected, d.Name)
 			}
@@ -52,35 +52,13 @@ func (r *reviewer) findReach() *reach {
 	}
 	changesValues := r.changesSharedValues()
 	readable := r.changedFileKinds()
-	callers := map[string][]string{}
-	for dir, callees := range found.callees {
+	for dir := range found.isAffected {
 		if changesValues || r.isEditedModule(dir) || r.work.isUnknown(dir) || readable.areReadBy(r.work, dir) {
 			affected = append(affected, dir)
 		}
-		for _, callee := range callees {
-			callers[callee] = append(callers[callee], dir)
-		}
 	}
-	maps.Copy(found.isAffected, closure(affected, callers))
+	maps.Copy(found.isAffected, found.callees.Reversed().Reachable(affected))
 	return found
-}
-
-func isUnresolvedCall(call hclmerge.Call) bool {
-	return call.Source == "" || modules.IsAbsolute(call.Source)
-}
-
-// closure returns some directories, and all that edges lead to from those.
-func closure(dirs []string, edges map[string][]string) map[string]bool {
-	reached := map[string]bool{}
-	for len(dirs) > 0 {
-		dir := dirs[0]
-		dirs = dirs[1:]
-		if !reached[dir] {
-			reached[dir] = true
-			dirs = append(dirs, edges[dir]...)
-		}
-	}
-	return reached
 }
 
 // isEditedModule reports whether a module's configuration, or a tfvars file that Terraform loads for
@@ -95,7 +73,7 @@ func (r *reviewer) isEditedModule(dir string) bool {
 	if !r.base.plan.Lists(dir) || !r.work.plan.Lists(dir) {
 		return false // Only one side calls the module, and the other has not read it.
 	}
-	return !slices.Equal(r.base.localCallees(dir), r.work.localCallees(dir))
+	return !slices.Equal(r.base.plan.LocalCallees(dir), r.work.plan.LocalCallees(dir))
 }
 
 // differs reports whether a name leads to different files on the two sides. It reads neither file,
@@ -143,7 +121,7 @@ func (r *reviewer) withholdUnaffected() {
 			}
 		}
 	}
-	isKept := closure(wanted, r.reach.callees)
+	isKept := r.reach.callees.Reachable(wanted)
 	for dir := range r.reach.isAffected {
 		for _, s := range r.sides() {
 			if d := s.plan.Dir(dir); d != nil {
@@ -190,7 +168,7 @@ func (r *reviewer) roots(s *side) map[string]bool {
 		resolved, _ := s.plan.NameOf(s.plan.OnDisk(dir))
 		if s.hasModule(dir) && resolved == dir && !r.isInstalled(s, dir) {
 			roots[dir] = true
-			called = append(called, s.localCallees(dir)...)
+			called = append(called, s.plan.LocalCallees(dir)...)
 		}
 	}
 	for _, dir := range called {

@@ -92,7 +92,7 @@ func (r *reviewer) troubleOfBase(unmerged map[string]*hcl.Diagnostic) (diags hcl
 	for _, dir := range slices.Sorted(maps.Keys(unmerged)) {
 		diags = append(diags, OfBase(unmerged[dir], "so its findings there excuse nothing"))
 	}
-	if !r.base.isComplete {
+	if !r.base.report.IsComplete {
 		detail := "The base could not be scanned, in whole or in part, so old findings may count as new."
 		diags = append(diags, diagnostic.Warning(diagnostic.New(hclmerge.CodeNotScanned, detail)))
 	}

@@ -146,9 +146,7 @@ func (r reader) setAddress(f *Finding) {
 	block := cmp.Or(f.Block, inView)
 	if block == "" && f.Calls != "" {
 		// The module is one that the scanner has fetched. The subject is the header of the block.
-		if headers, _ := outline.Read("", []byte(f.Subject+"\n}\n")); len(headers) == 1 {
-			block = headers[0].Address()
-		}
+		block = outline.AddressInHeader(f.Subject)
 	}
 	f.Address = f.Calls + block
 	f.steps = parseAddress(f.Address)

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"path"
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
@@ -76,19 +75,4 @@ func (s *side) dirAt(root string, calls address) string {
 		dir = all[i].To
 	}
 	return dir
-}
-
-// localCallees returns the directories that a module calls by a relative source. For a call through a
-// symlink it returns the name of the symlink too, since the twin may hold a copy under that name.
-func (s *side) localCallees(dir string) (callees []string) {
-	if !s.plan.Lists(dir) {
-		return nil
-	}
-	for _, call := range s.plan.Dir(dir).Calls {
-		if name, isLocal := modules.Local(dir, call.Source); isLocal {
-			resolved, _ := s.plan.NameOf(s.plan.OnDisk(name))
-			callees = append(callees, path.Clean(name), resolved)
-		}
-	}
-	return callees
 }

@@ -91,13 +91,12 @@ func Run(ctx context.Context, request Request, temp string) (*Result, error) {
 		return nil, err
 	}
 	result := &Result{Scan: r.work.scan, Notes: r.work.notes}
-	if !r.work.isComplete {
+	if !r.work.report.IsComplete {
 		result.Diagnostics = r.work.diags
 		result.Notes = append(result.Notes, r.work.messages()...)
 		result.Failure = fmt.Errorf("%s could not scan the work tree", inv.Name())
 		return result, nil
 	}
-	r.base.twin.IsOfThePast = true
 	if err := r.base.run(ctx, temp); err != nil {
 		return nil, err
 	}
@@ -131,7 +130,7 @@ func (r *reviewer) judge(result *Result) {
 		r.notJudged(),
 		MaskedEdits(r.base.plan, r.work.plan),
 	)
-	if !r.base.isComplete {
+	if !r.base.report.IsComplete {
 		result.Notes = append(result.Notes, r.base.messages()...)
 	}
 	if len(result.New) > 0 {

@@ -2,11 +2,12 @@ package review
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -40,11 +41,11 @@ type side struct {
 	modules map[string]*module        // by directory
 	calls   map[string][]modules.Call // by root module
 
-	scan       *scan.Scan
-	report     scanner.Outcome
-	isComplete bool // no part of the scan has failed
-	findings   []Finding
-	diags      hcl.Diagnostics
+	scan     *scan.Scan
+	report   scanner.Outcome
+	status   int // the scanner's
+	findings []Finding
+	diags    hcl.Diagnostics
 }
 
 // planSide plans the twin of the disk with a patch.
@@ -90,24 +91,37 @@ func (s *side) run(ctx context.Context, temp string) error {
 	if err := s.build(ctx, temp); err != nil {
 		return err
 	}
-	var stdout, stderr strings.Builder
-	cmd := s.scan.Cmd
-	cmd.Stdout = &stdout
-	cmd.Stderr = &stderr
-	cmd.WaitDelay = time.Second
 	finishAudit := s.scan.Audit(ctx)
-	if err := cmd.Start(); err != nil {
-		return disk.About("cannot run "+cmd.Args[0], err)
+	printed, err := s.capture(ctx)
+	if err != nil {
+		return err
 	}
-	stop := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() }) // The scanner may have just ended.
-	defer stop()
-	_ = cmd.Wait() // A scanner also fails for its findings, so its report says whether the scan worked.
-
-	s.report = s.twin.Tool.ReadOutcome(scanner.Output{Stdout: stdout.String(), Stderr: stderr.String()})
-	s.isComplete = s.report.IsComplete && cmd.ProcessState.Exited()
+	s.status = printed.Status
+	s.report = s.twin.Tool.ReadOutcome(printed)
 	s.findings = s.readFindings()
 	s.diags = finishAudit()
 	return ctx.Err()
+}
+
+// capture runs the scanner, as often as it needs, and returns all that it has printed.
+func (s *side) capture(ctx context.Context) (all scanner.Output, err error) {
+	whole := s.scan.Cmd
+	splitter, ok := s.twin.Tool.Scanner.(scanner.Splitter)
+	if !ok {
+		return scan.Capture(ctx, whole)
+	}
+	for _, argv := range splitter.Split(s.twin.Tool) {
+		printed, err := scan.Capture(ctx, &exec.Cmd{Path: whole.Path, Args: argv, Dir: whole.Dir, Env: whole.Env})
+		if err != nil {
+			return scanner.Output{}, err
+		}
+		all.Stdout += printed.Stdout + "\n"
+		all.Stderr += printed.Stderr
+		if all.Status >= 0 && (printed.Status < 0 || printed.Status > all.Status) { // Keep the worst.
+			all.Status = printed.Status
+		}
+	}
+	return all, nil
 }
 
 // build builds the twin. Only the scanner sees the texts of a [Preparer], and the plan keeps those of the view.
@@ -135,7 +149,7 @@ func (s *side) messages() []string {
 		}
 	}
 	if len(lines) == 0 {
-		return []string{name + " gave no full report and no message, and ended with " + s.scan.Cmd.ProcessState.String()}
+		return []string{fmt.Sprintf("%s gave no full report and no message, and ended with status %d", name, s.status)}
 	}
 	return lines[max(len(lines)-most, 0):]
 }

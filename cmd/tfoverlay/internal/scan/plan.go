@@ -17,6 +17,9 @@ import (
 // InHook reports whether this process runs in a commit hook.
 func InHook() bool { return os.Getenv("PRE_COMMIT") != "" || os.Getenv("GIT_INDEX_FILE") != "" }
 
+// LeftOutOfHook follows the name of an override file in a note.
+const LeftOutOfHook = " is left out, since git ignores it and this is a commit hook"
+
 // Plan plans the twin for a scanner. It also returns a note for each override file that git ignores,
 // since such a file may be on no other machine. In a commit hook the twin leaves those files out,
 // because they could hide a hole in the commit.
@@ -25,10 +28,10 @@ func Plan(source plan.Source, inv *scanner.Invocation) (t *twin.Twin, notes []st
 	if err != nil {
 		return nil, nil, err
 	}
-	ignored := ignoredOverrides(t.Plan.Plan)
+	ignored := IgnoredOverrides(t.Plan.Plan)
 	for _, name := range ignored {
 		if InHook() {
-			notes = append(notes, t.Shown(name)+" is left out, since git ignores it and this is a commit hook")
+			notes = append(notes, t.Shown(name)+LeftOutOfHook)
 		} else if _, err := fs.Lstat(source.Disk, name); err == nil {
 			notes = append(notes, t.Shown(name)+" is merged, though git ignores it. To leave it out, pass --without")
 		}
@@ -41,9 +44,9 @@ func Plan(source plan.Source, inv *scanner.Invocation) (t *twin.Twin, notes []st
 	return t, notes, err
 }
 
-// ignoredOverrides returns the override files of a plan that git ignores. It leaves out those of
+// IgnoredOverrides returns the override files of a plan that git ignores. It leaves out those of
 // installed modules, and those in a directory that git ignores as a whole.
-func ignoredOverrides(p *plan.Plan) []string {
+func IgnoredOverrides(p *plan.Plan) []string {
 	var overrides, paths []string
 	for _, d := range p.Dirs() {
 		for _, name := range d.HiddenNames() {

@@ -8,11 +8,15 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/audit"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 )
@@ -60,4 +64,20 @@ func (s *Scan) Audit(ctx context.Context) (finish func() hcl.Diagnostics) {
 		ofScan := slices.Concat(finishOwn(), audit.Downloads(s.Twin))
 		return slices.Concat(diags, s.Twin.Plan.WithoutAccepted(ofScan), s.Locator.Diagnostics())
 	}
+}
+
+// Capture runs a command to its end, or until the context is cancelled, and returns what it has printed.
+// The command's exit status is no error, since a scanner also fails for its findings.
+func Capture(ctx context.Context, cmd *exec.Cmd) (scanner.Output, error) {
+	var stdout, stderr strings.Builder
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
+	if err := cmd.Start(); err != nil {
+		return scanner.Output{}, disk.About("cannot run "+cmd.Args[0], err)
+	}
+	stop := context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() }) // The command may have just ended.
+	defer stop()
+	_ = cmd.Wait()
+	return scanner.Output{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}, ctx.Err()
 }

@@ -15,8 +15,18 @@ type Reviewable interface {
 	ReadOutcome(inv *Invocation, printed Output) Outcome
 }
 
+// A Splitter is a reviewable scanner that may have to be started several times for one scan.
+type Splitter interface {
+	// Split returns the command lines that together do what inv is meant to.
+	Split(inv *Invocation) [][]string
+}
+
 // Output is what a program has printed.
-type Output struct{ Stdout, Stderr string }
+type Output struct {
+	Stdout, Stderr string
+	// Status is its exit status, or -1 if a signal has ended it.
+	Status int
+}
 
 // An Outcome is the result of a scan.
 type Outcome struct {
@@ -83,6 +93,9 @@ func (inv *Invocation) AskForFindings() bool {
 // ReadOutcome reads the output of a program that [Invocation.AskForFindings] has asked.
 func (inv *Invocation) ReadOutcome(printed Output) Outcome {
 	outcome := inv.Scanner.(Reviewable).ReadOutcome(inv, printed)
+	if printed.Status < 0 {
+		outcome.IsComplete = false
+	}
 	outcome.Messages = printed.Stderr + outcome.Messages
 	if !documentStart.MatchString(printed.Stdout) { // Some programs print a usage error on stdout.
 		outcome.Messages += printed.Stdout

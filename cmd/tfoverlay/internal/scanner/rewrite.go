@@ -83,3 +83,21 @@ func (o *Option) Set(values []string) {
 		o.words = append(o.words, o.lead+value)
 	}
 }
+
+// CommandLinesByValue returns a command line for each value of a flag, in which the flag has only that value.
+func (inv *Invocation) CommandLinesByValue(name string) (lines [][]string) {
+	uses := inv.Uses(name)
+	for _, use := range uses {
+		for _, value := range use.Values {
+			single := *use
+			single.Values = nil
+			single.Set([]string{value})
+			part := *inv
+			part.options = slices.Clone(inv.options)
+			part.options[slices.Index(part.options, use)] = &single
+			part.options = slices.DeleteFunc(part.options, func(o *Option) bool { return slices.Contains(uses, o) })
+			lines = append(lines, part.CommandLine())
+		}
+	}
+	return lines
+}

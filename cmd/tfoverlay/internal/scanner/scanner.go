@@ -48,6 +48,8 @@ type ViewFile struct {
 	Sources []string
 	// IsCalled says that a module block leads to its directory.
 	IsCalled bool
+	// IsInFirstTarget says that the directory is the first of those that the scanner is given.
+	IsInFirstTarget bool
 }
 
 // A Fussy scanner cannot parse all native text, so some JSON files must stay JSON for it.
@@ -91,5 +93,10 @@ func (l List) Read(argv []string, dir string) *Invocation { return Read(l.Find(a
 
 // NameOf returns the name of a program, without its directory or the ending that Windows gives it.
 func NameOf(program string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(program), ".exe"), ".cmd")
+	name := filepath.Base(program)
+	extension := filepath.Ext(name)
+	if !slices.Contains([]string{".exe", ".cmd", ".bat"}, strings.ToLower(extension)) {
+		return name
+	}
+	return strings.ToLower(strings.TrimSuffix(name, extension)) // Windows ignores case, and PATHEXT has capitals.
 }

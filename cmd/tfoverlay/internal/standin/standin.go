@@ -7,6 +7,7 @@
 package standin
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"os"
@@ -18,12 +19,14 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/watch"
 )
 
 // The files in a directory of stand-ins, beside the programs.
 const (
 	settingsFile = "tfoverlay-run.json"
 	scannedFile  = "tfoverlay-scanned"
+	lineageFile  = "tfoverlay-lineage"
 	failuresFile = "tfoverlay-failures"
 )
 
@@ -116,6 +119,27 @@ func (d Dir) NoteScan() error { return d.note(scannedFile, "") }
 
 // NoteFailure tells it why a scan cannot be trusted, in one line.
 func (d Dir) NoteFailure(why string) error { return d.note(failuresFile, why+"\n") }
+
+// NoteLineage tells it of the processes that have led to tfoverlay. One of those that has a scanner's
+// name is only a wrapper, such as the shim of a version manager.
+func (d Dir) NoteLineage(lineage []watch.Sighting) error {
+	text, err := json.Marshal(lineage)
+	if err != nil {
+		return err
+	}
+	return d.note(lineageFile, string(text)+"\n")
+}
+
+// Lineages returns all the processes that [Dir.NoteLineage] has been told of.
+func (d Dir) Lineages() (all []watch.Sighting) {
+	text, _ := os.ReadFile(filepath.Join(string(d), lineageFile)) // There may be none.
+	for line := range bytes.Lines(text) {
+		var lineage []watch.Sighting
+		_ = json.Unmarshal(line, &lineage) // A line that is cut short has no wrapper to tell of.
+		all = append(all, lineage...)
+	}
+	return all
+}
 
 // note adds to a file in one write, so that many stand-ins may run at once.
 func (d Dir) note(file, text string) error {

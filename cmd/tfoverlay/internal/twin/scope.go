@@ -16,7 +16,7 @@ import (
 // New plans the twin for a scanner. The scope is what the scanner is told to read, and the modules
 // that this calls. Nothing is written yet.
 func New(source plan.Source, inv *scanner.Invocation) (*Twin, error) {
-	t := &Twin{Tool: inv, symlink: os.Symlink}
+	t := &Twin{Tool: inv, Source: source, symlink: os.Symlink}
 	excludes := source.Skips
 	source.Skips = func(name string, isDir bool) bool {
 		return excludes != nil && excludes(name, isDir) || isDir && t.isSkippedDir(name)
@@ -156,12 +156,12 @@ func (t *Twin) PassesOver(name string, sources []string, isCalled bool) (why str
 	if !ok {
 		return ""
 	}
-	for _, tree := range t.Trees {
+	for i, tree := range t.Trees {
 		below, isInside := disk.Within(tree, name)
 		if !isInside {
 			continue
 		}
-		why = selective.PassesOver(t.Tool, scanner.ViewFile{Name: below, Sources: sources, IsCalled: isCalled})
+		why = selective.PassesOver(t.Tool, scanner.ViewFile{Name: below, Sources: sources, IsCalled: isCalled, IsInFirstTarget: i == 0})
 		if why == "" {
 			return ""
 		}

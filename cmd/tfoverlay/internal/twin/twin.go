@@ -41,8 +41,8 @@ type Twin struct {
 	Reports []string
 	// Inputs has those that it is told to read beside what it scans, such as its checks.
 	Inputs []string
-	// IsOfThePast says that the twin is the base of a review, which is nowhere on disk unmerged.
-	IsOfThePast bool
+	// Source is what it was planned from, by which another twin can be planned.
+	Source plan.Source
 
 	caches  []string
 	skips   []scanner.Value

@@ -22,6 +22,7 @@ var (
 	_ scanner.Selective       = Scanner{}
 	_ scanner.Fussy           = Scanner{}
 	_ scanner.Reviewable      = Scanner{}
+	_ scanner.Splitter        = Scanner{}
 	_ review.Preparer         = Scanner{}
 	_ scan.Auditor            = Scanner{}
 	_ report.JSONReporter     = Scanner{}

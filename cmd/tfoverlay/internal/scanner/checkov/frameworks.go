@@ -49,6 +49,9 @@ func (Scanner) PassesOver(inv *scanner.Invocation, f scanner.ViewFile) string {
 	if skips(inv, frameworkOf(f.Name)) && slices.ContainsFunc(f.Sources, isReadOnDisk) {
 		return "Checkov is told to skip the framework " + frameworkOf(f.Name) + ", and text of the other syntax is merged into this file. Have it run both."
 	}
+	if !f.IsInFirstTarget && !f.IsCalled && scansOnlyFirst(inv) && !inv.IsForReview {
+		return "Where Checkov does not fork, as on macOS and Windows, it scans only the first of several directories. Run it once for each."
+	}
 	wasReadAsJSON := slices.ContainsFunc(f.Sources, isJSON) && runs(inv, "terraform_json")
 	if !wasReadAsJSON || f.IsCalled || !strings.HasSuffix(f.Name, ".tf") {
 		return ""
@@ -88,8 +91,7 @@ func (Scanner) Adapt(inv *scanner.Invocation, t scanner.Twin) error {
 	if t.HasJSON && runs(inv, "terraform") {
 		addFramework(inv, "terraform_json")
 	}
-	// With one framework, Checkov keeps the native text of one directory, and scans that in place of each
-	// later one. The framework json has no checks.
+	// With one framework, Checkov does not fork: see scansOnlyFirst. The framework json has no checks.
 	if t.Root != "" && len(inv.Texts("--directory")) > 1 && len(frameworksIn(inv, "--framework")) == 1 {
 		addFramework(inv, "json")
 	}

@@ -19,10 +19,15 @@ func (Scanner) AskForFindings(inv *scanner.Invocation) {
 }
 
 // ReadOutcome implements [scanner.Reviewable].
-func (Scanner) ReadOutcome(_ *scanner.Invocation, printed scanner.Output) scanner.Outcome {
+func (Scanner) ReadOutcome(inv *scanner.Invocation, printed scanner.Output) scanner.Outcome {
 	documents, ok := printed.Documents()
 	outcome := readReports(documents)
-	outcome.IsComplete = outcome.IsComplete && ok
+	// If Checkov crashes in a later directory, the reports for the earlier ones stand. With
+	// --no-fail-on-crash, only their number shows it.
+	const crashed = 2
+	if !ok || printed.Status == crashed || len(documents) < len(inv.Texts("--directory")) {
+		outcome.IsComplete = false
+	}
 	for line := range strings.Lines(printed.Stderr) {
 		if strings.Contains(line, "Failed to download module") || strings.Contains(line, "Unable to load module") {
 			outcome.Unloaded = append(outcome.Unloaded, scanner.Unloaded{Message: line})

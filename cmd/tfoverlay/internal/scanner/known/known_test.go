@@ -83,6 +83,7 @@ func TestRead(t *testing.T) {
 		{command: "/bin/trivy.exe -q fs -qor.json --skip-dirs x,y config", want: "scan=config skip=x skip=y report=r.json secrets"},
 		{command: "trivy config --tf-exclude-downloaded-modules --cache-dir c --tf-vars v .", want: "scan=. input=v cache=c config"},
 		{command: "trivy repo --scanners misconfig example.com/r", want: "scan=example.com/r config remote"},
+		{command: "Trivy.EXE config a", want: "scan=a config"},
 		{command: "trivy image a", want: "nothing"},
 		{command: "trivy --version", want: "nothing"},
 		{command: "trivy config -h", want: "nothing"},

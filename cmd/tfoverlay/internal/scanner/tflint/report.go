@@ -12,7 +12,12 @@ import (
 )
 
 // AskForFindings implements [scanner.Reviewable].
-func (Scanner) AskForFindings(inv *scanner.Invocation) { inv.Force("json", "--format", "-f") }
+func (Scanner) AskForFindings(inv *scanner.Invocation) {
+	inv.Force("json", "--format", "-f")
+	if !inv.Shallow { // Only a review needs to know all the rules, which takes a walk of the tree.
+		readSettingsBelow(inv)
+	}
+}
 
 // ReadOutcome implements [scanner.Reviewable]. tflint prints its errors within its report.
 func (Scanner) ReadOutcome(_ *scanner.Invocation, printed scanner.Output) scanner.Outcome {

@@ -1,7 +1,9 @@
 package tflint
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,9 +14,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
-// readSettings adds the tfvars files and the directory of plugins that tflint's settings name.
-func readSettings(inv *scanner.Invocation) {
-	dir := inv.Path(inv.Last("--chdir", "."))
+// readSettings adds the tfvars files and the directory of plugins that tflint's settings name for one
+// directory that it lints.
+func readSettings(inv *scanner.Invocation, dir string) {
 	for _, variable := range []string{"TFLINT_PLUGIN_DIR", "TFLINT_OPA_POLICY_DIR"} {
 		if plugins := os.Getenv(variable); plugins != "" {
 			inv.Imply(scanner.Settings, disk.From(dir, plugins))
@@ -43,6 +45,26 @@ func readSettings(inv *scanner.Invocation) {
 	for _, values := range settings.Config.VarFiles {
 		inv.Imply(scanner.VarFile, disk.From(dir, values))
 	}
+}
+
+// readSettingsBelow does the same for each directory below the one that tflint starts in. With
+// --recursive, it looks for its settings and for each relative --var-file in every one of them.
+func readSettingsBelow(inv *scanner.Invocation) {
+	top := inv.Path(inv.Last("--chdir", "."))
+	varFiles := inv.Texts("--var-file")
+	_ = filepath.WalkDir(top, func(dir string, e fs.DirEntry, err error) error { // tflint reports what cannot be read.
+		if err != nil || !e.IsDir() || dir == top {
+			return nil
+		}
+		if strings.HasPrefix(e.Name(), ".") {
+			return fs.SkipDir
+		}
+		readSettings(inv, dir)
+		for _, file := range varFiles {
+			inv.Imply(scanner.VarFile, disk.From(dir, file))
+		}
+		return nil
+	})
 }
 
 // IsRule implements [scanner.RuleFinder]. tflint looks for its settings and plugins in each

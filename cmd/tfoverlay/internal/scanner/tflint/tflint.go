@@ -31,7 +31,7 @@ var syntax = scanner.Syntax{
 	},
 	TakesValue: `--call-module-type --disable-rule --enable-plugin --enable-rule --format -f --ignore-module --max-workers
 		--minimum-failure-severity --only --var`,
-	TakesNone: `--color --fix --force --init --langserver --no-color --no-parallel-runners --recursive`,
+	TakesNone: `--act-as-bundled-plugin --act-as-worker --color --fix --force --init --langserver --no-color --no-parallel-runners --recursive`,
 }
 
 // Syntax implements [scanner.Scanner].
@@ -45,7 +45,7 @@ func (Scanner) Interpret(inv *scanner.Invocation) {
 	inv.From = scanner.FromStart
 	inv.Shallow = !inv.IsOn("--recursive")
 	inv.DataDir = os.Getenv("TF_DATA_DIR")
-	if slices.ContainsFunc([]string{"--init", "--fix", "--langserver"}, inv.IsOn) {
+	if slices.ContainsFunc([]string{"--init", "--fix", "--langserver", "--act-as-bundled-plugin"}, inv.IsOn) {
 		inv.ScansNothing = true
 	}
 	inv.Imply(scanner.SkipDirs, "**/.*")
@@ -55,5 +55,5 @@ func (Scanner) Interpret(inv *scanner.Invocation) {
 	if !inv.Has("--chdir") {
 		inv.Imply(scanner.Scan, ".")
 	}
-	readSettings(inv)
+	readSettings(inv, inv.Path(inv.Last("--chdir", ".")))
 }

@@ -1,8 +1,9 @@
 package trivy
 
 import (
-	"bytes"
 	"context"
+	"fmt"
+	"path"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -13,24 +14,61 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
+// Trivy passes over a file with a type of block that it does not know, and over a block whose for_each
+// it cannot evaluate. Only its log says so, and which types and functions it knows depends on its
+// version. So the parser decides whether there is any doubt, and then Trivy itself is asked.
+
 // StartAudit implements [scan.Auditor].
 func (Scanner) StartAudit(ctx context.Context, s *scan.Scan) func() hcl.Diagnostics {
 	if s.Twin.Tool.OnlySecrets {
 		return func() hcl.Diagnostics { return nil }
 	}
 	cache := newCache(s.Twin, s.Cmd, s.Temp)
+	doubts := make(chan []string, 1)
+	go func() { doubts <- doubtfulDirs(s.Twin) }()
+	// The probes wait for the scan, since a second Trivy would delete the checks that the first is loading.
 	return func() hcl.Diagnostics {
-		// checkInstances may start a second Trivy, which would delete the checks that a running one is loading.
-		return slices.Concat(checkTfvars(s.Twin), checkLanguage(s.Twin), cache.finish(), checkInstances(ctx, s.Twin, s.Cmd, s.Temp))
+		diags := slices.Concat(checkTfvars(s.Twin), cache.finish())
+		p := prober{s, <-doubts}
+		wasKilled := s.Cmd.ProcessState == nil || !s.Cmd.ProcessState.Exited()
+		if len(p.dirs) == 0 || wasKilled {
+			return diags
+		}
+		passedOver, err := p.checkPassedOver(ctx)
+		if err != nil {
+			passedOver = append(passedOver, diagnostic.New(hclmerge.CodeNotScanned, fmt.Sprintf(
+				"Trivy may pass over some of what the overrides change, and could not be asked: %v.", err)))
+		}
+		return append(diags, passedOver...)
 	}
 }
 
-func checkLanguage(t *twin.Twin) (diags hcl.Diagnostics) {
+// checkPassedOver returns an error for each file and block that Trivy passes over in the view, though it
+// would check some of that text on disk.
+func (p prober) checkPassedOver(ctx context.Context) (hcl.Diagnostics, error) {
+	view, err := p.probe(ctx, asViewed)
+	if err != nil {
+		return nil, err
+	}
+	instances, err := p.checkInstances(ctx, view)
+	return append(checkDropped(view), instances...), err
+}
+
+// doubtfulDirs returns the modules in which Trivy may pass over something that an override changes.
+func doubtfulDirs(t *twin.Twin) (dirs []string) {
+	isOverridden := map[string]bool{}
 	for _, name := range t.ChangedFiles() {
-		if bytes.Contains(append([]byte("\n"), t.Plan.File(name).Text...), []byte("\nlanguage {")) {
-			diags = append(diags, diagnostic.In(hclmerge.CodeNotScanned, t.Plan.Sources(name)[0],
-				"The scanner knows no language block, and so checks none of this file. Move that block to a file of its own."))
+		if !hasOverride(t, name) {
+			continue
+		}
+		isOverridden[path.Dir(name)] = true
+		if mayBeDropped(t, name) {
+			dirs = append(dirs, path.Dir(name))
 		}
 	}
-	return diags
+	return append(dirs, dirsWithDoubtfulInstances(t, isOverridden)...)
+}
+
+func hasOverride(t *twin.Twin, name string) bool {
+	return slices.ContainsFunc(t.Plan.Sources(name), func(source string) bool { return hclmerge.IsOverride(path.Base(source)) })
 }

@@ -4,46 +4,114 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
 // This file reads Trivy's log, which alone says what it has passed over.
 
-var (
-	parserError = regexp.MustCompile(`ERROR\t\[terraform parser\].* file_path="(.*?)"`)
-	loadError   = regexp.MustCompile(`Failed to load module.*? loc="(.*?):(\d+)[-"]`)
-	noInstance  = regexp.MustCompile(`(Failed to expand|Expanded) block.* block="(?:module\.\S+\.)?([^."]+\.[^."]+)" (value=|clones=0)`)
-)
+// A logLine is a time, a level, a message and some fields, separated by tabs.
+type logLine string
 
-// unparsedIn returns the files that Trivy could not parse, in order.
+// says reports whether the message of a line starts with a text, after the name of a part of Trivy.
+func (l logLine) says(part, start string) bool {
+	return strings.Contains(string(l), "\t["+part+"] "+start)
+}
+
+// field returns the last quoted value of a key, or "".
+func (l logLine) field(key string) (value string) {
+	for _, match := range quotedField.FindAllStringSubmatch(string(l), -1) {
+		if match[1] == key {
+			value, _ = strconv.Unquote(match[2]) // Trivy quotes as Go does.
+		}
+	}
+	return value
+}
+
+var quotedField = regexp.MustCompile(`(\w+)=("(?:[^"\\]|\\.)*")`)
+
+func linesOf(log string) (lines []logLine) {
+	for line := range strings.Lines(report.Uncoloured(log)) {
+		lines = append(lines, logLine(strings.TrimSpace(line)))
+	}
+	return lines
+}
+
+// A droppedFile is one that Trivy could not parse.
+type droppedFile struct {
+	path        string
+	unknownType string // the type of block that it does not know, if that is the reason
+}
+
+var unknownBlock = regexp.MustCompile(`Blocks of type "(\w+)" are not expected`)
+
+func droppedIn(log string) (files []droppedFile) {
+	for _, line := range linesOf(log) {
+		if !strings.Contains(string(line), "ERROR\t[terraform parser]") || line.field("file_path") == "" {
+			continue
+		}
+		file := droppedFile{path: line.field("file_path")}
+		if match := unknownBlock.FindStringSubmatch(line.field("err")); match != nil {
+			file.unknownType = match[1]
+		}
+		files = append(files, file)
+	}
+	return files
+}
+
+// unparsedIn returns the paths of the files that Trivy could not parse, in order.
 func unparsedIn(log string) (paths []string) {
-	for _, match := range parserError.FindAllStringSubmatch(log, -1) {
-		paths = append(paths, match[1])
+	for _, file := range droppedIn(log) {
+		paths = append(paths, file.path)
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
+var firstLine = regexp.MustCompile(`^(.*):(\d+)(?:-\d+)?$`)
+
 // unloadedIn returns the module calls that Trivy could not follow.
 func unloadedIn(log string) (calls []scanner.Unloaded) {
-	for _, match := range loadError.FindAllStringSubmatch(log, -1) {
-		line, _ := strconv.Atoi(match[2]) // A number out of range is on no line.
-		calls = append(calls, scanner.Unloaded{Call: scanner.PlaceAt(match[1], line, line)})
+	for _, line := range linesOf(log) {
+		if !line.says("terraform evaluator", "Failed to load module") {
+			continue
+		}
+		if match := firstLine.FindStringSubmatch(line.field("loc")); match != nil {
+			number, _ := strconv.Atoi(match[2]) // A number out of range is on no line.
+			calls = append(calls, scanner.Unloaded{Call: scanner.PlaceAt(match[1], number, number)})
+		}
 	}
 	return calls
 }
 
-// unexpandedIn returns the resources that have no instance: those whose for_each Trivy cannot evaluate,
-// and those for which it works out none. Only the log of --debug has them.
-func unexpandedIn(log string) (unknown, empty map[string]bool) {
-	unknown, empty = map[string]bool{}, map[string]bool{}
-	for _, match := range noInstance.FindAllStringSubmatch(log, -1) {
-		if match[1] == "Expanded" {
-			empty[match[2]] = true
-		} else {
-			unknown[match[2]] = true
+// An unexpanded block is one of which Trivy has no instance.
+type unexpanded struct {
+	site
+	isUnknown bool // Trivy cannot evaluate its for_each. Otherwise it has worked out that there is none.
+}
+
+// unexpandedIn reads a log of --debug. Trivy evaluates one root module after another.
+func unexpandedIn(log string) (blocks []unexpanded) {
+	root := "."
+	for _, line := range linesOf(log) {
+		if line.says("terraform scanner", "Scanning root module") {
+			root = line.field("file_path")
+		}
+		isUnknown := line.says("terraform evaluator", "Failed to expand block")
+		isEmpty := line.says("terraform evaluator", "Expanded block") && strings.HasSuffix(string(line), " clones=0")
+		if !isUnknown && !isEmpty {
+			continue
+		}
+		if block := (unexpanded{site{root, withoutKeys(line.field("block"))}, isUnknown}); !slices.Contains(blocks, block) {
+			blocks = append(blocks, block)
 		}
 	}
-	return unknown, empty
+	return blocks
 }
+
+var instanceKey = regexp.MustCompile(`\[(\d+|"(?:[^"\\]|\\.)*")\]`)
+
+// withoutKeys returns an address from Trivy's log or report without its instance keys.
+func withoutKeys(address string) string { return instanceKey.ReplaceAllString(address, "") }

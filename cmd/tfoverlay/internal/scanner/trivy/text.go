@@ -17,12 +17,18 @@ var (
 	title = regexp.MustCompile(`^\S.* \(([a-z-]+)\)\s*$`)
 	// A verdict starts a finding. It has PASS or FAIL only with --include-non-failures.
 	verdict = regexp.MustCompile(`^\s*(PASS|FAIL):|^(\S+ \()?(LOW|MEDIUM|HIGH|CRITICAL|UNKNOWN)\)?:`)
+	// An entry of the log starts with a time and a level.
+	logEntry = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\S+\s+(DEBUG|INFO|WARN|ERROR|FATAL)\s`)
 	// A trail names a block around a finding, or a module call that leads to it.
 	trail = regexp.MustCompile(`^[│\s]*via (.* \(module\.)?`)
 )
 
 // DescribeLine implements [report.TextReporter].
 func (Scanner) DescribeLine(text string, line *report.Line) {
+	if logEntry.MatchString(text) {
+		line.IsLog = true
+		return
+	}
 	if step := trail.FindStringSubmatch(text); step != nil {
 		line.IsAside = true
 		line.NamesCaller = step[1] != ""

@@ -1,0 +1,90 @@
+package trivy
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
+)
+
+// A prober runs Trivy again on some modules, with the user's flags and a full log.
+type prober struct {
+	scan *scan.Scan // the user's, which has ended
+	dirs []string
+}
+
+// A variant is a form of the modules to probe.
+type variant struct {
+	// isUnmerged says that the modules are as on disk.
+	isUnmerged bool
+	// unrepeated has the addresses of the blocks that lose their count and for_each.
+	unrepeated map[string]bool
+}
+
+var asViewed, asOnDisk = variant{}, variant{isUnmerged: true}
+
+// An answer is the result of a probe.
+type answer struct {
+	*scan.Scan
+	findings []scanner.Finding
+	log      string
+}
+
+func (p prober) probe(ctx context.Context, v variant) (*answer, error) {
+	t, err := p.plan(v)
+	if err != nil {
+		return nil, err
+	}
+	temp, err := os.MkdirTemp(p.scan.Temp, disk.TempPrefix)
+	if err != nil {
+		return nil, err
+	}
+	s, err := scan.Prepare(ctx, t, temp)
+	if err != nil {
+		return nil, err
+	}
+	newCache(t, s.Cmd, temp)
+	printed, err := scan.Capture(ctx, s.Cmd)
+	if err != nil {
+		return nil, err
+	}
+	outcome := t.Tool.ReadOutcome(printed)
+	if !outcome.IsComplete {
+		return nil, fmt.Errorf("with --debug and --format json it gave no report, and ended with %v", s.Cmd.ProcessState)
+	}
+	return &answer{s, outcome.Findings, printed.Stderr}, nil
+}
+
+// plan plans the twin for a probe. That has only the modules that are deployed with the doubtful ones.
+func (p prober) plan(v variant) (*twin.Twin, error) {
+	inv := p.scan.Twin.Tool.Again()
+	inv.AskForFindings()
+	inv.Force("true", "--debug")
+	inv.Force("", "--compliance") // Its report has another layout.
+	if inv.Has("--scanners") {
+		inv.Force("misconfig", "--scanners")
+	}
+	inv.Secrets = false
+	source := p.scan.Twin.Source
+	source.IsUnmerged = v.isUnmerged
+	if v.unrepeated != nil {
+		source.Options.Native = true // Only native text is edited.
+	}
+	t, err := twin.New(source, inv)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range t.Plan.Dirs() {
+		original := p.scan.Twin.Plan.Dir(d.Name)
+		d.IsWithheld = original != nil && original.IsWithheld
+	}
+	t.Plan.WithholdAllBut(p.dirs)
+	if v.unrepeated != nil {
+		removeRepetition(t, v.unrepeated)
+	}
+	return t, nil
+}
