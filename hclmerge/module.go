@@ -44,6 +44,9 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 	if roles.Undecided != "" {
 		m.diags.Add(diag.DialectNeeded(path.Join(dir, roles.Undecided)))
 	}
+	if roles.Doubtful != "" {
+		m.diags.Add(diag.DialectUnset(path.Join(dir, roles.Doubtful)))
+	}
 	d := directory{dir, entries, read}
 	m.dir, m.primaries, m.config = directory{name: dir, read: read}, d.regular(roles.Primaries), config
 	m.diags.Add(d.irregularPrimaries(roles)...)

@@ -167,13 +167,26 @@ func (a *Afero) ReadlinkIfPossible(name string) (string, error) {
 	return withOverlayName(a, "readlink", name, a.overlay.readLink)
 }
 
+// mayRead returns a function that reports whether a directory is in the file system. An afero.Fs does
+// not say where it ends. So a directory that is below neither root nor the working directory is in it
+// only if it can be found.
+func (a *Afero) mayRead(root string) func(dir string) bool {
+	return func(dir string) bool {
+		if fs.ValidPath(dir) || strings.HasPrefix(dir, strings.TrimSuffix(root, "/")+"/") {
+			return true
+		}
+		_, err := fs.Stat(a.overlay.base, dir)
+		return err == nil
+	}
+}
+
 // Diagnostics is like [FS.Diagnostics]. The file names in them start with root.
 func (a *Afero) Diagnostics(root string) hcl.Diagnostics {
 	clean, err := a.overlayName(cmp.Or(root, "."))
 	if err != nil {
 		return hcl.Diagnostics{unlisted(root, err)}
 	}
-	return renameDiagnostics(a.overlay.diagnostics(clean, func(string) bool { return true }), filepath.FromSlash)
+	return renameDiagnostics(a.overlay.diagnostics(clean, a.mayRead(clean)), filepath.FromSlash)
 }
 
 // Explain is like [FS.Explain]. The paths in it start with root.
@@ -182,7 +195,7 @@ func (a *Afero) Explain(root string) []hclmerge.Change {
 	if err != nil {
 		return nil
 	}
-	return renameChanges(a.overlay.explain(clean, func(string) bool { return true }), filepath.FromSlash)
+	return renameChanges(a.overlay.explain(clean, a.mayRead(clean)), filepath.FromSlash)
 }
 
 // Validate is like [FS.Validate].

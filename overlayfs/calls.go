@@ -29,7 +29,7 @@ type graph struct {
 	calls   []modules.Call
 	callees map[[2]string]string         // the directory that each module block calls, by its own and its name
 	changes map[string][]hclmerge.Change // by directory
-	// faults has one for each modules.json that could not be read.
+	// faults has a diagnostic for each file that could not be read to follow the calls.
 	faults hcl.Diagnostics
 }
 
@@ -77,13 +77,18 @@ func (g *graph) Installed(root string) []modules.Installed {
 	name := path.Join(root, names.DataDir, modules.Manifest)
 	installed, err := modules.ReadManifest(g.base, name)
 	if err != nil {
-		code := hclmerge.CodeUnreadable
-		if errors.Is(err, modules.ErrMalformed) {
-			code = hclmerge.CodeSyntax
-		}
-		g.faults = append(g.faults, diagnostic.In(code, name, fmt.Sprintf("This file cannot be read: %v. %s", cause(err), remedy)))
+		g.noteUnread(name, err, remedy)
 	}
 	return installed
+}
+
+func (g *graph) noteUnread(name string, err error, outcome string) {
+	detail := fmt.Sprintf("This file cannot be read: %v. %s", cause(err), outcome)
+	if errors.Is(err, modules.ErrMalformed) {
+		g.faults = append(g.faults, diagnostic.In(hclmerge.CodeSyntax, name, detail))
+		return
+	}
+	g.faults = append(g.faults, causedBy(err, diagnostic.In(hclmerge.CodeUnreadable, name, detail)))
 }
 
 // Calls returns the module blocks in the view of a directory, with their ranges on disk.
@@ -95,7 +100,12 @@ func (g *graph) Calls(dir string) (calls []hclmerge.Call) {
 			continue
 		}
 		name := path.Join(dir, cmp.Or(d.module.Renamed(file), file))
-		text, _ := g.textOf(name) // A file that is hidden or unreadable has no calls.
+		text, err := g.textOf(name)
+		// The merge reports each file that it has failed to read, and a hidden file has no calls.
+		isReported := d.irregular[file] != 0 || d.errorAt(path.Join(dir, file)) != nil
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !isReported {
+			g.noteUnread(name, err, "The engine cannot read this module either.")
+		}
 		for _, call := range hclmerge.Calls(name, text) {
 			// The ranges are in a file that has just been read, so each has an origin.
 			call.SourceRange, _ = g.origin(call.SourceRange)

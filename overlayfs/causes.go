@@ -52,7 +52,7 @@ func (a *Afero) Causes(root string, at hcl.Range) []hclmerge.Change {
 	if at.Filename, err = a.overlayName(at.Filename); err != nil {
 		return nil
 	}
-	changes := a.overlay.causes(clean, "", func(string) bool { return true }, at)
+	changes := a.overlay.causes(clean, "", a.mayRead(clean), at)
 	return renameChanges(withoutRepeats(changes), filepath.FromSlash)
 }
 

@@ -23,6 +23,11 @@ func (o *overlay) diagnosticsOf(root string, listed *listing) hcl.Diagnostics {
 	}
 	d := o.directory(root, listed)
 	diags := d.module.Diagnostics()
+	for i, found := range diags {
+		if hclmerge.CodeOf(found) == hclmerge.CodeUnreadable {
+			diags[i] = causedBy(d.errorAt(found.Subject.Filename), found)
+		}
+	}
 	if d.entry.misled.Load() {
 		diags = append(diags, unreadable(root, "Listing out of date",
 			"This directory was listed while one of its files could not be read, so the listing lacked files of the view. Scan it again."))
@@ -40,10 +45,12 @@ func (o *overlay) diagnosticsOf(root string, listed *listing) hcl.Diagnostics {
 }
 
 func unlisted(dir string, err error) *hcl.Diagnostic {
+	reason := cause(err).Error()
 	if !utf8.ValidString(dir) {
-		err = errors.New("its name is not UTF-8")
+		reason = "its name is not UTF-8"
 	}
-	return unreadable(dir, "Unreadable directory", fmt.Sprintf("This directory cannot be listed: %v. No override file in it is merged.", cause(err)))
+	detail := fmt.Sprintf("This directory cannot be listed: %s. No override file in it is merged.", reason)
+	return causedBy(err, unreadable(dir, "Unreadable directory", detail))
 }
 
 func unreadable(name, summary, detail string) *hcl.Diagnostic {
@@ -52,6 +59,44 @@ func unreadable(name, summary, detail string) *hcl.Diagnostic {
 	return d
 }
 
-func errorsOf(diags hcl.Diagnostics) error {
-	return multierror.Append(nil, diags.Errs()...).ErrorOrNil()
+// A baseFailure is the Extra of a diagnostic that an error of the base has caused. It wraps the code.
+type baseFailure struct {
+	code hclmerge.Code
+	err  error
 }
+
+// UnwrapDiagnosticExtra returns the code, as [hcl.DiagnosticExtraUnwrapper] asks.
+func (f baseFailure) UnwrapDiagnosticExtra() any { return f.code }
+
+// causedBy keeps an error of the base, if there is one, in a diagnostic. It returns the diagnostic.
+func causedBy(err error, d *hcl.Diagnostic) *hcl.Diagnostic {
+	if err != nil {
+		d.Extra = baseFailure{hclmerge.CodeOf(d), err}
+	}
+	return d
+}
+
+// errorsOf returns the errors among some diagnostics as one error, or nil.
+func errorsOf(diags hcl.Diagnostics) error {
+	list := multierror.Append(nil, diags.Errs()...).ErrorOrNil()
+	var causes []error
+	for _, d := range diags {
+		if failure, ok := d.Extra.(baseFailure); ok {
+			causes = append(causes, failure.err)
+		}
+	}
+	if causes == nil {
+		return list
+	}
+	return &causedError{list, causes}
+}
+
+// A causedError is a list of diagnostics, with the errors of the base behind them. An [*hcl.Diagnostic]
+// cannot wrap an error itself.
+type causedError struct {
+	list   error
+	causes []error
+}
+
+func (e *causedError) Error() string   { return e.list.Error() }
+func (e *causedError) Unwrap() []error { return append([]error{e.list}, e.causes...) }

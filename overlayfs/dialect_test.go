@@ -37,7 +37,11 @@ func TestTheDialectDecidesWhichFilesAreInTheView(t *testing.T) {
 			if diff := cmp.Diff(c.want, slices.Sorted(maps.Keys(contents(t, view)))); diff != "" {
 				t.Errorf("(-want +got):\n%s", diff)
 			}
-			wantCodes(t, view.Diagnostics("."))
+			if c.opts.Dialect == 0 {
+				wantCodes(t, view.Diagnostics("."), "both/a.tofu dialect-unset")
+			} else {
+				wantCodes(t, view.Diagnostics("."))
+			}
 			must(t, fstest_util.TestView(view, base))
 		})
 	}

@@ -26,9 +26,15 @@ type directory struct {
 	// file but leads to no file: a pipe, a device, a dangling link.
 	irregular map[string]fs.FileMode
 
-	mu      sync.Mutex
-	stamps  map[string]stamp        // of the files that the module has read
-	retries map[string]func() error // each repeats a call to the base that failed, by its path
+	mu     sync.Mutex
+	stamps map[string]stamp // of the files that the module has read
+	faults map[string]fault // by path
+}
+
+// A fault is a call to the base that has failed.
+type fault struct {
+	err   error
+	retry func() error // repeats the call
 }
 
 type stamp struct {
@@ -40,7 +46,7 @@ type stamp struct {
 func (o *overlay) load(name string, listed *listing, entry *cacheEntry) *directory {
 	d := &directory{entry: entry, listErr: listed.err}
 	if listed.err != nil {
-		d.noteFault(name, func() error { return o.list(name).err })
+		d.noteFault(name, fault{listed.err, func() error { return o.list(name).err }})
 	}
 	types := make(map[string]fs.FileMode, len(listed.entries))
 	for _, e := range listed.entries {
@@ -52,7 +58,10 @@ func (o *overlay) load(name string, listed *listing, entry *cacheEntry) *directo
 		}
 		mode, err := o.followedType(name, e)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			d.noteFault(path.Join(name, e.Name()), func() error { _, err := o.followedType(name, e); return err })
+			d.noteFault(path.Join(name, e.Name()), fault{err, func() error {
+				_, err := o.followedType(name, e)
+				return err
+			}})
 		}
 		types[e.Name()] = mode
 		if !mode.IsDir() {
@@ -86,13 +95,20 @@ func (o *overlay) followedType(dir string, e fs.DirEntry) (fs.FileMode, error) {
 	return info.Mode().Type(), nil
 }
 
-func (d *directory) noteFault(name string, retry func() error) {
+func (d *directory) noteFault(name string, f fault) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.retries == nil {
-		d.retries = map[string]func() error{}
+	if d.faults == nil {
+		d.faults = map[string]fault{}
 	}
-	d.retries[name] = retry
+	d.faults[name] = f
+}
+
+// errorAt returns the error of the last call to the base that failed for a path, or nil.
+func (d *directory) errorAt(name string) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.faults[name].err
 }
 
 // faultHasPassed reports whether a call to the base has failed, and now works or
@@ -100,8 +116,8 @@ func (d *directory) noteFault(name string, retry func() error) {
 func (d *directory) faultHasPassed() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, retry := range d.retries {
-		if err := retry(); err == nil || errors.Is(err, fs.ErrNotExist) {
+	for _, f := range d.faults {
+		if err := f.retry(); err == nil || errors.Is(err, fs.ErrNotExist) {
 			return true
 		}
 	}
@@ -112,7 +128,10 @@ func (d *directory) faultHasPassed() bool {
 func (d *directory) read(base fs.FS, name string, limit int) ([]byte, error) {
 	text, info, err := readUpTo(base, name, limit)
 	if err != nil {
-		d.noteFault(name, func() error { _, _, err := readUpTo(base, name, limit); return err })
+		d.noteFault(name, fault{err, func() error {
+			_, _, err := readUpTo(base, name, limit)
+			return err
+		}})
 		return nil, err
 	}
 	d.mu.Lock()

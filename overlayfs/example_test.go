@@ -45,9 +45,9 @@ func ExampleFS_Origin() {
 	// Output: override.tf 8
 }
 
-// A parser reads the view, so its diagnostics are at the view's lines until Origin
-// leads them to the disk.
-func ExampleFS_Origin_diagnostics() {
+// A parser reads the view, so its diagnostics are at the view's lines until
+// MapDiagnostics leads them to the disk.
+func ExampleFS_MapDiagnostics() {
 	view := overlayfs.New(fstest.MapFS{
 		"main.tf":     {Data: []byte("locals {\n  size = 1\n}\n")},
 		"override.tf": {Data: []byte("# For the test.\n\nlocals {\n  size = 2 * \"large\"\n}\n")},
@@ -61,18 +61,7 @@ func ExampleFS_Origin_diagnostics() {
 		_, diags = body.Blocks[0].Body.Attributes["size"].Expr.Value(nil)
 	}
 
-	onDisk := func(r *hcl.Range) *hcl.Range {
-		if r == nil {
-			return nil
-		}
-		origin, err := view.Origin(*r)
-		if err != nil {
-			return r
-		}
-		return &origin
-	}
-	for _, d := range diags {
-		d.Subject, d.Context = onDisk(d.Subject), onDisk(d.Context)
+	for _, d := range view.MapDiagnostics(diags) {
 		fmt.Println(d.Subject, d.Summary)
 	}
 	// Output: override.tf:4,14-21 Invalid operand
@@ -116,4 +105,27 @@ func ExampleNewAfero() {
 	// main.tf
 	// variables.tf
 	// versions.tf
+}
+
+// A server gives the view an os.Root, so that no symlink in an upload leads to the server's own files.
+func Example_untrusted() {
+	if err := readUpload("../examples/aws"); err != nil {
+		log.Fatal(err)
+	}
+	// Output: [main.tf variables.tf versions.tf]
+}
+
+func readUpload(dir string) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	view := overlayfs.New(root.FS(), overlayfs.WithNative())
+	if err := view.Validate("."); err != nil {
+		return err
+	}
+	names, err := view.Files(".")
+	fmt.Println(names)
+	return err
 }

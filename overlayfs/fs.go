@@ -182,8 +182,9 @@ func (f *FS) Explain(root string) []hclmerge.Change {
 	return renameChanges(f.overlay.explain(path.Join(f.dir, reported(root)), f.mayRead), f.within)
 }
 
-// Validate returns nil if [FS.Diagnostics] has no errors, and otherwise a
-// *multierror.Error in which each is an [*hcl.Diagnostic].
+// Validate returns nil if [FS.Diagnostics] has no errors. Otherwise [errors.As] finds a
+// *multierror.Error in the result, in which each error is an [*hcl.Diagnostic]. If a call to the
+// base has failed, [errors.Is] finds the base's error too, such as [fs.ErrPermission].
 func (f *FS) Validate(root string) error { return errorsOf(f.Diagnostics(root)) }
 
 // Origin returns the range on disk that a range of the view came from. Its file may

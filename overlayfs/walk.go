@@ -2,10 +2,13 @@ package overlayfs
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -78,7 +81,8 @@ func (o *overlay) diagnostics(root string, mayRead func(dir string) bool) (diags
 	return slices.CompactFunc(diags, func(a, b *hcl.Diagnostic) bool { return a.Error() == b.Error() })
 }
 
-// checkReach warns of a call to a directory that is outside the file system.
+// checkReach warns of a call to a directory that is outside the file system. It is an error if the
+// file system refuses the directory, as an [os.Root] does one behind a symlink that leads out of it.
 func (g *graph) checkReach(c modules.Call) *hcl.Diagnostic {
 	target, _ := modules.Local(c.From, c.Source)
 	if modules.IsAbsolute(c.Source) {
@@ -86,8 +90,16 @@ func (g *graph) checkReach(c modules.Call) *hcl.Diagnostic {
 	} else if !c.IsLocal {
 		return nil
 	}
-	if g.mayRead(target) {
+	if c.To != "" && c.IsLocal {
 		return nil
+	}
+	if g.mayRead(target) {
+		_, err := fs.Stat(g.base, target)
+		if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+			return nil
+		}
+		return causedBy(err, diagnostic.At(hclmerge.CodeUnreadable, c.SourceRange, fmt.Sprintf(
+			"The module at %.100q cannot be reached: %v. A scanner passes over it.", c.Source, cause(err))))
 	}
 	return diagnostic.Warning(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, fmt.Sprintf(
 		"The source %.100q leads out of the view, so a scanner passes over that module, or reads it without its overrides. "+

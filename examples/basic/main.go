@@ -10,6 +10,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
@@ -24,15 +25,19 @@ func main() {
 }
 
 func run(w io.Writer, dir string) error {
-	view := overlayfs.New(os.DirFS(dir))
+	view := overlayfs.New(os.DirFS(dir), overlayfs.WithNative())
 	if err := view.Validate("."); err != nil {
 		return err
 	}
-	names, err := fs.Glob(view, "*.tf")
+	entries, err := view.ReadDir(".")
 	if err != nil {
 		return err
 	}
-	for _, name := range names {
+	for _, e := range entries {
+		name := e.Name()
+		if e.IsDir() || !hclmerge.IsConfig(name) {
+			continue
+		}
 		text, err := fs.ReadFile(view, name)
 		if err != nil {
 			return err

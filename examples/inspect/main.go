@@ -23,24 +23,25 @@ func main() {
 		log.Fatal("usage: inspect DIR")
 	}
 	disk := os.DirFS(os.Args[1])
-	view := overlayfs.New(disk)
-	if err := view.Validate("."); err != nil {
+	onDisk, _ := tfconfig.LoadModuleFromFilesystem(tfconfig.WrapFS(disk), ".") // This side is only for comparison.
+	inView, err := load(disk)
+	if err != nil {
 		log.Fatal(err)
 	}
-	for i, fsys := range []fs.FS{disk, view} {
-		summary, err := summarise(fsys)
-		if err != nil {
-			log.Fatal(err)
-		}
-		fmt.Printf("%s:\n%s", []string{"On disk", "In the view"}[i], summary)
-	}
+	fmt.Printf("On disk:\n%sIn the view:\n%s", summarise(onDisk), summarise(inView))
 }
 
-func summarise(fsys fs.FS) (string, error) {
-	module, diags := tfconfig.LoadModuleFromFilesystem(tfconfig.WrapFS(fsys), ".")
-	if diags.HasErrors() {
-		return "", diags.Err()
+// load reads the module at the top of fsys, with its overrides merged.
+func load(fsys fs.FS) (*tfconfig.Module, error) {
+	view := overlayfs.New(fsys, overlayfs.WithNative())
+	if err := view.Validate("."); err != nil {
+		return nil, err
 	}
+	module, diags := tfconfig.LoadModuleFromFilesystem(tfconfig.WrapFS(view), ".")
+	return module, diags.Err()
+}
+
+func summarise(module *tfconfig.Module) string {
 	summary := fmt.Sprintf("  required_version: %q\n", module.RequiredCore)
 	for _, name := range slices.Sorted(maps.Keys(module.Variables)) {
 		v := module.Variables[name]
@@ -50,5 +51,5 @@ func summarise(fsys fs.FS) (string, error) {
 		call := module.ModuleCalls[name]
 		summary += fmt.Sprintf("  module %s: source %q, version %q\n", name, call.Source, call.Version)
 	}
-	return summary, nil
+	return summary
 }

@@ -1,31 +1,44 @@
 package main
 
 import (
-	"io/fs"
 	"os"
 	"testing"
+	"testing/fstest"
 
-	"github.com/tfoverlay/tfoverlay/overlayfs"
+	"github.com/hashicorp/terraform-config-inspect/tfconfig"
 )
 
-func TestSummarise(t *testing.T) {
-	disk := os.DirFS("testdata/module")
-	for _, c := range []struct {
-		why  string
-		fsys fs.FS
-		want string
-	}{
-		{"on disk, constraints pile up and an override replaces a whole entry", disk, `  required_version: ["~> 1.5.0" ">= 1.9"]
+func TestOnDiskAnOverrideReplacesAWholeEntry(t *testing.T) {
+	const want = `  required_version: ["~> 1.5.0" ">= 1.9"]
   variable replicas: type "", default 3, description ""
   module network: source "example/network/aws", version ""
-`},
-		{"in the view, it is what Terraform has", overlayfs.New(disk), `  required_version: [">= 1.9"]
+`
+	module, diags := tfconfig.LoadModule("testdata/module")
+	if got := summarise(module); diags.HasErrors() || got != want {
+		t.Errorf("got %v\n%s", diags, got)
+	}
+}
+
+func TestTheViewHasWhatTerraformHas(t *testing.T) {
+	const want = `  required_version: [">= 1.9"]
   variable replicas: type "number", default 3, description "How many to run"
   module network: source "example/network/aws", version "2.1.0"
-`},
-	} {
-		if got, err := summarise(c.fsys); err != nil || got != c.want {
-			t.Errorf("%s: got %v\n%s", c.why, err, got)
-		}
+`
+	module, err := load(os.DirFS("testdata/module"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := summarise(module); got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestTofuFilesAreRead(t *testing.T) {
+	module, err := load(fstest.MapFS{
+		"a.tofu":      {Data: []byte(`variable "a" {}`)},
+		"b.tofu.json": {Data: []byte(`{"variable": {"b": {}}}`)},
+	})
+	if err != nil || len(module.Variables) != 2 {
+		t.Errorf("got %+v, %v", module, err)
 	}
 }

@@ -30,7 +30,7 @@ func main() {
 	log.SetOutput(io.Discard) // tflint logs each step.
 
 	disk := afero.NewOsFs()
-	view := overlayfs.NewAfero(disk)
+	view := newView()
 	if err := view.Validate(os.Args[1]); err != nil {
 		fail(err)
 	}
@@ -44,6 +44,11 @@ func main() {
 			fmt.Println(" ", issue)
 		}
 	}
+}
+
+// newView serves every file under a name that ends in .tf, since tflint reads no .tofu file.
+func newView() *overlayfs.Afero {
+	return overlayfs.NewAfero(afero.NewOsFs(), overlayfs.WithNative())
 }
 
 // lint returns the issues in a module. Of a view, it gives the places on disk.

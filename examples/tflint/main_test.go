@@ -3,13 +3,13 @@ package main
 import (
 	"io"
 	"log"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/spf13/afero"
-
-	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
 func TestLint(t *testing.T) {
@@ -24,7 +24,7 @@ func TestLint(t *testing.T) {
 			at("testdata/module/main.tf:5") + ": Missing version constraint for provider \"tls\" in `required_providers`",
 			at("testdata/module/main.tf:9") + ": Missing version constraint for provider \"random\" in `required_providers`",
 		}},
-		{"in the view, only the true one is left, at its origin", overlayfs.NewAfero(afero.NewOsFs()), []string{
+		{"in the view, only the true one is left, at its origin", newView(), []string{
 			at("testdata/module/pins_override.tf:7") + ": Missing version constraint for provider \"random\" in `required_providers`",
 		}},
 	} {
@@ -32,5 +32,17 @@ func TestLint(t *testing.T) {
 		if err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, %v", c.why, got, err)
 		}
+	}
+}
+
+func TestTofuFilesAreLinted(t *testing.T) {
+	log.SetOutput(io.Discard)
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("main.tofu", []byte("terraform {\n  required_version = \">= 1\"\n}\nresource \"tls_private_key\" \"k\" {}\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	got, err := lint(newView(), ".")
+	if err != nil || len(got) != 1 || !strings.HasPrefix(got[0], "main.tofu:4: ") {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

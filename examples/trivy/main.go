@@ -1,5 +1,5 @@
 // Trivy scans a module with the Trivy library, and prints each finding at its line on disk, with
-// the overrides that cause it. The function to paste is in scan.go.
+// the overrides that cause it. The code to paste is in scan.go.
 //
 //	cd examples/trivy && go run . ../aws
 package main
@@ -7,11 +7,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"os"
 
-	"github.com/aquasecurity/trivy/pkg/iac/rego"
-	"github.com/aquasecurity/trivy/pkg/iac/scanners/terraform"
 	trivylog "github.com/aquasecurity/trivy/pkg/log"
 )
 
@@ -21,17 +20,17 @@ func main() {
 		dir = os.Args[1]
 	}
 	trivylog.InitLogger(false, true)
-	findings, err := Scan(context.Background(), newScanner(), dir)
-	if err != nil {
+	if err := run(context.Background(), os.Stdout, dir); err != nil {
 		log.New(os.Stderr, "", 0).Fatal(err) // Trivy has silenced the standard logger.
-	}
-	for _, f := range findings {
-		fmt.Println(f)
 	}
 }
 
-func newScanner() *terraform.Scanner {
-	return terraform.New(rego.WithEmbeddedPolicies(true), rego.WithEmbeddedLibraries(true))
+func run(ctx context.Context, w io.Writer, dir string) error {
+	findings, err := Scan(ctx, NewScanner(), os.DirFS(dir))
+	for _, f := range findings {
+		_, _ = fmt.Fprintln(w, f)
+	}
+	return err
 }
 
 // String returns the check, the place and the causes.

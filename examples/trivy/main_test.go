@@ -1,6 +1,9 @@
 package main
 
 import (
+	"archive/zip"
+	"bytes"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,11 +17,14 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/aquasecurity/trivy/pkg/iac/scanners/terraform"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
 // scanner is shared, since it takes seconds to load its checks.
-var scanner = sync.OnceValue(newScanner)
+var scanner = sync.OnceValue(func() *terraform.Scanner { return NewScanner() })
 
 func write(t *testing.T, files map[string]string) string {
 	t.Helper()
@@ -35,7 +41,7 @@ func write(t *testing.T, files map[string]string) string {
 // wantFindings compares those of one check.
 func wantFindings(t *testing.T, dir, check string, want ...string) {
 	t.Helper()
-	findings, err := Scan(t.Context(), scanner(), dir)
+	findings, err := Scan(t.Context(), scanner(), os.DirFS(dir))
 	var got []string
 	for _, f := range findings {
 		if place, ok := strings.CutPrefix(f.String(), check+" "); ok {
@@ -91,8 +97,36 @@ func TestWhatTrivyWouldPassOverIsAnError(t *testing.T) {
 		"a broken override in a module": {"main.tf": `module "m" { source = "./.lib" }`, ".lib/main.tf": "", ".lib/override.tf": "{"},
 		"a module out of reach":         {"main.tf": `module "m" { source = "../lib" }`},
 	} {
-		if _, err := Scan(t.Context(), scanner(), write(t, files)); err == nil {
+		if _, err := Scan(t.Context(), scanner(), os.DirFS(write(t, files))); err == nil {
 			t.Errorf("%s is no error", why)
+		}
+	}
+}
+
+func TestAnErrorComesWithTheFindingsOfOtherModules(t *testing.T) {
+	dir := write(t, map[string]string{"app/main.tf": volume("true"), "app/override.tf": volume("false"), "test/bad/override.tf": "{"})
+	var out strings.Builder
+	err := run(t.Context(), &out, dir)
+	if err == nil || !strings.Contains(err.Error(), "test/bad/override.tf") || !strings.Contains(out.String(), "AWS-0026 app/override.tf:2") {
+		t.Errorf("got %v, and:\n%s", err, &out)
+	}
+}
+
+func TestAZipFileInADialect(t *testing.T) {
+	var archive bytes.Buffer
+	w := zip.NewWriter(&archive)
+	modules := fstest.MapFS{"main.tf": {Data: []byte(volume("true"))}, "override.tofu": {Data: []byte(volume("false"))}}
+	if err := errors.Join(w.AddFS(modules), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	upload, err := zip.NewReader(bytes.NewReader(archive.Bytes()), int64(archive.Len()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for dialect, want := range map[hclmerge.Dialect]bool{hclmerge.Terraform: false, hclmerge.OpenTofu: true} {
+		findings, err := Scan(t.Context(), scanner(), upload, overlayfs.WithDialect(dialect))
+		if got := strings.Contains(fmt.Sprint(findings), "AWS-0026 override.tofu:2"); got != want || err != nil {
+			t.Errorf("%v: got %v, %v", dialect, findings, err)
 		}
 	}
 }
@@ -110,7 +144,7 @@ func BenchmarkOverhead(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	scanner := newScanner()
+	scanner := NewScanner()
 	var times [2][]time.Duration
 	for turn := 0; b.Loop(); turn++ {
 		sides := []fs.FS{os.DirFS(dir), overlayfs.New(os.DirFS(dir))}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
+	"path"
+	"strings"
 
+	"github.com/aquasecurity/trivy/pkg/iac/rego"
 	"github.com/aquasecurity/trivy/pkg/iac/scan"
+	"github.com/aquasecurity/trivy/pkg/iac/scanners/options"
 	"github.com/aquasecurity/trivy/pkg/iac/scanners/terraform"
 	"github.com/aquasecurity/trivy/pkg/mapfs"
 	"github.com/hashicorp/hcl/v2"
@@ -23,43 +25,81 @@ type Finding struct {
 	Causes []hclmerge.Change // the overrides that can affect that place
 }
 
-// Scan has Trivy scan the modules under dir, with their overrides merged.
-func Scan(ctx context.Context, scanner *terraform.Scanner, dir string) (findings []Finding, err error) {
-	view := overlayfs.New(os.DirFS(dir), overlayfs.WithNative())
-	for _, d := range view.Diagnostics(".") {
-		// Trivy reports a clean scan of what it cannot parse, and of a module that it cannot reach.
-		if d.Severity == hcl.DiagError || hclmerge.CodeOf(d) == hclmerge.CodeOutsideView {
-			err = errors.Join(err, d)
-		}
+// NewScanner returns a scanner with Trivy's own checks. Like the trivy command, it scans the modules at
+// every depth. By default Trivy's library stops at the first depth that has any.
+func NewScanner(opts ...options.ScannerOption) *terraform.Scanner {
+	defaults := []options.ScannerOption{
+		rego.WithEmbeddedPolicies(true),
+		rego.WithEmbeddedLibraries(true),
+		terraform.ScannerWithAllDirectories(true),
 	}
-	// Its file() reads only from a mapfs.
-	files := mapfs.New()
-	err = errors.Join(err, fs.WalkDir(view, ".", func(name string, e fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case e.IsDir():
-			return files.MkdirAll(name, 0o700)
-		case !hclmerge.IsConfig(e.Name()):
-			return files.WriteFile(name, filepath.Join(dir, name)) // That is read only if it is needed.
-		}
-		text, err := view.ReadFile(name)
-		return errors.Join(err, files.WriteVirtualFile(name, text, 0o600))
-	}))
-	if err != nil {
-		return nil, err
-	}
-	results, err := scanner.ScanFS(ctx, files, ".")
+	return terraform.New(append(defaults, opts...)...)
+}
+
+// Scan has Trivy scan the modules in fsys, with their overrides merged. The error joins the reasons why
+// some modules may have findings that are missing. The findings are valid even then.
+func Scan(ctx context.Context, scanner *terraform.Scanner, fsys fs.FS, opts ...overlayfs.Option) ([]Finding, error) {
+	view := overlayfs.New(fsys, append([]overlayfs.Option{overlayfs.WithNative()}, opts...)...)
+	names, listErr := view.Files(".")
+	files, copyErr := copyFiles(view, names)
+	results, scanErr := scanner.ScanFS(ctx, files, ".")
+	var findings []Finding
 	for _, result := range results.GetFailed() {
 		r := result.Range()
-		f := Finding{Result: result, At: hcl.Range{Filename: r.GetFilename(), Start: hcl.Pos{Line: r.GetStartLine()}, End: hcl.Pos{Line: r.GetEndLine()}}}
+		at := hcl.Range{Filename: r.GetFilename(), Start: hcl.Pos{Line: r.GetStartLine()}, End: hcl.Pos{Line: r.GetEndLine()}}
+		f := Finding{Result: result, At: at}
+		at.Filename = r.GetLocalFilename()
 		// A module that Trivy has downloaded has a main.tf of its own, in another file system.
-		inView := f.At
-		inView.Filename = r.GetLocalFilename()
-		if origin, err := view.Origin(inView); err == nil && r.GetFS() == fs.FS(files) {
-			f.At, f.Causes = origin, view.Causes(".", origin)
+		if origin, err := view.Origin(at); err == nil && r.GetFS() == fs.FS(files) {
+			f.At = origin
+			f.Causes = view.Causes(".", origin)
 		}
 		findings = append(findings, f)
 	}
-	return findings, err
+	return findings, errors.Join(check(view, names), listErr, copyErr, scanErr)
+}
+
+// copyFiles copies files into a mapfs, since Trivy's file() reads from no other file system.
+func copyFiles(view *overlayfs.FS, names []string) (*mapfs.FS, error) {
+	const largestData = 16 << 20 // Archives and programs would only fill the memory.
+	files := mapfs.New()
+	var errs []error
+	for _, name := range names {
+		if info, err := view.Stat(name); err == nil && info.Size() > largestData && !hclmerge.IsConfig(path.Base(name)) {
+			continue
+		}
+		text, err := view.ReadFile(name)
+		if err == nil {
+			err = files.MkdirAll(path.Dir(name), 0o700)
+		}
+		if err == nil {
+			err = files.WriteVirtualFile(name, text, 0o600)
+		}
+		errs = append(errs, err)
+	}
+	return files, errors.Join(errs...)
+}
+
+// check returns the view's errors, and the modules that are out of reach. Trivy reports a clean scan of both.
+func check(view *overlayfs.FS, names []string) error {
+	diags := view.Diagnostics(".")
+	// Diagnostics passes over hidden directories, and Trivy only over .terraform.
+	isChecked := map[string]bool{".": true}
+	for _, name := range names {
+		dir, inPath := path.Dir(name), "/"+name
+		if !isChecked[dir] && hclmerge.IsConfig(path.Base(name)) && strings.Contains(inPath, "/.") && !strings.Contains(inPath, "/.terraform/") {
+			isChecked[dir] = true
+			diags = append(diags, view.Diagnostics(dir)...)
+		}
+	}
+	var errs []error
+	isReported := map[string]bool{}
+	for _, d := range diags {
+		matters := d.Severity == hcl.DiagError || hclmerge.CodeOf(d) == hclmerge.CodeOutsideView
+		if matters && !isReported[d.Error()] {
+			isReported[d.Error()] = true
+			errs = append(errs, d)
+		}
+	}
+	return errors.Join(errs...)
 }

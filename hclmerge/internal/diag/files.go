@@ -54,6 +54,12 @@ func DialectNeeded(file string) *Diagnostic {
 		"It is shown as Terraform reads it. Choose one with --dialect, or WithDialect in Go.")
 }
 
+// DialectUnset is for a .tofu file in a directory that also has .tf files, and no override files.
+func DialectUnset(file string) *Diagnostic {
+	return newInFile(codes.DialectUnset, file, "Only OpenTofu reads this file, and scanners differ on it. "+
+		"Pass --dialect=opentofu to have it scanned, or --dialect=terraform to leave it out. In Go, pass WithDialect.")
+}
+
 // Unreadable is for a file whose reading failed.
 func Unreadable(file string, err error, then Outcome) *Diagnostic {
 	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {

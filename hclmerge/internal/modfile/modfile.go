@@ -91,8 +91,9 @@ type Roles struct {
 	// Dialect is the one that was chosen. If none was, it is OpenTofu where all the
 	// configuration files are .tofu files, since no other engine could deploy them.
 	Dialect Dialect
-	// Undecided is a .tofu file that makes the dialect matter, if there is none.
-	Undecided string
+	// If no dialect is chosen and the directory has both .tf and .tofu files, one of these is a .tofu
+	// file. That is Undecided if there are override files, so that the merge depends on the dialect.
+	Undecided, Doubtful string
 }
 
 // Classify returns the roles of a directory's entries, which are given with
@@ -111,10 +112,13 @@ func Classify(entries map[string]fs.FileMode, chosen Dialect) Roles {
 	}
 	r := Roles{Dialect: chosen}
 	if chosen != Terraform && chosen != OpenTofu && len(tofuFiles) > 0 {
-		if len(tofuFiles) == len(files) {
+		switch {
+		case len(tofuFiles) == len(files):
 			r.Dialect = OpenTofu
-		} else if anyOverride {
+		case anyOverride:
 			r.Undecided = slices.Min(tofuFiles)
+		default:
+			r.Doubtful = slices.Min(tofuFiles)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {

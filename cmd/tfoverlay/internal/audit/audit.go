@@ -12,8 +12,6 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/core/codes"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
 // Diagnostics returns those of the view that a scanner gets, and of its command line.
@@ -29,7 +27,7 @@ func Diagnostics(t *twin.Twin) hcl.Diagnostics {
 		isForOthers := isOfAWaiver && !readsWaiver || readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON
 		return isForOthers || isSkipped(t, path.Dir(d.Subject.Filename))
 	})
-	ofScan := slices.Concat(checkDialects(t), checkPassedOver(t), checkPaths(t), checkPatterns(t))
+	ofScan := slices.Concat(checkPassedOver(t), checkPaths(t), checkPatterns(t))
 	return append(diags, t.Plan.WithoutAccepted(ofScan)...)
 }
 
@@ -47,22 +45,4 @@ func isSkipped(t *twin.Twin, dir string) bool {
 		onDisk = append(onDisk, t.Plan.Sources(primary)...)
 	}
 	return onDisk != nil && !slices.ContainsFunc(onDisk, isRead)
-}
-
-// checkDialects warns of each directory that has files for both engines, if no dialect is chosen.
-// Where it has override files too, the view has an error for that.
-func checkDialects(t *twin.Twin) (diags hcl.Diagnostics) {
-	for _, d := range t.Plan.Dirs() {
-		var onDisk []string
-		for _, name := range t.Plan.Primaries(d.Name) {
-			onDisk = append(onDisk, t.Plan.Sources(name)[0])
-		}
-		tofu := slices.IndexFunc(onDisk, names.IsTofu)
-		hasTF := slices.ContainsFunc(onDisk, func(name string) bool { return !names.IsTofu(name) })
-		if tofu >= 0 && hasTF && t.Plan.Options.Dialect == 0 && d.Override == "" && !names.InDataDir(d.Name) {
-			diags = append(diags, diagnostic.In(hclmerge.CodeDialectUnset, onDisk[tofu], "Only OpenTofu reads this file, and scanners differ on it. "+
-				"Pass --dialect=opentofu to have it scanned, or --dialect=terraform to leave it out."))
-		}
-	}
-	return diags
 }
