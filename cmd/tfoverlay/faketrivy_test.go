@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -22,7 +23,7 @@ import (
 )
 
 // A fakeTrivy stands for Trivy where a test is about our own logic. It prints a report in the layout
-// of Trivy's JSON. It evaluates variables, locals, count, for_each, file and jsondecode, follows local and
+// of Trivy's JSON. It evaluates variables, locals, count, for_each, dynamic blocks, file, jsondecode and try, follows local and
 // installed modules, reads .trivyignore, and takes the flag --tf-vars. It drops a file with an action block.
 //
 // Its checks are in fakeChecks. As "trivy fs" it also reports each line that holds SECRET.
@@ -209,7 +210,7 @@ func scopeOf(dir string, blocks hclsyntax.Blocks, inputs map[string]cty.Value) *
 			"var":  cty.ObjectVal(variables),
 			"path": cty.ObjectVal(map[string]cty.Value{"module": cty.StringVal(dir)}),
 		},
-		Functions: map[string]function.Function{"file": readFile, "jsondecode": stdlib.JSONDecodeFunc},
+		Functions: map[string]function.Function{"file": readFile, "jsondecode": stdlib.JSONDecodeFunc, "try": tryfunc.TryFunc},
 	}
 	locals := map[string]cty.Value{}
 	for _, block := range blocks {
@@ -259,12 +260,40 @@ func (f *fakeTrivy) scanModule(root, dir, prefix string, inputs map[string]cty.V
 		}
 		for _, key := range instancesOf(block, scope, address) {
 			trail := append([]fakeOccurrence{{name + key, at.Filename, fakeLines{at.Start.Line, at.End.Line}}}, callers...)
+			scope := withEach(scope, block, key)
 			switch block.Type {
-			case "resource":
+			case "resource", "data":
 				f.check(block, scope, trail)
+				f.checkDynamicBlocks(block, scope, trail, address)
 			case "module":
 				f.scanCall(root, dir, prefix+block.Labels[0], block, scope, trail)
 			}
+		}
+	}
+}
+
+// withEach returns the scope of the instance of a block that has a key, in brackets.
+func withEach(scope *hcl.EvalContext, block *hclsyntax.Block, key string) *hcl.EvalContext {
+	each := evaluate(block.Body.Attributes["for_each"], scope)
+	name, err := strconv.Unquote(strings.Trim(key, "[]"))
+	if err != nil {
+		return scope
+	}
+	inner := scope.NewChild()
+	inner.Variables = map[string]cty.Value{"each": cty.ObjectVal(map[string]cty.Value{"value": each.AsValueMap()[name]})}
+	return inner
+}
+
+func (f *fakeTrivy) checkDynamicBlocks(block *hclsyntax.Block, scope *hcl.EvalContext, trail []fakeOccurrence, address string) {
+	for _, dynamic := range block.Body.Blocks {
+		if dynamic.Type != "dynamic" {
+			continue
+		}
+		each := evaluate(dynamic.Body.Attributes["for_each"], scope)
+		if !each.IsKnown() {
+			fakeLog("DEBUG", "evaluator", "Failed to expand dynamic block.", "block=%q", address)
+		} else if each.LengthInt() > 0 {
+			f.check(dynamic.Body.Blocks[0], scope, trail)
 		}
 	}
 }

@@ -39,43 +39,62 @@ type Lookout struct {
 
 // A suspect is a command line of a scanner that did not run through tfoverlay when it was seen.
 type suspect struct {
-	argv      []string
-	dir       string
-	sightings []watch.Sighting // each process that has had it, such as the subshells of a script
-	diag      *hcl.Diagnostic
+	argv []string
+	dir  string
+	// sightings has each process that has had the command line, such as the subshells of a script.
+	sightings []watch.Sighting
+	// diag is nil if the command line reads no override file.
+	diag *hcl.Diagnostic
 }
 
-// Start starts to watch. When the launcher has ended, call the function that Start returns. That gives
-// an error for each scanner that has read an override file on disk.
+// Start starts to watch. When the launcher has ended, call finish. It returns an error for each scanner
+// that has read an override file on disk.
 func (l Lookout) Start() (finish func() hcl.Diagnostics) {
-	var suspects []*suspect
-	var checks sync.WaitGroup
-	watcher := watch.Start(l.isOurs, func(seen watch.Sighting) {
-		argv := l.scannerIn(seen.Argv)
-		if argv == nil || process.IsWitness(argv) {
-			return
-		}
-		i := slices.IndexFunc(suspects, func(s *suspect) bool { return s.dir == seen.Dir && slices.Equal(s.argv, argv) })
-		if i >= 0 {
-			suspects[i].sightings = append(suspects[i].sightings, seen)
-			return
-		}
-		s := &suspect{argv: argv, dir: seen.Dir, sightings: []watch.Sighting{seen}}
-		suspects = append(suspects, s)
-		checks.Go(func() { s.diag = l.check(s.argv, s.dir) }) // The launcher may soon delete what it has generated.
-	})
-	return func() (diags hcl.Diagnostics) {
-		watcher.Stop()
-		checks.Wait()
-		ledToUs := l.StandIns.Lineages()
-		isWrapper := func(seen watch.Sighting) bool { return slices.ContainsFunc(ledToUs, seen.LeadsTo) }
-		for _, s := range suspects {
-			if s.diag != nil && !slices.ContainsFunc(s.sightings, isWrapper) {
-				diags = append(diags, s.diag)
-			}
-		}
-		return diags
+	list := &suspectList{lookout: l}
+	watcher := watch.Watcher{Marker: string(l.StandIns), IsOurs: l.isOurs, See: list.add}
+	watcher.Start()
+	return func() hcl.Diagnostics {
+		// The watcher may miss a short run of tfoverlay, and a run that has another PATH leaves no lineage.
+		ledToUs := slices.Concat(watcher.Stop(), l.StandIns.Lineages())
+		return list.errors(ledToUs)
 	}
+}
+
+// A suspectList checks each suspect as soon as it is seen, since the launcher may soon delete the files
+// that it has generated.
+type suspectList struct {
+	lookout  Lookout
+	suspects []*suspect
+	checks   sync.WaitGroup
+}
+
+func (list *suspectList) add(seen watch.Sighting) {
+	argv := list.lookout.scannerIn(seen.Argv)
+	// Our own witness is a shell, and the user may have named sh as a scanner.
+	if argv == nil || process.IsWitness(argv) {
+		return
+	}
+	for _, s := range list.suspects {
+		if s.dir == seen.Dir && slices.Equal(s.argv, argv) {
+			s.sightings = append(s.sightings, seen)
+			return
+		}
+	}
+	s := &suspect{argv: argv, dir: seen.Dir, sightings: []watch.Sighting{seen}}
+	list.suspects = append(list.suspects, s)
+	list.checks.Go(func() { s.diag = list.lookout.check(argv, seen) })
+}
+
+// errors returns the error of each suspect, unless the suspect is a wrapper that has led to tfoverlay.
+func (list *suspectList) errors(ledToUs []watch.Sighting) (diags hcl.Diagnostics) {
+	list.checks.Wait()
+	isWrapper := func(seen watch.Sighting) bool { return slices.ContainsFunc(ledToUs, seen.LeadsTo) }
+	for _, s := range list.suspects {
+		if s.diag != nil && !slices.ContainsFunc(s.sightings, isWrapper) {
+			diags = append(diags, s.diag)
+		}
+	}
+	return diags
 }
 
 // isOurs reports whether an executable is tfoverlay. Where symlinks cannot be made, a stand-in is a copy.
@@ -94,25 +113,44 @@ func (l Lookout) scannerIn(argv []string) []string {
 	if !slices.Contains([]string{"python", "pypy", "sh", "bash", "dash", "zsh", "node", "ruby", "perl"}, interpreter) {
 		return nil
 	}
-	for i := 1; i < len(argv); i++ {
-		script := argv[i]
-		if argv[i-1] == "-m" {
-			script, _, _ = strings.Cut(script, ".")
-		}
-		if slices.Contains(l.Names, scanner.NameOf(script)) {
-			return slices.Concat([]string{script}, argv[i+1:])
-		}
-		isCodeNext := !strings.HasPrefix(script, "--") && strings.HasSuffix(script, "c") // As in -c and -ec.
-		if !strings.HasPrefix(script, "-") || isCodeNext {
-			break
+	script := scriptIn(argv[1:])
+	if len(script) > 0 && slices.Contains(l.Names, scanner.NameOf(script[0])) {
+		return script
+	}
+	return nil
+}
+
+// scriptIn returns the script and its arguments, given the arguments of an interpreter. For a module of
+// Python's, the script is the top-level package. It returns nil if the interpreter is given code to run.
+func scriptIn(args []string) []string {
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		switch {
+		case !strings.HasPrefix(arg, "-"):
+			return args[i:]
+		case arg == "-m" && i+1 < len(args):
+			topLevel, _, _ := strings.Cut(args[i+1], ".")
+			return append([]string{topLevel}, args[i+2:]...)
+		case slices.Contains([]string{"-W", "-X", "-o"}, arg):
+			i++ // The flag has a value.
+		case !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c"): // As in -c and -ec.
+			return nil
 		}
 	}
 	return nil
 }
 
-// check returns an error if a command line reads an override file from a directory, or else nil.
-func (l Lookout) check(argv []string, dir string) *hcl.Diagnostic {
-	inv := l.Scanners.Read(argv, startOf(l.Scanners.Read(argv, dir)))
+// check returns an error if the command line of a scanner reads an override file, or else nil.
+func (l Lookout) check(argv []string, seen watch.Sighting) *hcl.Diagnostic {
+	program := l.Scanners.Find(argv[0])
+	environ := seen.Environ
+	if len(environ) == 0 {
+		environ = os.Environ()
+	}
+	inv := scanner.ReadWith(program, argv, seen.Dir, environ)
+	if start := startOf(inv); start != seen.Dir {
+		inv = scanner.ReadWith(program, argv, start, environ)
+	}
 	if inv.ScansNothing || inv.OnlySecrets { // The disk has every secret.
 		return nil
 	}
@@ -134,11 +172,20 @@ func (l Lookout) check(argv []string, dir string) *hcl.Diagnostic {
 	return nil
 }
 
-// startOf returns the directory that a scanner started in. It may since have moved into its target.
+// startOf returns the directory that a scanner started in, given its invocation in its present directory.
+// A scanner may have moved into its target, as tflint does for --chdir.
 func startOf(inv *scanner.Invocation) string {
-	for _, v := range inv.Values(scanner.Scan) {
-		start, hasMoved := strings.CutSuffix(inv.Dir, string(filepath.Separator)+filepath.Clean(v.Text))
-		if hasMoved && !inv.Exists(v.Text) {
+	shellDir, err := filepath.EvalSymlinks(inv.Getenv("PWD"))
+	hasShellDir := err == nil && filepath.IsAbs(shellDir)
+	for _, target := range inv.Values(scanner.Scan) {
+		if inv.Exists(target.Text) && filepath.Clean(inv.Path(target.Text)) != inv.Dir {
+			continue
+		}
+		if hasShellDir && filepath.Join(shellDir, target.Text) == inv.Dir {
+			return shellDir
+		}
+		// A launcher that is no shell may not have set PWD.
+		if start, ok := strings.CutSuffix(inv.Dir, string(filepath.Separator)+filepath.Clean(target.Text)); ok {
 			return start
 		}
 	}

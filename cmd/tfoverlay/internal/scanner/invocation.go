@@ -36,7 +36,8 @@ type Invocation struct {
 
 	argv    []string
 	options []*Option
-	env     []string // to add to the environment
+	// inherited has the environment variables that the program starts with, and env those that we add.
+	inherited, env []string
 }
 
 // Needs says what a program needs of the view.
@@ -78,10 +79,16 @@ const (
 // Read returns what a command line means to a scanner in the real directory dir. It reads the
 // environment, and the scanner's settings files. The scanner is nil for a program that we do not know.
 func Read(s Scanner, argv []string, dir string) *Invocation {
+	return ReadWith(s, argv, dir, os.Environ())
+}
+
+// ReadWith is like [Read], for a program whose environment is not ours.
+func ReadWith(s Scanner, argv []string, dir string, environ []string) *Invocation {
+	inv := &Invocation{Scanner: s, Dir: dir, argv: argv, inherited: environ}
 	if s == nil {
-		return readUnknown(argv, dir)
+		inv.readUnknown()
+		return inv
 	}
-	inv := &Invocation{Scanner: s, Dir: dir, argv: argv}
 	inv.parse(argv[1:])
 	inv.readEnvironment()
 	if configurable, ok := s.(Configurable); ok {
@@ -100,11 +107,11 @@ func Read(s Scanner, argv []string, dir string) *Invocation {
 }
 
 // readUnknown interprets no flag. Each argument may be a path, and so may what follows its first "=".
-func readUnknown(argv []string, dir string) *Invocation {
-	inv := &Invocation{Dir: dir, ScansWholeTree: true, argv: argv}
+func (inv *Invocation) readUnknown() {
+	inv.ScansWholeTree = true
 	inv.KeepsSyntax = true
-	inv.DataDir = os.Getenv("TF_DATA_DIR")
-	for _, word := range argv[1:] {
+	inv.DataDir = inv.Getenv("TF_DATA_DIR")
+	for _, word := range inv.argv[1:] {
 		o := &Option{Flag: Flag{Role: MaybePath}, Values: []string{word}, words: []string{word}}
 		name, value, hasValue := strings.Cut(word, "=")
 		if hasValue && !inv.Exists(word) && !filepath.IsAbs(word) {
@@ -113,11 +120,12 @@ func readUnknown(argv []string, dir string) *Invocation {
 		}
 		inv.options = append(inv.options, o)
 	}
-	return inv
 }
 
 // Again reads the user's command line anew, without the changes that have been made to inv.
-func (inv *Invocation) Again() *Invocation { return Read(inv.Scanner, inv.argv, inv.Dir) }
+func (inv *Invocation) Again() *Invocation {
+	return ReadWith(inv.Scanner, inv.argv, inv.Dir, inv.inherited)
+}
 
 // Name returns that of the program, as [NameOf] gives it.
 func (inv *Invocation) Name() string { return NameOf(inv.argv[0]) }
@@ -129,6 +137,16 @@ func (inv *Invocation) Path(p string) string { return disk.From(inv.Dir, p) }
 func (inv *Invocation) Exists(p string) bool {
 	_, err := os.Lstat(inv.Path(p))
 	return err == nil
+}
+
+// Getenv returns the value of an environment variable that the program starts with, or "".
+func (inv *Invocation) Getenv(name string) string {
+	for _, entry := range inv.inherited {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
 }
 
 // Setenv gives the program an environment variable.

@@ -2,7 +2,6 @@ package scanner
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"unicode"
 
@@ -15,7 +14,10 @@ import (
 
 func (inv *Invocation) readEnvironment() {
 	for _, f := range inv.Scanner.Syntax().Flags {
-		if value := os.Getenv(f.Variable); value != "" && !inv.Has(f.name()) {
+		if f.Variable == "" || inv.Has(f.name()) {
+			continue
+		}
+		if value := inv.Getenv(f.Variable); value != "" {
 			inv.supply(f, inv.splitSetting(f, value), "")
 		}
 	}

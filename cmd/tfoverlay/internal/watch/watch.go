@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -20,53 +21,63 @@ const interval = 50 * time.Millisecond
 type Sighting struct {
 	PID  int32
 	Argv []string
-	Dir  string // its working directory
 	At   time.Time
+	// Dir is the working directory, and Environ the environment. A lineage has neither.
+	Dir     string
+	Environ []string
 }
 
-// LeadsTo reports whether another sighting is of the same run of a program, or of what that program went
-// on to become. An earlier command line of the process, before it replaced its program, is neither.
+// LeadsTo reports whether the program of s is that of another sighting, or was replaced by it, as happens
+// when a script calls exec.
 func (s Sighting) LeadsTo(other Sighting) bool {
 	return s.PID == other.PID && (slices.Equal(s.Argv, other.Argv) || s.At.Before(other.At))
 }
 
-// A Watcher watches the descendants of this process.
+// A Watcher watches the descendants of this process. Set its exported fields, and then call Start.
 type Watcher struct {
-	isOurs func(executable string) bool
-	see    func(Sighting)
+	// Marker is a text that only the environment of a descendant holds. It identifies a background job
+	// whose parent has ended.
+	Marker string
+	// IsOurs reports whether an executable is tfoverlay. Such a process is not watched, nor is any that it starts.
+	IsOurs func(executable string) bool
+	// See is called, from one goroutine, for each new descendant and whenever a descendant's command line changes.
+	See func(Sighting)
 
-	// known has every process that has been seen and still runs. One that is no descendant is nil.
+	// known has every process that has been seen and still runs. The value is nil unless it is a descendant.
 	known map[int32]*descendant
 	// live has the descendants, each after its parent.
-	live       []*descendant
+	live []*descendant
+	// ledToOurs has the descendants that have become one of our programs, or started one.
+	ledToOurs  []Sighting
 	stop, done chan struct{}
 }
 
 type descendant struct {
 	process *process.Process
-	parent  *descendant // nil for a child of ours
-	argv    []string    // as last seen
-	// isHidden says that it is one of our own programs, was started by one, or could not be examined.
-	isHidden bool
+	parent  *descendant // nil for a child of this process, or for an orphan
+	last    Sighting    // zero until it has been seen
+	// isSkipped says that it runs one of our programs, or was started by one.
+	isSkipped bool
 }
 
-// Start starts to watch. It calls see, from one goroutine, for each new descendant and whenever a
-// descendant's command line changes. It passes over the processes whose executable is ours, and all
-// that those start.
-func Start(isOurs func(executable string) bool, see func(Sighting)) *Watcher {
-	w := &Watcher{isOurs: isOurs, see: see, known: map[int32]*descendant{}, stop: make(chan struct{}), done: make(chan struct{})}
+// Start starts to watch.
+func (w *Watcher) Start() {
+	w.known = map[int32]*descendant{}
+	w.stop = make(chan struct{})
+	w.done = make(chan struct{})
 	earlier, _ := process.Pids() // Without a list of processes, nothing is ever seen.
 	for _, pid := range earlier {
 		w.known[pid] = nil
 	}
 	go w.run()
-	return w
 }
 
-// Stop stops the watcher. When it returns, see is not called again.
-func (w *Watcher) Stop() {
+// Stop stops the watcher, so that See is not called again. It returns the last sighting of each process
+// that was seen to become one of our programs, or to start one.
+func (w *Watcher) Stop() (ledToOurs []Sighting) {
 	close(w.stop)
 	<-w.done
+	return w.ledToOurs
 }
 
 func (w *Watcher) run() {
@@ -118,7 +129,7 @@ func (w *Watcher) meet(pid int32) *descendant {
 	}
 	if int(parentID) != os.Getpid() {
 		d.parent = w.meet(parentID)
-		if d.parent == nil {
+		if d.parent == nil && !w.isMarked(d.process) {
 			return nil
 		}
 	}
@@ -127,34 +138,52 @@ func (w *Watcher) meet(pid int32) *descendant {
 	return d
 }
 
+func (w *Watcher) isMarked(p *process.Process) bool {
+	environ, _ := p.Environ() // The environment of another user's process cannot be read.
+	return slices.ContainsFunc(environ, func(entry string) bool { return strings.Contains(entry, w.Marker) })
+}
+
 // examine looks at a descendant again, since it may have replaced its program.
 func (w *Watcher) examine(d *descendant) {
-	if d.isHidden || d.parent != nil && d.parent.isHidden {
-		d.isHidden = true
+	if d.parent != nil && d.parent.isSkipped {
+		d.isSkipped = true
+	}
+	if d.isSkipped {
 		return
 	}
 	argv, argvErr := d.process.CmdlineSlice()
 	executable, err := d.process.Exe()
 	if err != nil || argvErr != nil {
-		// The process has ended, or is another user's. If it has never been seen, it may have been ours.
-		d.isHidden = d.argv == nil
+		return // The process has ended, or is another user's.
+	}
+	if len(argv) == 0 || slices.Equal(argv, d.last.Argv) {
 		return
 	}
-	if w.isOurs(filepath.Clean(executable)) {
-		// A child of ours also has our executable for a moment, until it starts its own program.
-		d.isHidden = len(argv) > 0 && !slices.Equal(argv, os.Args)
+	if w.IsOurs(filepath.Clean(executable)) {
+		// A new child is a copy of this process for a moment, until it starts its own program.
+		if !slices.Equal(argv, os.Args) {
+			w.skipOurs(d)
+		}
 		return
 	}
-	if slices.Equal(argv, d.argv) {
+	d.last = Sighting{PID: d.process.Pid, Argv: argv, At: time.Now()}
+	d.last.Dir, err = d.process.Cwd()
+	if err != nil {
 		return
 	}
-	d.argv = argv
-	if dir, err := d.process.Cwd(); err == nil && len(argv) > 0 {
-		w.see(Sighting{d.process.Pid, argv, dir, time.Now()})
+	d.last.Environ, _ = d.process.Environ() // Not every system shows it.
+	w.See(d.last)
+}
+
+// skipOurs stops watching a descendant that runs one of our programs, and notes what has led to it.
+func (w *Watcher) skipOurs(ours *descendant) {
+	ours.isSkipped = true
+	for d := ours; d != nil; d = d.parent {
+		w.ledToOurs = append(w.ledToOurs, d.last)
 	}
 }
 
-// Lineage returns this process and its ancestors, without their directories.
+// Lineage returns this process and its ancestors.
 func Lineage() (lineage []Sighting) {
 	const longest = 64 // On Windows, the IDs of parents that have ended may form a cycle.
 	p := &process.Process{Pid: int32(os.Getpid())}

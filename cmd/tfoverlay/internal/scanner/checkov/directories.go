@@ -1,7 +1,6 @@
 package checkov
 
 import (
-	"os"
 	"runtime"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
@@ -13,10 +12,10 @@ func scansOnlyFirst(inv *scanner.Invocation) bool {
 	if len(inv.Texts("--directory")) < 2 {
 		return false
 	}
-	if kind := os.Getenv("CHECKOV_PARALLELIZATION_TYPE"); kind != "" {
+	if kind := inv.Getenv("CHECKOV_PARALLELIZATION_TYPE"); kind != "" {
 		return kind != "fork"
 	}
-	return runtime.GOOS == "darwin" || runtime.GOOS == "windows" || os.Getenv("PYCHARM_HOSTED") == "1"
+	return runtime.GOOS == "darwin" || runtime.GOOS == "windows" || inv.Getenv("PYCHARM_HOSTED") == "1"
 }
 
 // Split implements [scanner.Splitter]. Where Checkov forks it is started only once, since it applies the

@@ -1,7 +1,6 @@
 package checkov
 
 import (
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,7 +95,7 @@ func (Scanner) Adapt(inv *scanner.Invocation, t scanner.Twin) error {
 		addFramework(inv, "json")
 	}
 	// Checkov drops a native file that takes ten seconds to parse, as some megabytes do.
-	if os.Getenv("HCL_PARSE_TIMEOUT_SEC") == "" {
+	if inv.Getenv("HCL_PARSE_TIMEOUT_SEC") == "" {
 		inv.Setenv("HCL_PARSE_TIMEOUT_SEC", strconv.Itoa(10+t.Largest/10_000))
 	}
 	return nil

@@ -4,8 +4,6 @@
 package terraform
 
 import (
-	"os"
-
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/jsonedit"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
@@ -38,7 +36,7 @@ func (Scanner) Interpret(inv *scanner.Invocation) {
 	}
 	inv.From = scanner.FromScan
 	inv.Shallow = true
-	inv.DataDir = os.Getenv("TF_DATA_DIR")
+	inv.DataDir = inv.Getenv("TF_DATA_DIR")
 	inv.ScansNothing = inv.TakeSubcommand("validate") == ""
 
 	// The engine moves to -chdir before it looks at any other path.

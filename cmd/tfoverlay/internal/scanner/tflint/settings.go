@@ -2,7 +2,6 @@ package tflint
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,7 +17,7 @@ import (
 // directory that it lints.
 func readSettings(inv *scanner.Invocation, dir string) {
 	for _, variable := range []string{"TFLINT_PLUGIN_DIR", "TFLINT_OPA_POLICY_DIR"} {
-		if plugins := os.Getenv(variable); plugins != "" {
+		if plugins := inv.Getenv(variable); plugins != "" {
 			inv.Imply(scanner.Settings, disk.From(dir, plugins))
 		}
 	}

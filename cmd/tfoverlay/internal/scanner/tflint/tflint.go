@@ -2,7 +2,6 @@
 package tflint
 
 import (
-	"os"
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
@@ -44,7 +43,7 @@ func (Scanner) Interpret(inv *scanner.Invocation) {
 	inv.NeedsEveryModule = inv.Has("--var") // It refuses a value that no variable is declared for.
 	inv.From = scanner.FromStart
 	inv.Shallow = !inv.IsOn("--recursive")
-	inv.DataDir = os.Getenv("TF_DATA_DIR")
+	inv.DataDir = inv.Getenv("TF_DATA_DIR")
 	if slices.ContainsFunc([]string{"--init", "--fix", "--langserver", "--act-as-bundled-plugin"}, inv.IsOn) {
 		inv.ScansNothing = true
 	}

@@ -3,13 +3,11 @@ package trivy
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
@@ -24,12 +22,12 @@ func (Scanner) StartAudit(ctx context.Context, s *scan.Scan) func() hcl.Diagnost
 		return func() hcl.Diagnostics { return nil }
 	}
 	cache := newCache(s.Twin, s.Cmd, s.Temp)
-	doubts := make(chan []string, 1)
-	go func() { doubts <- doubtfulDirs(s.Twin) }()
+	found := make(chan doubts, 1)
+	go func() { found <- findDoubts(s.Twin) }()
 	// The probes wait for the scan, since a second Trivy would delete the checks that the first is loading.
 	return func() hcl.Diagnostics {
 		diags := slices.Concat(checkTfvars(s.Twin), cache.finish())
-		p := prober{s, <-doubts}
+		p := prober{s, <-found}
 		wasKilled := s.Cmd.ProcessState == nil || !s.Cmd.ProcessState.Exited()
 		if len(p.dirs) == 0 || wasKilled {
 			return diags
@@ -52,23 +50,4 @@ func (p prober) checkPassedOver(ctx context.Context) (hcl.Diagnostics, error) {
 	}
 	instances, err := p.checkInstances(ctx, view)
 	return append(checkDropped(view), instances...), err
-}
-
-// doubtfulDirs returns the modules in which Trivy may pass over something that an override changes.
-func doubtfulDirs(t *twin.Twin) (dirs []string) {
-	isOverridden := map[string]bool{}
-	for _, name := range t.ChangedFiles() {
-		if !hasOverride(t, name) {
-			continue
-		}
-		isOverridden[path.Dir(name)] = true
-		if mayBeDropped(t, name) {
-			dirs = append(dirs, path.Dir(name))
-		}
-	}
-	return append(dirs, dirsWithDoubtfulInstances(t, isOverridden)...)
-}
-
-func hasOverride(t *twin.Twin, name string) bool {
-	return slices.ContainsFunc(t.Plan.Sources(name), func(source string) bool { return hclmerge.IsOverride(path.Base(source)) })
 }

@@ -86,25 +86,41 @@ func unloadedIn(log string) (calls []scanner.Unloaded) {
 	return calls
 }
 
-// An unexpanded block is one of which Trivy has no instance.
+// An unexpanded block is one that Trivy has not turned into instances.
 type unexpanded struct {
 	site
-	isUnknown bool // Trivy cannot evaluate its for_each. Otherwise it has worked out that there is none.
+	reason reason
 }
+
+// A reason says why a block is unexpanded.
+type reason int
+
+const (
+	noInstances    reason = iota // Trivy has worked out that there is none.
+	unknownForEach               // Trivy cannot evaluate the block's for_each.
+	unknownDynamic               // Trivy checks the block, but without a dynamic block whose for_each it cannot evaluate.
+)
 
 // unexpandedIn reads a log of --debug. Trivy evaluates one root module after another.
 func unexpandedIn(log string) (blocks []unexpanded) {
 	root := "."
 	for _, line := range linesOf(log) {
-		if line.says("terraform scanner", "Scanning root module") {
+		var why reason
+		switch {
+		case line.says("terraform scanner", "Scanning root module"):
 			root = line.field("file_path")
-		}
-		isUnknown := line.says("terraform evaluator", "Failed to expand block")
-		isEmpty := line.says("terraform evaluator", "Expanded block") && strings.HasSuffix(string(line), " clones=0")
-		if !isUnknown && !isEmpty {
+			continue
+		case line.says("terraform evaluator", "Failed to expand block"):
+			why = unknownForEach
+		case line.says("terraform evaluator", "Failed to expand dynamic block"):
+			why = unknownDynamic
+		case line.says("terraform evaluator", "Expanded block") && strings.HasSuffix(string(line), " clones=0"):
+			why = noInstances
+		default:
 			continue
 		}
-		if block := (unexpanded{site{root, withoutKeys(line.field("block"))}, isUnknown}); !slices.Contains(blocks, block) {
+		block := unexpanded{site{root, withoutKeys(line.field("block"))}, why}
+		if !slices.Contains(blocks, block) {
 			blocks = append(blocks, block)
 		}
 	}

@@ -12,141 +12,173 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
-	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
 )
 
-// A site is a block in the modules of one root module. Its address has no instance keys.
-type site struct{ root, address string }
+// On disk, Trivy checks a base and its override as two blocks. In the view they are one block, under one
+// count or for_each, and Trivy checks none of it unless it works out an instance. So a finding is lost if
+// all of these hold:
+//
+//  1. In the view, the finding's block is in a gap.
+//  2. Trivy has the finding on disk, and not in the view.
+//  3. The finding is still true of the merged block. Trivy shows that once count and for_each are taken
+//     away. If the finding needs the instances, it counts as true unless an override replaces its text.
+//
+// Each step takes a probe.
 
-// A hole is a check that fails for a block.
-type hole struct {
-	check string
-	site
+// A missingFinding is a finding on disk that the view lacks, in a gap of the view.
+type missingFinding struct {
+	scanner.Finding
+	gap gap
+	at  hcl.Range // its lines on disk
 }
 
-func holeOf(f scanner.Finding) hole {
-	outermost := f.Place
-	if len(f.Callers) > 0 {
-		outermost = f.Callers[len(f.Callers)-1]
-	}
-	block := cmp.Or(f.Block, outline.AddressInHeader(f.Subject))
-	return hole{f.Check, site{path.Dir(outermost.Path), withoutKeys(f.Calls + block)}}
-}
-
-func (a *answer) holes() map[hole]bool {
-	holes := map[hole]bool{}
-	for _, f := range a.findings {
-		holes[holeOf(f)] = true
-	}
-	return holes
-}
-
-// A gap is a block of which Trivy has no instance, though Terraform may have some.
-type gap struct {
-	site
-	// tfvars is the file that Trivy lacks, if it has worked out no instance. It is "" if Trivy cannot
-	// evaluate the for_each.
-	tfvars string
-}
-
-// covers reports whether a hole is in the block of a gap, or in a module that this block calls.
-func (g gap) covers(h hole) bool {
-	return g.root == h.root && strings.HasPrefix(h.address+".", g.address+".")
-}
-
-// block returns the address of the gap's block within its own module.
-func (g gap) block() string {
-	steps := strings.Split(g.address, ".")
-	return strings.Join(steps[max(len(steps)-2, 0):], ".")
-}
-
-func gapsIn(view *answer) (gaps []gap) {
-	for _, u := range unexpandedIn(view.log) {
-		g := gap{site: u.site}
-		if !u.isUnknown && len(view.Twin.Scanned) > 0 {
-			g.tfvars = unreadTfvars(view.Twin, path.Join(view.Twin.Scanned[0], u.root))
-		}
-		if u.isUnknown || g.tfvars != "" {
-			gaps = append(gaps, g)
-		}
-	}
-	return gaps
-}
-
-// checkInstances returns an error for each finding on disk that is lost in the view for lack of an instance.
-func (p prober) checkInstances(ctx context.Context, view *answer) (diags hcl.Diagnostics, err error) {
-	gaps := gapsIn(view)
+// checkInstances returns an error for each hole that is lost in the view for lack of an instance.
+func (p prober) checkInstances(ctx context.Context, view *answer) (hcl.Diagnostics, error) {
+	gaps := gapsIn(view, p.guessed)
 	if len(gaps) == 0 {
 		return nil, nil
-	}
-	gapOf := func(f scanner.Finding) int {
-		h := holeOf(f)
-		return slices.IndexFunc(gaps, func(g gap) bool { return g.covers(h) })
 	}
 	onDisk, err := p.probe(ctx, asOnDisk)
 	if err != nil {
 		return nil, err
 	}
-	inView := view.holes()
-	lost := slices.DeleteFunc(onDisk.findings, func(f scanner.Finding) bool { return !f.IsTerraform || inView[holeOf(f)] || gapOf(f) < 0 })
-	if len(lost) == 0 {
+	missing := missingFrom(view, onDisk, gaps)
+	if len(missing) == 0 {
 		return nil, nil
 	}
-	blocks := map[string]bool{}
-	for _, g := range gaps {
-		blocks[g.block()] = true
-	}
-	unrepeated, err := p.probe(ctx, variant{unrepeated: blocks})
+	unrepeated, err := p.probe(ctx, withoutRepetition(gaps))
 	if err != nil {
 		return nil, err
 	}
-	isTrue := unrepeated.holes()
-	// The text of an override, and then that of an argument, shows best where a hole is.
-	slices.SortStableFunc(lost, func(a, b scanner.Finding) int { return cmp.Compare(rankOf(a), rankOf(b)) })
-	for _, f := range lost {
-		if h := holeOf(f); isTrue[h] {
-			delete(isTrue, h)
-			diags = append(diags, p.explainLost(f, p.placeOf(f, onDisk), gaps[gapOf(f)]))
+	var diags hcl.Diagnostics
+	isReported := map[hole]bool{}
+	for _, m := range missing {
+		h := holeOf(m.Finding)
+		if isReported[h] {
+			continue
+		}
+		if unrepeated.confirms(m.Finding) || m.gap.needsItsInstances(m.Finding) && !p.isReplaced(m.at) {
+			isReported[h] = true
+			diags = append(diags, p.explainLost(m))
 		}
 	}
 	return diags, nil
 }
 
-func rankOf(f scanner.Finding) int {
-	switch {
-	case !f.IsOfItem:
-		return 2
-	case !hclmerge.IsOverride(path.Base(f.Path)):
-		return 1
+// missingFrom returns the findings in gaps that a view lacks. Those that show best where a hole is come first.
+func missingFrom(view, onDisk *answer, gaps []gap) (missing []missingFinding) {
+	isInView := map[hole]bool{}
+	for _, f := range view.findings {
+		isInView[holeOf(f)] = true
 	}
-	return 0
-}
-
-// placeOf returns the item of an override that a finding on disk is in, or else the finding's own lines.
-// In a module that Trivy has fetched, it returns the nearest call.
-func (p prober) placeOf(f scanner.Finding, onDisk *answer) hcl.Range {
-	var at hcl.Range
-	for _, place := range slices.Backward(append([]scanner.Place{f.Place}, f.Callers...)) {
-		reported := locate.Reported{Path: place.Path, Start: hcl.Pos{Line: place.First}, End: hcl.Pos{Line: place.Last}}
-		if origin, ok := onDisk.Locator.Locate(reported); ok {
-			at = origin.Range
+	for _, f := range onDisk.findings {
+		h := holeOf(f)
+		g, isInGap := gapAround(gaps, h)
+		if f.IsTerraform && isInGap && !isInView[h] {
+			missing = append(missing, missingFinding{f, g, onDisk.linesOf(f)})
 		}
 	}
+	slices.SortStableFunc(missing, func(a, b missingFinding) int { return cmp.Compare(precisionOf(b.Finding), precisionOf(a.Finding)) })
+	return missing
+}
+
+// A precision says how well the place of a finding shows where its hole is.
+type precision int
+
+const (
+	wholeBlock precision = iota
+	itemOfBase
+	itemOfOverride
+)
+
+func precisionOf(f scanner.Finding) precision {
+	switch {
+	case !f.IsOfItem:
+		return wholeBlock
+	case isOverrideFile(f.Path):
+		return itemOfOverride
+	}
+	return itemOfBase
+}
+
+// linesOf returns the lines of a finding on disk. In a module that Trivy has fetched, it returns those of
+// the nearest call.
+func (a *answer) linesOf(f scanner.Finding) hcl.Range {
+	for _, place := range append([]scanner.Place{f.Place}, f.Callers...) {
+		reported := locate.Reported{Path: place.Path, Start: hcl.Pos{Line: place.First}, End: hcl.Pos{Line: place.Last}}
+		if origin, ok := a.Locator.Locate(reported); ok {
+			return origin.Range
+		}
+	}
+	return hcl.Range{}
+}
+
+// confirms reports whether a probe without count and for_each has a finding too.
+//
+// A finding about a whole block says that the block lacks something, as nearly every override block does
+// by itself. The probe confirms that only if the merged block lacks it too. An argument or a dynamic block
+// that the probe cannot evaluate, for want of each.value, is not lacking.
+func (a *answer) confirms(onDisk scanner.Finding) bool {
+	h := holeOf(onDisk)
+	i := slices.IndexFunc(a.findings, func(f scanner.Finding) bool { return holeOf(f) == h })
+	if i < 0 {
+		return false
+	}
+	if onDisk.IsOfItem {
+		return true
+	}
+	hasUnknownDynamic := slices.Contains(unexpandedIn(a.log), unexpanded{h.site, unknownDynamic})
+	return !a.findings[i].IsOfItem && !hasUnknownDynamic
+}
+
+// isReplaced reports whether an override replaces any text on some lines, other than count and for_each.
+func (p prober) isReplaced(at hcl.Range) bool {
+	sharesALine := func(unused hcl.Range) bool {
+		return unused.Filename == at.Filename && unused.Start.Line <= at.End.Line && at.Start.Line <= unused.End.Line
+	}
 	for _, c := range p.scan.Twin.Plan.Changes(path.Dir(at.Filename)) {
+		isRepetition := strings.HasSuffix(c.Address, ".count") || strings.HasSuffix(c.Address, ".for_each")
+		if !isRepetition && !c.Same && slices.ContainsFunc(c.Unused, sharesALine) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p prober) explainLost(m missingFinding) *hcl.Diagnostic {
+	at := p.subjectFor(m.at)
+	if m.gap.unreadTfvars != "" {
+		return diagnostic.At(hclmerge.CodeOutsideView, at, fmt.Sprintf(
+			"On disk the scanner finds %s here, but without %s it sees no instance of %s. Give the scanner --tf-vars %[2]s.",
+			m.Check, p.scan.Twin.Shown(m.gap.unreadTfvars), m.gap.block()))
+	}
+	argument := "the count or for_each of "
+	if m.gap.reason == unknownDynamic {
+		argument = "the for_each of a dynamic block in "
+	}
+	return diagnostic.At(hclmerge.CodeNotScanned, at, fmt.Sprintf(
+		"On disk the scanner finds %s here. After the merge it cannot evaluate %s, and so passes over that block. "+
+			"Fix the finding, or give the scanner that value.", m.Check, argument+m.gap.block()))
+}
+
+// subjectFor returns the place of the error for some lines, where a comment can accept the error. That is
+// the item of an override that holds the lines, or else the first word of the lines.
+func (p prober) subjectFor(lines hcl.Range) hcl.Range {
+	for _, c := range p.scan.Twin.Plan.Changes(path.Dir(lines.Filename)) {
 		for _, item := range c.Used {
-			if item.Filename == at.Filename && item.Start.Line <= at.Start.Line && at.End.Line <= item.End.Line {
+			if item.Filename == lines.Filename && item.Start.Line <= lines.Start.Line && lines.End.Line <= item.End.Line {
 				return item
 			}
 		}
 	}
-	return withOffsets(at, p.scan.Twin.Plan.TextOnDisk(at.Filename))
+	return firstWord(lines, p.scan.Twin.Plan.TextOnDisk(lines.Filename))
 }
 
-// withOffsets points a range at the first word of its first line, where a comment can accept it.
-func withOffsets(at hcl.Range, text []byte) hcl.Range {
+// firstWord returns the first character of some lines of a text, after the indentation.
+func firstWord(at hcl.Range, text []byte) hcl.Range {
 	lines := bytes.SplitAfterN(text, []byte("\n"), max(at.Start.Line, 1))
 	rest := lines[len(lines)-1]
 	indent := len(rest) - len(bytes.TrimLeft(rest, " \t"))
@@ -155,15 +187,4 @@ func withOffsets(at hcl.Range, text []byte) hcl.Range {
 	at.End.Column++
 	at.End.Byte++
 	return at
-}
-
-func (p prober) explainLost(f scanner.Finding, at hcl.Range, g gap) *hcl.Diagnostic {
-	if g.tfvars != "" {
-		return diagnostic.At(hclmerge.CodeOutsideView, at, fmt.Sprintf(
-			"On disk the scanner finds %s here, but without %s it sees no instance of %s. Give the scanner --tf-vars %[2]s.",
-			f.Check, p.scan.Twin.Shown(g.tfvars), g.block()))
-	}
-	return diagnostic.At(hclmerge.CodeNotScanned, at, fmt.Sprintf(
-		"On disk the scanner finds %s here. But it cannot evaluate the for_each of %s, and so passes over the merged block. "+
-			"Fix the finding, or give the scanner that value.", f.Check, g.block()))
 }

@@ -60,12 +60,12 @@ func TestWhatTheLogOfTrivy065SaysItHasPassedOver(t *testing.T) {
 		t.Errorf("got the files %v", got)
 	}
 	wantUnexpanded := []unexpanded{
-		{site{"a", "aws_ebs_volume.zero"}, false},
-		{site{"a", "aws_ebs_volume.e"}, false},
-		{site{"a", "aws_ebs_volume.v"}, true},
-		{site{"a", "module.u"}, true},
-		{site{"b", "module.k.aws_ebs_volume.in"}, true},
-		{site{"b", "module.p.aws_ebs_volume.in"}, true},
+		{site{"a", "aws_ebs_volume.zero"}, noInstances},
+		{site{"a", "aws_ebs_volume.e"}, noInstances},
+		{site{"a", "aws_ebs_volume.v"}, unknownForEach},
+		{site{"a", "module.u"}, unknownForEach},
+		{site{"b", "module.k.aws_ebs_volume.in"}, unknownForEach},
+		{site{"b", "module.p.aws_ebs_volume.in"}, unknownForEach},
 	}
 	got := unexpandedIn(log)
 	slices.SortStableFunc(got[4:], func(a, b unexpanded) int { return strings.Compare(a.address, b.address) })

@@ -1,11 +1,14 @@
 package trivy
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
+	"path"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
+	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
@@ -14,7 +17,7 @@ import (
 // A prober runs Trivy again on some modules, with the user's flags and a full log.
 type prober struct {
 	scan *scan.Scan // the user's, which has ended
-	dirs []string
+	doubts
 }
 
 // A variant is a form of the modules to probe.
@@ -25,7 +28,21 @@ type variant struct {
 	unrepeated map[string]bool
 }
 
-var asViewed, asOnDisk = variant{}, variant{isUnmerged: true}
+var (
+	asViewed = variant{}
+	asOnDisk = variant{isUnmerged: true}
+)
+
+// withoutRepetition is the view in which the block of each gap has lost its count and for_each.
+func withoutRepetition(gaps []gap) variant {
+	v := variant{unrepeated: map[string]bool{}}
+	for _, g := range gaps {
+		if g.reason != unknownDynamic {
+			v.unrepeated[g.block()] = true
+		}
+	}
+	return v
+}
 
 // An answer is the result of a probe.
 type answer struct {
@@ -59,7 +76,7 @@ func (p prober) probe(ctx context.Context, v variant) (*answer, error) {
 	return &answer{s, outcome.Findings, printed.Stderr}, nil
 }
 
-// plan plans the twin for a probe. That has only the modules that are deployed with the doubtful ones.
+// plan plans the twin for a probe. The twin has only the modules that are deployed with the doubtful ones.
 func (p prober) plan(v variant) (*twin.Twin, error) {
 	inv := p.scan.Twin.Tool.Again()
 	inv.AskForFindings()
@@ -87,4 +104,27 @@ func (p prober) plan(v variant) (*twin.Twin, error) {
 		removeRepetition(t, v.unrepeated)
 	}
 	return t, nil
+}
+
+// removeRepetition takes count and for_each out of each block of a twin that has one of some addresses.
+func removeRepetition(t *twin.Twin, addresses map[string]bool) {
+	for name, f := range t.Plan.Files {
+		if path.Ext(name) != ".tf" || t.Plan.Dir(path.Dir(name)).IsWithheld {
+			continue
+		}
+		blocks, _ := outline.Read(name, f.Text) // Trivy drops a file with a fault anyway.
+		edited := bytes.Clone(f.Text)
+		for _, b := range blocks {
+			if !addresses[b.Address()] {
+				continue
+			}
+			body := b.Parse()
+			for _, name := range []string{"count", "for_each"} {
+				if argument := argumentOf(body, name); argument != nil {
+					b.Blank(argument, edited)
+				}
+			}
+		}
+		f.Text = edited
+	}
 }
