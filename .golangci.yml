@@ -18,25 +18,35 @@ linters:
     # import, of this module, only the layers before it.
     depguard:
       rules:
-        source:
-          files: ["**/internal/core/source/*.go", "!$test"]
+        belowmerge:
+          files: ["**/internal/belowmerge/**/*.go", "!$test"]
           list-mode: lax
           deny: &ours [{pkg: github.com/tfoverlay/tfoverlay, desc: "a layer imports only layers before it"}]
-        skim:
-          files: ["**/internal/core/skim/*.go", "!$test"]
+          allow: [github.com/tfoverlay/tfoverlay/internal/belowmerge/]
+        abovemerge:
+          files: ["**/internal/abovemerge/**/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [&source github.com/tfoverlay/tfoverlay/internal/core/source$]
+          allow: [github.com/tfoverlay/tfoverlay/internal/belowmerge/, github.com/tfoverlay/tfoverlay/hclmerge$]
+        source:
+          files: ["**/internal/belowmerge/source/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+        skim:
+          files: ["**/internal/belowmerge/skim/*.go", "!$test"]
+          list-mode: lax
+          deny: *ours
+          allow: [&source github.com/tfoverlay/tfoverlay/internal/belowmerge/source$]
         diag:
           files: ["**/hclmerge/internal/diag/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [github.com/tfoverlay/tfoverlay/internal/core/codes$, *source, &skim github.com/tfoverlay/tfoverlay/internal/core/skim$]
+          allow: [github.com/tfoverlay/tfoverlay/internal/belowmerge/codes$, *source, &skim github.com/tfoverlay/tfoverlay/internal/belowmerge/skim$]
         modfile:
           files: ["**/hclmerge/internal/modfile/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [github.com/tfoverlay/tfoverlay/internal/core/names$, *source, *skim, &diag github.com/tfoverlay/tfoverlay/hclmerge/internal/diag$]
+          allow: [github.com/tfoverlay/tfoverlay/internal/belowmerge/names$, *source, *skim, &diag github.com/tfoverlay/tfoverlay/hclmerge/internal/diag$]
         schema:
           files: ["**/hclmerge/internal/schema/*.go", "!$test"]
           list-mode: lax
@@ -96,7 +106,7 @@ linters:
           files: ["**/hclmerge/internal/cause/*.go", "!$test"]
           list-mode: lax
           deny: *ours
-          allow: [github.com/tfoverlay/tfoverlay/internal/trace$, *source, *skim, *modfile, *expr, *tree, *lang, *reader]
+          allow: [*source, *skim, *modfile, *expr, *tree, *lang, *reader]
         # The layers of the command, likewise. None of them may import the package of a scanner.
         disk:
           files: ["**/cmd/tfoverlay/internal/disk/*.go", "!$test"]

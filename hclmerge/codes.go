@@ -1,4 +1,4 @@
-// Code generated from internal/core/codes by go generate. DO NOT EDIT.
+// Code generated from internal/belowmerge/codes by go generate. DO NOT EDIT.
 
 package hclmerge
 

@@ -9,8 +9,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/diag"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
-	"github.com/tfoverlay/tfoverlay/internal/core/codes"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/codes"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // A Code names a kind of diagnostic, such as "missing-base". Codes are stable

@@ -11,7 +11,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/inspect"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/modfile"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // A Module is the view of one directory, worked out one file at a time. It is

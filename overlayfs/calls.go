@@ -12,16 +12,15 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
-	"github.com/tfoverlay/tfoverlay/internal/trace"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // A graph is the modules under a root and those that they call, with what has been read of them.
 // It is not safe for concurrent use.
 type graph struct {
-	trace.Graph
+	*hclmerge.Graph
 	*overlay
 	mayRead func(dir string) bool // reports whether a directory is in the file system
 	names   *dirNames
@@ -45,14 +44,14 @@ func (o *overlay) newGraph(root string, mayRead func(dir string) bool, visit fun
 		}
 	})
 	g.calls = modules.Follow(g, dirs)
-	var links []trace.Link
-	seen := map[trace.Link]bool{}
+	var links []hclmerge.Link
+	seen := map[hclmerge.Link]bool{}
 	for _, c := range g.calls {
-		if link := (trace.Link{From: c.From, Name: c.Name, To: c.To}); c.To != "" && !seen[link] {
+		if link := (hclmerge.Link{From: c.From, Name: c.Name, To: c.To}); c.To != "" && !seen[link] {
 			seen[link], links, g.callees[[2]string{c.From, c.Name}] = true, append(links, link), c.To
 		}
 	}
-	g.Graph = trace.NewGraph(root, links, func(dir string) trace.Module { return o.directory(dir, nil).module })
+	g.Graph = hclmerge.NewGraph(root, links, func(dir string) *hclmerge.Module { return o.directory(dir, nil).module })
 	return g
 }
 

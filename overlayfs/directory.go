@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // A directory is what the view has fixed about one of the base's. Most have no

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // Files returns, in order, the name of each regular file that a scan of root may read. It is for a

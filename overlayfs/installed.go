@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
 )
 
 // This file checks the modules that "terraform init" has installed. Scanners read

@@ -16,7 +16,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 func newCheck(opts *options) *cobra.Command {

@@ -18,7 +18,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/review"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 func newDiff(opts *options) *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner/known"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
 // launch runs a command that is no scanner on the disk, with a stand-in for each scanner. It returns an

@@ -20,7 +20,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/settings"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/standin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 

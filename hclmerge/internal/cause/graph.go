@@ -18,8 +18,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
-	"github.com/tfoverlay/tfoverlay/internal/trace"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // A Directory is what is known of one module.
@@ -33,15 +32,24 @@ type Directory struct {
 // A Change is what became of one item that an override sets.
 type Change struct{ Used, Unused, Ignored []hcl.Range }
 
+// A Link says that the module block Name, in the directory From, calls the module in the directory To.
+type Link struct{ From, Name, To string }
+
+// A Cause names a change by its index in the [Directory] of Dir.
+type Cause struct {
+	Dir   string
+	Index int
+}
+
 // A Graph is the modules of a tree, with all that has been found out about them.
 type Graph struct {
 	root     string
 	load     func(dir string) Directory
-	callers  map[string][]trace.Link // by To
-	callees  map[callee][]string     // the directories that a module block calls
-	called   map[string][]string     // those that all the blocks of a directory call
+	callers  map[string][]Link   // by To
+	callees  map[callee][]string // the directories that a module block calls
+	called   map[string][]string // those that all the blocks of a directory call
 	modules  map[string]*module
-	causes   []trace.Cause // by the numbers that a set holds
+	causes   []Cause // by the numbers that a set holds
 	reaching reach
 }
 
@@ -50,8 +58,8 @@ type callee struct{ dir, name string }
 // NewGraph returns the graph of the modules that links join. The one in root may
 // be deployed by itself, even if another calls it. Load is called at most once
 // for each directory.
-func NewGraph(root string, links []trace.Link, load func(dir string) Directory) *Graph {
-	g := &Graph{root: root, load: load, callers: map[string][]trace.Link{}, callees: map[callee][]string{}, called: map[string][]string{}, modules: map[string]*module{}}
+func NewGraph(root string, links []Link, load func(dir string) Directory) *Graph {
+	g := &Graph{root: root, load: load, callers: map[string][]Link{}, callees: map[callee][]string{}, called: map[string][]string{}, modules: map[string]*module{}}
 	for _, l := range links {
 		g.callers[l.To] = append(g.callers[l.To], l)
 		from := callee{l.From, l.Name}
@@ -67,14 +75,14 @@ func (g *Graph) module(dir string) *module {
 		d := g.load(dir)
 		g.modules[dir] = newModule(g, dir, d, len(g.causes))
 		for i := range d.Changes {
-			g.causes = append(g.causes, trace.Cause{Dir: dir, Index: i})
+			g.causes = append(g.causes, Cause{Dir: dir, Index: i})
 		}
 	}
 	return g.modules[dir]
 }
 
 // Causes returns those of a range on disk, in order of directory and index.
-func (g *Graph) Causes(at hcl.Range) (causes []trace.Cause) {
+func (g *Graph) Causes(at hcl.Range) (causes []Cause) {
 	var sets []set
 	m := g.module(path.Dir(at.Filename))
 	for _, it := range m.pick(at) {
@@ -86,7 +94,7 @@ func (g *Graph) Causes(at hcl.Range) (causes []trace.Cause) {
 			causes = append(causes, c)
 		}
 	}
-	slices.SortFunc(causes, func(a, b trace.Cause) int { return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Index, b.Index)) })
+	slices.SortFunc(causes, func(a, b Cause) int { return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Index, b.Index)) })
 	return causes
 }
 

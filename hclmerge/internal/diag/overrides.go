@@ -6,8 +6,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfoverlay/tfoverlay/internal/core/codes"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/codes"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // This file has the messages about what an override may do to its base. Engine

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/tfoverlay/tfoverlay/internal/core/codes"
-	"github.com/tfoverlay/tfoverlay/internal/core/skim"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/codes"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // This file has the messages about whether a name is an argument or a block.

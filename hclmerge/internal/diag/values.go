@@ -3,8 +3,8 @@ package diag
 import (
 	"fmt"
 
-	"github.com/tfoverlay/tfoverlay/internal/core/codes"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/codes"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // This file has the messages about values, most of them those of a variable.

@@ -1,6 +1,6 @@
 package expr
 
-import "github.com/tfoverlay/tfoverlay/internal/core/source"
+import "github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 
 // A Layout is how generated lines are laid out. With no EOL, JSON stays on one
 // line.

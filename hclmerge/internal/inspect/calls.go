@@ -5,8 +5,8 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
-	"github.com/tfoverlay/tfoverlay/internal/core/skim"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // A Call is a module block. An argument that it lacks is nil.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
-	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
 )
 
 // repeatsBase reports whether the items in use mean just what the base's did, however they are spelled.

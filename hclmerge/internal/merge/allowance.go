@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
-	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
 )
 
 // An allowance keeps the view of one directory from growing far larger than its files.

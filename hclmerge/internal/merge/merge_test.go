@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // The rules are tested by the cases in overlayfs. These tests are of the steps.

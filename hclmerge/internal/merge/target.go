@@ -7,7 +7,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // A target is something that overrides change: a top-level block, a local value or a

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // A Dialect is the engine whose rules apply. Any other value than the two below

@@ -15,7 +15,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/waiver"
-	"github.com/tfoverlay/tfoverlay/internal/core/skim"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
 )
 
 // A Config is what the caller chooses for a merge.

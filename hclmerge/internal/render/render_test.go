@@ -6,7 +6,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/eval"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // render returns a primary whose first block has taken the arguments of the

@@ -7,8 +7,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
-	"github.com/tfoverlay/tfoverlay/internal/core/skim"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // kindOfValue judges a JSON property by its name and value alone. Guessed is set if the

@@ -11,8 +11,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/reader"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/schema"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
-	"github.com/tfoverlay/tfoverlay/internal/core/skim"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // A Decider chooses between argument and block for the items of one primary.

@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
-	"github.com/tfoverlay/tfoverlay/internal/core/skim"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // A Reach is what a waiver covers. A comment with several waivers has the union of

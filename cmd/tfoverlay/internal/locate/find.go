@@ -12,7 +12,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // A match is a file of the plan that a reported path may mean.

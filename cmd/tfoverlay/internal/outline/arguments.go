@@ -5,8 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/tfoverlay/tfoverlay/internal/core/skim"
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // Arguments returns the text of each top-level argument of a file in either syntax, such as a tfvars

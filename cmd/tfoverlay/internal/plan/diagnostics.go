@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 

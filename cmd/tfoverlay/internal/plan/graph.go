@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
 )
 
 // This file says which modules of a plan need which.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // A Mirror is a copy of the whole disk in which only the scope is real. Every other path

@@ -6,9 +6,9 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // callsIn returns the module blocks of a file, with the ranges of their sources on disk.

@@ -10,7 +10,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // A reach says which modules a change affects. When in doubt a module is affected, since a needless

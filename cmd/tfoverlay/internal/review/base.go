@@ -12,8 +12,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/revision"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // This file has the ways in which the base of a review is more than the change undone.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
 // editedFindings warns of each old finding whose block, or an override behind it, the change edits.

@@ -13,7 +13,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
 // This file decides what the errors of each side mean for the verdict.

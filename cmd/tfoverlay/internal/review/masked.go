@@ -10,7 +10,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
 // MaskedEdits warns of each item that has been edited since the base, though an override replaces it.

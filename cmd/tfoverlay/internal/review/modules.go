@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
 )
 
 // This file reads the modules of one side, each at most once.

@@ -13,9 +13,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // notJudged returns a warning for each edit whose effect the two scans cannot show.

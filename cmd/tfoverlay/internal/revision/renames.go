@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // noteRenames asks git which configuration files the change renames. A file that has not been added to

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/codes"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/codes"
 )
 
 // Settings are those that a team shares.

@@ -23,7 +23,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
 )
 
 // A Twin is a temporary copy of what a scanner reads.

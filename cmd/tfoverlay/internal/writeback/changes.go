@@ -13,7 +13,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 // A Snapshot is the twin as the scanner found it.

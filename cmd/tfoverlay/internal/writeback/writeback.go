@@ -21,7 +21,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/report"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
 // A writer makes the scanner's changes on disk. It writes each under a temporary name and then

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scan"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
 // Trivy passes over a file with a type of block that it does not know, and over a block whose for_each

@@ -9,7 +9,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
 // isCore reports whether a block is of a type that can bear on a finding. Every version of Trivy knows these.

@@ -16,8 +16,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/plan"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
-	"github.com/tfoverlay/tfoverlay/internal/modules"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
 )
 
 // Trivy downloads each remote module that is not installed, and no view merges what it downloads. Few

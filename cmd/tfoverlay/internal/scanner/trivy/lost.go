@@ -14,7 +14,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/diagnostic"
+	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
 // On disk, Trivy checks a base and its override as two blocks. In the view they are one block, under one

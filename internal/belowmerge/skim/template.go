@@ -3,7 +3,7 @@ package skim
 import (
 	"bytes"
 
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // A template counts what hcl would meet in one string or heredoc.

@@ -28,7 +28,7 @@ func textOf(t *testing.T, name string) string {
 
 func TestEachCodeHasAConstant(t *testing.T) {
 	const file = "../../../hclmerge/codes.go"
-	source := "// Code generated from internal/core/codes by go generate. DO NOT EDIT.\n\npackage hclmerge\n\n" +
+	source := "// Code generated from internal/belowmerge/codes by go generate. DO NOT EDIT.\n\npackage hclmerge\n\n" +
 		"// The codes, each with the summary of its diagnostics. Some are given only by the tfoverlay command.\nconst (\n"
 	for _, code := range slices.Sorted(maps.Keys(All)) {
 		name := regexp.MustCompile(`json|\b\w`).ReplaceAllStringFunc(code, strings.ToUpper)
@@ -39,7 +39,7 @@ func TestEachCodeHasAConstant(t *testing.T) {
 		err = os.WriteFile(file, want, 0o666)
 	}
 	if diff := cmp.Diff(string(want), textOf(t, file)); err != nil || diff != "" {
-		t.Errorf("run go generate ./internal/core/codes: %v\n%s", err, diff)
+		t.Errorf("run go generate ./internal/belowmerge/codes: %v\n%s", err, diff)
 	}
 }
 

@@ -7,13 +7,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/trace"
 )
 
 func TestATracerAsksForEachModuleOnceAndOnlyIfItIsReached(t *testing.T) {
 	var asked []string
-	links := []trace.Link{{From: ".", Name: "used", To: "absent"}, {From: ".", Name: "idle", To: "idle"}}
-	tracer := trace.NewGraph(".", links, func(dir string) trace.Module {
+	links := []hclmerge.Link{{From: ".", Name: "used", To: "absent"}, {From: ".", Name: "idle", To: "idle"}}
+	tracer := hclmerge.NewGraph(".", links, func(dir string) *hclmerge.Module {
 		asked = append(asked, dir)
 		if dir != "." {
 			return newModule(nil, hclmerge.Options{})
@@ -24,7 +23,7 @@ func TestATracerAsksForEachModuleOnceAndOnlyIfItIsReached(t *testing.T) {
 		}, hclmerge.Options{})
 	})
 	for line := 1; line <= 2; line++ {
-		if got := tracer.Causes(hcl.Range{Filename: "main.tf", Start: hcl.Pos{Line: line}}); !slices.Equal(got, []trace.Cause{{Dir: ".", Index: 1}}) {
+		if got := tracer.Causes(hcl.Range{Filename: "main.tf", Start: hcl.Pos{Line: line}}); !slices.Equal(got, []hclmerge.Cause{{Dir: ".", Index: 1}}) {
 			t.Errorf("line %d: got %v", line, got)
 		}
 	}
@@ -50,7 +49,7 @@ func FuzzCauses(f *testing.F) {
 		}
 		m := newModule(files, hclmerge.Options{})
 		changes := m.Explain()
-		tracer := trace.NewGraph(".", []trace.Link{{From: ".", Name: "m", To: "."}}, func(string) trace.Module { return m })
+		tracer := hclmerge.NewGraph(".", []hclmerge.Link{{From: ".", Name: "m", To: "."}}, func(string) *hclmerge.Module { return m })
 		for name, text := range files {
 			for offset := range min(len(text), 500) {
 				at := hcl.Range{Filename: name, Start: hcl.Pos{Byte: offset}}

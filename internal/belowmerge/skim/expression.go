@@ -3,7 +3,7 @@ package skim
 import (
 	"fmt"
 
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // Closers of an expression other than a bracket.

@@ -7,7 +7,7 @@ import (
 	"iter"
 	"unicode/utf8"
 
-	"github.com/tfoverlay/tfoverlay/internal/core/source"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
 // Root returns the value that a JSON file holds. The other functions for JSON

@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge"
-	"github.com/tfoverlay/tfoverlay/internal/core/names"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
 func TestReadManifest(t *testing.T) {
