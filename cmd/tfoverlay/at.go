@@ -19,7 +19,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
-// A place is a flag that takes a file and lines, as reports spell them.
+// A place is the value of the flag --at: a file and some lines, in any spelling that a report uses.
 type place struct {
 	file        string
 	first, last int
@@ -54,35 +54,45 @@ func (p *place) Set(text string) error {
 	return nil
 }
 
-// find returns the place as a range in a view of the disk whose root is given. Scanners spell its
-// file from the directory dir, even if it starts with a slash, or else from the current directory.
-func (p *place) find(dir, root string) (at hcl.Range, err error) {
-	paths := []string{disk.Join(dir, p.file), p.file}
-	// A scanner may put an installed module's source before its path.
-	for rest := p.file; strings.Contains(rest, "/"+names.ModulesDir+"/"); {
-		_, rest, _ = strings.Cut(rest, "/")
-		paths = append(paths, disk.Join(dir, rest))
-	}
-	i := slices.IndexFunc(paths, func(file string) bool {
-		info, err := os.Stat(file)
-		return err == nil && info.Mode().IsRegular()
-	})
-	if i < 0 {
-		return at, fmt.Errorf("%s: no such file; give its path from the directory that was scanned", p.file)
+// find returns the place as a range in a view of the whole disk. Root is the root of that disk, and dir
+// is the directory that was scanned.
+func (p *place) find(dir, root string) (hcl.Range, error) {
+	file, ok := p.findFile(dir)
+	if !ok {
+		return hcl.Range{}, fmt.Errorf("%s: no such file; give its path from the directory that was scanned", p.file)
 	}
 	if !hclmerge.IsConfig(filepath.Base(p.file)) {
-		return at, fmt.Errorf("%s is not a configuration file", p.file)
+		return hcl.Range{}, fmt.Errorf("%s is not a configuration file", p.file)
 	}
-	text, err := os.ReadFile(paths[i])
+	text, err := os.ReadFile(file)
 	if err != nil {
-		return at, disk.About(p.file, err)
+		return hcl.Range{}, disk.About(p.file, err)
 	}
-	if lines := len(slices.Collect(bytes.Lines(text))); p.last > lines {
-		return at, fmt.Errorf("%s has %s, so there is no line %d", p.file, count(lines, "line"), p.last)
+	lines := slices.Collect(bytes.Lines(text))
+	if p.last > len(lines) {
+		return hcl.Range{}, fmt.Errorf("%s has %s, so there is no line %d", p.file, count(len(lines), "line"), p.last)
 	}
-	parent, file := filepath.Split(paths[i]) // A link to a file is a file of the directory that holds it.
-	parent, err = disk.RealPath(parent + ".")
-	at.Filename, _ = disk.Within(root, filepath.Join(parent, file))
-	at.Start.Line, at.End.Line = p.first, p.last
-	return at, err
+	file, err = realEntry(file)
+	if err != nil {
+		return hcl.Range{}, err
+	}
+	name, _ := disk.Within(root, file)
+	return hcl.Range{Filename: name, Start: hcl.Pos{Line: p.first}, End: hcl.Pos{Line: p.last}}, nil
+}
+
+// findFile returns the regular file that the place names. A scanner's path starts at the scanned
+// directory, even if it has a leading slash, or else at the current directory.
+func (p *place) findFile(dir string) (string, bool) {
+	candidates := []string{disk.Join(dir, p.file), p.file}
+	// A scanner may put the source of an installed module before the path, so try each shorter path too.
+	for rest := p.file; strings.Contains(rest, "/"+names.ModulesDir+"/"); {
+		_, rest, _ = strings.Cut(rest, "/")
+		candidates = append(candidates, disk.Join(dir, rest))
+	}
+	for _, file := range candidates {
+		if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() {
+			return file, true
+		}
+	}
+	return "", false
 }

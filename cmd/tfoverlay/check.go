@@ -24,9 +24,9 @@ func newCheck(opts *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [DIR...]",
 		Short: "Report overrides that are refused, ignored or cannot be merged",
-		Long: `Check reports the trouble with overrides in each DIR and all below it, but for
-hidden directories, and in the local modules that these call. It ends by saying
-how many override files it saw, and exits with status 1 if there is an error.`,
+		Long: `Check reports problems with the overrides in each DIR, in its subdirectories, and
+in the local modules that they call. It skips hidden directories. It ends with a
+count of the override files, and exits with code 1 if there is an error.`,
 		Example: `  tfoverlay check
   tfoverlay check --fail-on=warning stacks modules
   tfoverlay check --exclude vendor --sarif > tfoverlay.sarif`,
@@ -34,7 +34,7 @@ how many override files it saw, and exits with status 1 if there is an error.`,
 	}
 	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print the diagnostics as JSON")
 	cmd.Flags().BoolVar(&c.asSARIF, "sarif", false, "print the diagnostics as SARIF")
-	cmd.Flags().Var(&opts.Exclude, "exclude", "pass over the directories and files that match")
+	cmd.Flags().Var(&opts.Exclude, "exclude", "skip the directories and files that match")
 	cmd.MarkFlagsMutuallyExclusive("json", "sarif")
 	return cmd
 }
@@ -46,7 +46,7 @@ type checker struct {
 	overrides sync.Map // the name of each override file seen
 }
 
-func (c *checker) check(dirs []string) (err error) {
+func (c *checker) check(dirs []string) error {
 	if len(dirs) == 0 {
 		dirs = []string{"."}
 	}
@@ -58,33 +58,29 @@ func (c *checker) check(dirs []string) (err error) {
 		}
 		diags = append(diags, found...)
 	}
-	switch diags = c.unignored(diags); {
-	case c.asJSON:
-		err = printJSON(newJSONReport(diags))
-	case c.asSARIF:
-		err = printJSON(newSARIFLog(diags))
-	default:
-		_, err = fmt.Println(describe(diags, paletteFor(os.Stdout)) + c.summary(diags))
-	}
-	if err != nil {
+	diags = c.unignored(diags)
+	if err := c.printReport(diags); err != nil {
 		return err
 	}
 	return c.verdict(diags)
 }
 
+func (c *checker) printReport(diags hcl.Diagnostics) error {
+	switch {
+	case c.asJSON:
+		return printJSON(newJSONReport(diags))
+	case c.asSARIF:
+		return printJSON(newSARIFLog(diags))
+	}
+	_, err := fmt.Println(describe(diags, paletteFor(os.Stdout)) + c.summary(diags))
+	return err
+}
+
+// diagnose returns the diagnostics of one directory that the user named, and counts its override files.
 func (c *checker) diagnose(dir string) (hcl.Diagnostics, error) {
 	t, err := treeAt(dir)
 	if err != nil {
 		return nil, err
-	}
-	// A call may lead into an excluded directory.
-	isExcluded := func(name string) bool {
-		for ; !plan.Under(name, t.name); name = path.Dir(name) {
-			if c.Exclude.Match(filepath.Join(t.root, name)) {
-				return true
-			}
-		}
-		return false
 	}
 	base := c.diskAt(t.root)
 	if scan.InHook() {
@@ -93,17 +89,34 @@ func (c *checker) diagnose(dir string) (hcl.Diagnostics, error) {
 			return nil, err
 		}
 	}
-	view := c.view(plan.Omit(base, func(name string, e fs.DirEntry) bool {
-		if !e.IsDir() && hclmerge.IsOverride(e.Name()) && !names.InDataDir(name) && !isExcluded(name) {
+	// The view lists each directory through this filter, so the filter sees every override file.
+	base = plan.Omit(base, func(name string, e fs.DirEntry) bool {
+		if e.IsDir() {
+			return c.isExcluded(t, name)
+		}
+		if hclmerge.IsOverride(e.Name()) && !names.InDataDir(name) && !c.isExcluded(t, name) {
 			c.overrides.Store(name, true)
 		}
-		return e.IsDir() && isExcluded(name) // An excluded file is still merged.
-	}))
-	return renamed(slices.DeleteFunc(view.Diagnostics(t.name), func(d *hcl.Diagnostic) bool { return isExcluded(d.Subject.Filename) }), t.shown), nil
+		return false // An excluded file is still merged. Only its diagnostics are left out.
+	})
+	diags := c.view(base).Diagnostics(t.name)
+	diags = slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return c.isExcluded(t, d.Subject.Filename) })
+	return renamed(diags, t.shown), nil
 }
 
-// withoutIgnoredOverrides returns the disk without the override files of a tree that git ignores. Those
-// are no part of a commit.
+// isExcluded reports whether --exclude matches a name or a directory above it, since a module call may
+// lead into an excluded directory. The directory that the user named, and those above it, never count.
+func (c *checker) isExcluded(t tree, name string) bool {
+	for ; !plan.Under(name, t.name); name = path.Dir(name) {
+		if c.Exclude.Match(filepath.Join(t.root, name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutIgnoredOverrides returns the disk without the override files of a tree that git ignores. Such
+// files are no part of a commit.
 func (c *checker) withoutIgnoredOverrides(t tree) (fs.FS, error) {
 	source := c.source(nil, t.root)
 	source.Skips = func(name string, _ bool) bool {
@@ -120,8 +133,8 @@ func (c *checker) withoutIgnoredOverrides(t tree) (fs.FS, error) {
 	return plan.Omit(source.Disk, func(name string, _ fs.DirEntry) bool { return slices.Contains(ignored, name) }), nil
 }
 
-// summary says what was checked. Silence would read as success where the override files are
-// still to be generated.
+// summary says what was checked. Without the count, a check that ran before the override files were
+// generated would look like a success.
 func (c *checker) summary(diags hcl.Diagnostics) string {
 	files := 0
 	for range c.overrides.Range {

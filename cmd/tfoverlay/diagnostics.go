@@ -32,35 +32,45 @@ func renamed(diags hcl.Diagnostics, shown func(name string) string) hcl.Diagnost
 	return diags
 }
 
+// note prints one line on stderr.
 func note(message string) { fmt.Fprintln(os.Stderr, "tfoverlay:", printable(message)) }
 
-// unignored returns diags without those that --ignore names, and without repeats.
-func (o *options) unignored(diags hcl.Diagnostics) hcl.Diagnostics {
+// unignored returns diags without repeats, and without the diagnostics that --ignore names.
+func (o *options) unignored(diags hcl.Diagnostics) (kept hcl.Diagnostics) {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool {
-		file, code := "", hclmerge.CodeOf(d)
-		if d.Subject != nil && o.Ignore[code] != nil {
-			dir, name := filepath.Split(d.Subject.Filename)
-			dir, _ = disk.RealPath(dir + ".")
-			file = filepath.Join(dir, name)
+	for _, d := range diags {
+		text := d.Error()
+		if !seen[text] && !o.isIgnored(d) {
+			kept = append(kept, d)
 		}
-		isRepeat := seen[d.Error()]
-		seen[d.Error()] = true
-		return isRepeat || o.Ignore.Match(code, file)
-	})
+		seen[text] = true
+	}
+	return kept
 }
 
-// failure returns the first diagnostic that --fail-on fails for, or nil.
+func (o *options) isIgnored(d *hcl.Diagnostic) bool {
+	code := hclmerge.CodeOf(d)
+	if d.Subject == nil || o.Ignore[code] == nil {
+		return o.Ignore.Match(code, "")
+	}
+	file, _ := realEntry(d.Subject.Filename) // A path that cannot be resolved matches only by its name.
+	return o.Ignore.Match(code, file)
+}
+
+// failure returns the first diagnostic that is a failure according to --fail-on, or nil.
 func (o *options) failure(diags hcl.Diagnostics) *hcl.Diagnostic {
+	if o.FailOn.Value == "never" {
+		return nil
+	}
 	for _, d := range diags {
-		if o.FailOn.Value == "warning" || o.FailOn.Value != "never" && d.Severity == hcl.DiagError {
+		if d.Severity == hcl.DiagError || o.FailOn.Value == "warning" {
 			return d
 		}
 	}
 	return nil
 }
 
-// verdict returns the exit, if any, that --fail-on asks for.
+// verdict returns an [exit] if some diagnostic is a failure, and otherwise nil.
 func (o *options) verdict(diags hcl.Diagnostics) error {
 	if o.failure(diags) != nil {
 		return &exit{status: statusFailure}
@@ -75,16 +85,17 @@ func severity(d *hcl.Diagnostic) (name, colour string) {
 	return "Warning", yellow
 }
 
-// print puts diagnostics on standard error, a line each and errors first, and returns those that
-// are not ignored.
+// print prints the diagnostics that are not ignored on stderr, one to a line and errors first. It
+// returns all of them, though it prints only the first few.
 func (o *options) print(diags hcl.Diagnostics) hcl.Diagnostics {
 	const most = 20
 	diags = o.unignored(diags)
 	slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int { return cmp.Compare(a.Severity, b.Severity) })
-	for _, d := range diags[:min(len(diags), most)] {
+	shown := min(len(diags), most)
+	for _, d := range diags[:shown] {
 		fmt.Fprintln(os.Stderr, oneLine(d, paletteFor(os.Stderr)))
 	}
-	if rest := diags[min(len(diags), most):]; len(rest) > 0 {
+	if rest := diags[shown:]; len(rest) > 0 {
 		note(fmt.Sprintf("%d more are not shown: %s. tfoverlay check lists all those of the modules.", len(rest), tally(rest)))
 	}
 	return diags
@@ -96,7 +107,7 @@ func tally(diags hcl.Diagnostics) string {
 	return count(errors, "error") + " and " + count(len(diags)-errors, "warning")
 }
 
-// oneLine quotes no source, since that may end up in a log.
+// oneLine returns a diagnostic as one line. It quotes no source text, since the line may end up in a log.
 func oneLine(d *hcl.Diagnostic, p palette) string {
 	place := "tfoverlay"
 	if d.Subject != nil {
@@ -106,7 +117,7 @@ func oneLine(d *hcl.Diagnostic, p palette) string {
 	return fmt.Sprintf("%s: %s: %s [%s]", place, p.paint(colour, name), printable(d.Summary+". "+d.Detail), hclmerge.CodeOf(d))
 }
 
-// report prints diagnostics, and returns the exit that --fail-on asks for.
+// report prints diagnostics, and returns their verdict.
 func (o *options) report(diags hcl.Diagnostics) error { return o.verdict(o.print(diags)) }
 
 // describe returns diagnostics as Terraform prints them.
@@ -126,11 +137,11 @@ func describe(diags hcl.Diagnostics, p palette) string {
 	return b.String()
 }
 
-// excerpt returns the line that d points at, or the part of it near that place.
-// It is empty where d is about a whole file, which may not be safe to open.
+// excerpt returns the line that d points at. Of a long line, it returns the part near the place.
+// It returns "" if d is about a whole file, since that file may be a pipe, and opening it would hang.
 func excerpt(d *hcl.Diagnostic) string {
 	const before, after = 60, 100
-	if code := hclmerge.CodeOf(d); code == "unreadable" || d.Subject.End.Byte == 0 {
+	if hclmerge.CodeOf(d) == hclmerge.CodeUnreadable || d.Subject.End.Byte == 0 {
 		return ""
 	}
 	f, err := os.Open(d.Subject.Filename)
@@ -145,12 +156,13 @@ func excerpt(d *hcl.Diagnostic) string {
 		return ""
 	}
 	start := bytes.LastIndexByte(text[:at], '\n') + 1
-	rest, _, ended := bytes.Cut(text[start:], []byte("\n"))
-	line := printable(strings.ToValidUTF8(strings.Trim(string(rest), "\r\ufeff"), ""))
+	rest, _, hasLineEnd := bytes.Cut(text[start:], []byte("\n"))
+	line := strings.Trim(string(rest), "\r\ufeff")
+	line = printable(strings.ToValidUTF8(line, "")) // The cut may have split a character.
 	if start == 0 && from > 0 {
 		line = "..." + line
 	}
-	if !ended && len(text) == at+after {
+	if !hasLineEnd && len(text) == at+after {
 		line += "..."
 	}
 	return line

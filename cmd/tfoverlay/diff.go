@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -26,10 +25,12 @@ func newDiff(opts *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff [DIR]",
 		Short: "Show what the overrides change",
-		Long: `Diff prints a unified diff from the files on disk to the view, for DIR and all
-below it but hidden directories, and the local modules that these call. The
-override files show as deleted. With --base, it prints what a change deploys: the
-diff from the view of the commit at which HEAD left REF to that of the work tree.`,
+		Long: `Diff prints a unified diff from the files on disk to the view. It covers DIR, its
+subdirectories except hidden ones, and the local modules that they call. Override
+files appear as deleted.
+
+With --base, diff shows what a change deploys. It compares the view of the merge
+base of REF and HEAD with the view of the work tree.`,
 		Example: `  tfoverlay diff
   tfoverlay diff infra/prod
   tfoverlay diff --base origin/main`,
@@ -46,7 +47,7 @@ diff from the view of the commit at which HEAD left REF to that of the work tree
 		}
 		return d.fromDisk()
 	})
-	cmd.Flags().StringVar(&base, "base", "", "compare with the view of the commit at which HEAD left `REF`")
+	cmd.Flags().StringVar(&base, "base", "", "compare with the view of the merge base of `REF` and HEAD")
 	return cmd
 }
 
@@ -55,22 +56,61 @@ type differ struct {
 	tree
 }
 
-// plan returns the plan of the tree on the disk with a patch, less some files, and its diagnostics.
-func (d differ) plan(patch *disk.Patch, without map[string]bool) (*plan.Plan, hcl.Diagnostics, error) {
-	isLeftOut := func(name string) bool { return without[filepath.Join(d.root, name)] }
+// A diffSide is the tree on one side of a diff.
+type diffSide struct {
+	*plan.Plan
+	diags hcl.Diagnostics
+	// leftOut has the real paths of the files that the plan leaves out.
+	leftOut map[string]bool
+}
+
+// plan plans the tree on the disk with a patch, which may be nil. It leaves out some files.
+func (d differ) plan(patch *disk.Patch, leftOut map[string]bool) (diffSide, error) {
+	isLeftOut := func(name string) bool { return leftOut[filepath.Join(d.root, name)] }
 	source := d.source(patch, d.root)
 	source.Skips = func(name string, _ bool) bool { return strings.HasPrefix(path.Base(name), ".") || isLeftOut(name) }
 	source.Disk = plan.Omit(source.Disk, func(name string, _ fs.DirEntry) bool { return isLeftOut(name) })
 	m := plan.NewMirror(source)
-	if err := m.Add(d.name, true); err != nil || !m.Lists(d.name) {
-		return m.Plan, nil, err
+	if err := m.Add(d.name, true); err != nil {
+		return diffSide{}, err
 	}
-	return m.Plan, m.View.Diagnostics(d.name), nil
+	side := diffSide{Plan: m.Plan, leftOut: leftOut}
+	if m.Lists(d.name) { // The directory is missing from a base if the change adds it.
+		side.diags = m.View.Diagnostics(d.name)
+	}
+	return side, nil
 }
 
-// texts returns the configuration files of the view, and each link to a directory that has any. It
-// leaves out installed modules.
-func (d differ) texts(p *plan.Plan) map[string]string {
+// planWithoutIgnored is like plan, but leaves out the configuration files that git ignores, since they
+// are no part of a change.
+func (d differ) planWithoutIgnored(patch *disk.Patch) (diffSide, error) {
+	side, err := d.plan(patch, nil)
+	if err != nil {
+		return diffSide{}, err
+	}
+	var files []string
+	for _, dir := range side.Dirs() {
+		for _, name := range side.configurationIn(dir) {
+			if file := side.OnDisk(name); !patch.Replaces(file) {
+				files = append(files, file)
+			}
+		}
+	}
+	ignored := revision.Ignored(files)
+	if len(ignored) == 0 {
+		return side, nil
+	}
+	return d.plan(patch, ignored)
+}
+
+// configurationIn returns the configuration files of a directory that are in the view or on disk.
+func (s diffSide) configurationIn(dir *plan.Dir) []string {
+	return slices.Concat(s.Primaries(dir.Name), dir.HiddenNames())
+}
+
+// texts returns the text of each configuration file of the view, apart from installed modules. A symlink
+// to a directory of configuration files gets a text that names its target.
+func (d differ) texts(p diffSide) map[string]string {
 	texts := map[string]string{}
 	for _, dir := range p.Dirs() {
 		for link, target := range dir.Links {
@@ -87,82 +127,75 @@ func (d differ) texts(p *plan.Plan) map[string]string {
 	return texts
 }
 
+// fromDisk prints the diff from the files on disk to the view.
 func (d differ) fromDisk() error {
-	p, diags, err := d.plan(nil, nil)
+	side, err := d.plan(nil, nil)
 	if err != nil {
 		return err
 	}
-	after := d.texts(p)
+	after := d.texts(side)
 	before := maps.Clone(after)
-	for _, dir := range p.Dirs() {
-		for _, name := range slices.Concat(p.Primaries(dir.Name), dir.HiddenNames()) {
-			if !dir.Merged() || names.InDataDir(name) {
-				break
-			}
+	for _, dir := range side.Dirs() {
+		if !dir.Merged() || names.InDataDir(dir.Name) {
+			continue
+		}
+		for _, name := range side.configurationIn(dir) {
 			delete(before, name)
-			if text, err := fs.ReadFile(p.Disk, name); err == nil {
+			if text, err := fs.ReadFile(side.Disk, name); err == nil {
 				before[name] = string(text)
 			}
 		}
 	}
-	return cmp.Or(d.printDiff(before, after), d.report(renamed(diags, d.shown)))
+	if err := d.printDiff(before, after); err != nil {
+		return err
+	}
+	return d.report(renamed(side.diags, d.shown))
 }
 
+// fromCommit prints the diff from the view of the merge base to the view of the work tree.
 func (d differ) fromCommit(ref, temp string) error {
 	isConfig := func(file string) bool { return hclmerge.IsConfig(filepath.Base(file)) }
 	change, err := revision.Compare(filepath.Join(d.root, d.name), ref, temp, revision.Options{FillsIn: isConfig})
 	if err != nil {
 		return fmt.Errorf("--base: %w", err)
 	}
-	work, diags, ignored, err := d.planWithoutIgnored(change.Work)
+	work, err := d.planWithoutIgnored(change.Work)
 	if err != nil {
 		return err
 	}
-	base, diagsOfBase, _, err := d.planWithoutIgnored(change.Base)
+	base, err := d.planWithoutIgnored(change.Base)
 	if err != nil {
 		return err
 	}
-	for _, file := range slices.Sorted(maps.Keys(ignored)) {
+	for _, file := range slices.Sorted(maps.Keys(work.leftOut)) {
 		name, _ := disk.Within(d.root, file)
 		if hclmerge.IsOverride(path.Base(name)) && !names.InDataDir(name) {
 			note(d.shown(name) + " is left out, since git ignores it")
 		}
 	}
-	// What a sparse checkout leaves out is not for this user to fix.
-	diags = slices.DeleteFunc(diags, func(found *hcl.Diagnostic) bool { return change.Work.Replaces(work.OnDisk(found.Subject.Filename)) })
-	diags = renamed(diags, d.shown)
-	for _, found := range d.unignored(renamed(diagsOfBase, d.shown)) {
+	before := withPlainLineEnds(d.texts(base))
+	after := withPlainLineEnds(d.texts(work))
+	if err := d.printDiff(before, after); err != nil {
+		return err
+	}
+	return d.report(d.diagnosticsOfChange(base, work))
+}
+
+// diagnosticsOfChange returns the diagnostics of the work tree, a warning for each error of the base, and
+// a warning for each edit that an override masks.
+func (d differ) diagnosticsOfChange(base, work diffSide) hcl.Diagnostics {
+	// The patch of the work tree fills in what a sparse checkout lacks. This user cannot fix those files.
+	isNotCheckedOut := func(found *hcl.Diagnostic) bool { return work.Patch.Replaces(work.OnDisk(found.Subject.Filename)) }
+	diags := renamed(slices.DeleteFunc(work.diags, isNotCheckedOut), d.shown)
+	for _, found := range d.unignored(renamed(base.diags, d.shown)) {
 		if found.Severity == hcl.DiagError {
 			diags = append(diags, review.OfBase(found, "so this diff may mislead"))
 		}
 	}
-	diags = append(diags, renamed(review.MaskedEdits(base, work), d.shown)...)
-	return cmp.Or(d.printDiff(withPlainLineEnds(d.texts(base)), withPlainLineEnds(d.texts(work))), d.report(diags))
+	return append(diags, renamed(review.MaskedEdits(base.Plan, work.Plan), d.shown)...)
 }
 
-// planWithoutIgnored is like plan, but leaves out the configuration files that git ignores, since no
-// reviewer gets those. It returns their paths too.
-func (d differ) planWithoutIgnored(patch *disk.Patch) (*plan.Plan, hcl.Diagnostics, map[string]bool, error) {
-	p, diags, err := d.plan(patch, nil)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	var paths []string
-	for _, dir := range p.Dirs() {
-		for _, name := range slices.Concat(p.Primaries(dir.Name), dir.HiddenNames()) {
-			if file := p.OnDisk(name); !patch.Replaces(file) {
-				paths = append(paths, file)
-			}
-		}
-	}
-	ignored := revision.Ignored(paths)
-	if len(ignored) > 0 {
-		p, diags, err = d.plan(patch, ignored)
-	}
-	return p, diags, ignored, err
-}
-
-// withPlainLineEnds turns CRLF into LF. Where git converts line ends, it counts them as no change.
+// withPlainLineEnds turns CRLF into LF. Git may convert line ends, and does not count that as a change.
 func withPlainLineEnds(texts map[string]string) map[string]string {
 	for name, text := range texts {
 		texts[name] = strings.ReplaceAll(text, "\r\n", "\n")

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/cobra"
@@ -26,11 +23,12 @@ func newExplain(opts *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain [DIR]",
 		Short: "Say which file wins for each item that an override sets",
-		Long: `Explain lists each item that an override sets in DIR and all below it, but for
-hidden directories: first the value that is used, and then those that are not.
-It masks the default of a sensitive variable and the value of a sensitive
-output. With --at, it lists only the items that can affect a place, such as that
-of a finding. It exits with status 1 if some directory could not be merged.`,
+		Long: `Explain lists each item that an override sets in DIR and its subdirectories,
+except hidden ones. For each item it shows the value that is used, and then the
+values that are not. It masks the values of sensitive variables and outputs.
+
+With --at, it lists only the items that can affect a place, such as the line of a
+finding. It exits with code 1 if some directory could not be merged.`,
 		Example: `  tfoverlay explain
   tfoverlay explain --address aws_instance.web infra
   tfoverlay explain --at main.tf:10
@@ -50,14 +48,14 @@ type explainer struct {
 	address string
 	at      place
 
-	disk  fs.FS
-	texts map[string][]byte // of the files that have been quoted
+	tree  tree
+	texts map[string][]byte // the files that have been quoted, by name
 }
 
-// An explanation is the answer, in the shape of its JSON.
+// An explanation is the output of explain, in the shape of its JSON.
 type explanation struct {
 	Changes []explainedChange `json:"changes"`
-	// Unmerged has the directories for which Changes lacks some or all.
+	// Unmerged has the directories that could not be merged, so their changes may be missing.
 	Unmerged []string `json:"unmerged"`
 }
 
@@ -66,7 +64,7 @@ type explainedChange struct {
 	Address string          `json:"address"`
 	Used    []explainedItem `json:"used"`
 	Unused  []explainedItem `json:"unused"`
-	// Lost has what the base's nested block set, and the one that replaces it does not.
+	// Lost has the names that the base's nested block sets, and the override's block does not.
 	Lost []string `json:"lost,omitempty"`
 	// Same says that the override only repeats its base.
 	Same bool `json:"same,omitempty"`
@@ -80,86 +78,137 @@ type explainedItem struct {
 	Range jsonRange `json:"range"`
 }
 
-func (e *explainer) explain(dir string) error {
-	t, err := treeAt(dir)
+func (e *explainer) explain(dir string) (err error) {
+	e.tree, err = treeAt(dir)
 	if err != nil {
 		return err
 	}
-	view, nothing := e.view(e.diskAt(t.root)), "No override sets any such item.\n"
-	diags, shown := view.Diagnostics(t.name), t.shown
-	var changes []hclmerge.Change
-	if e.at.file == "" {
-		changes = view.Explain(t.name)
-	} else {
-		at, err := e.at.find(dir, t.root)
-		if err != nil {
-			return err
-		}
-		changes, nothing = view.Causes(t.name, at), "No override is known to affect "+printable(e.at.String())+".\n"
-		diags = append(diags, view.Diagnostics(path.Dir(at.Filename))...)
+	e.texts = map[string][]byte{}
+	changes, diags, err := e.findChanges(dir)
+	if err != nil {
+		return err
 	}
-	e.disk, e.texts = os.DirFS(t.root), map[string][]byte{}
-	answer := explanation{[]explainedChange{}, []string{}}
+	answer := explanation{Changes: e.describeAll(changes), Unmerged: e.unmergedDirs(diags)}
+	if err := e.printAnswer(answer, dir); err != nil {
+		return err
+	}
+	verdict := e.report(renamed(diags, e.tree.shown))
+	if len(answer.Unmerged) > 0 && e.FailOn.Value != "never" {
+		return &exit{status: statusFailure}
+	}
+	return verdict
+}
+
+// findChanges returns all the changes in the tree, or with --at the causes of that place.
+func (e *explainer) findChanges(dir string) ([]hclmerge.Change, hcl.Diagnostics, error) {
+	view := e.view(e.diskAt(e.tree.root))
+	diags := view.Diagnostics(e.tree.name)
+	if e.at.file == "" {
+		return view.Explain(e.tree.name), diags, nil
+	}
+	at, err := e.at.find(dir, e.tree.root)
+	if err != nil {
+		return nil, nil, err
+	}
+	causes := view.Causes(e.tree.name, at)
+	diags = append(diags, view.Diagnostics(path.Dir(at.Filename))...) // The place may be outside the tree.
+	return causes, diags, nil
+}
+
+// unmergedDirs returns the directories in which an error keeps some override from its base.
+func (e *explainer) unmergedDirs(diags hcl.Diagnostics) []string {
+	dirs := []string{}
 	for _, d := range diags {
 		name := d.Subject.Filename
+		if !hclmerge.CodeOf(d).LeavesUnmerged() || strings.HasSuffix(name, modules.Manifest) {
+			continue
+		}
 		if hclmerge.IsConfig(path.Base(name)) {
 			name = path.Dir(name)
 		}
-		if hclmerge.CodeOf(d).LeavesUnmerged() && !strings.HasSuffix(name, modules.Manifest) && !slices.Contains(answer.Unmerged, shown(name)) {
-			answer.Unmerged = append(answer.Unmerged, shown(name))
+		if dir := e.tree.shown(name); !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
 		}
 	}
-	secrets := e.hiddenSecrets(changes)
-	for _, c := range changes {
-		if strings.HasPrefix(c.Address, e.address) {
-			c.Sensitive = c.Sensitive || secrets[[2]string{c.Dir, c.Address}]
-			answer.Changes = append(answer.Changes, e.describe(c, shown))
-		}
-	}
-	if e.asJSON {
-		err = printJSON(answer)
-	} else {
-		_, err = fmt.Print(cmp.Or(answer.text(filepath.Clean(dir), paletteFor(os.Stdout)), nothing))
-	}
-	verdict := e.report(renamed(diags, shown))
-	if len(answer.Unmerged) > 0 && e.FailOn.Value != "never" {
-		verdict = &exit{status: statusFailure}
-	}
-	return cmp.Or(err, verdict)
+	return dirs
 }
 
-// hiddenSecrets returns the directory and address of each change that is sensitive
-// when the override files that --without hides are counted too.
-func (e *explainer) hiddenSecrets(changes []hclmerge.Change) map[[2]string]bool {
-	secrets, seen := map[[2]string]bool{}, map[string]bool{}
-	whole := e.view(plan.Omit(e.disk, isNoConfig))
+func (e *explainer) printAnswer(answer explanation, dir string) error {
+	if e.asJSON {
+		return printJSON(answer)
+	}
+	text := answer.text(filepath.Clean(dir), paletteFor(os.Stdout))
+	if text == "" && e.at.file != "" {
+		text = "No override is known to affect " + printable(e.at.String()) + ".\n"
+	} else if text == "" {
+		text = "No override sets any such item.\n"
+	}
+	_, err := fmt.Print(text)
+	return err
+}
+
+// describeAll describes the changes that --address selects.
+func (e *explainer) describeAll(changes []hclmerge.Change) []explainedChange {
+	isHiddenSecret := e.hiddenSecrets(changes)
+	described := []explainedChange{}
+	for _, c := range changes {
+		if !strings.HasPrefix(c.Address, e.address) {
+			continue
+		}
+		if isHiddenSecret[changeKey{c.Dir, c.Address}] {
+			c.Sensitive = true
+		}
+		described = append(described, e.describe(c))
+	}
+	return described
+}
+
+type changeKey struct{ dir, address string }
+
+// hiddenSecrets returns the changes that are sensitive if the files that --without hides are counted too.
+// Such a file may be the only one that marks a variable as sensitive.
+func (e *explainer) hiddenSecrets(changes []hclmerge.Change) map[changeKey]bool {
+	if len(e.Without) == 0 {
+		return nil
+	}
+	withAllFiles := e.view(plan.Omit(os.DirFS(e.tree.root), isNoConfig))
+	secrets := map[changeKey]bool{}
+	isExplained := map[string]bool{}
 	for _, change := range changes {
-		if len(e.Without) > 0 && !seen[change.Dir] {
-			seen[change.Dir] = true
-			for _, c := range whole.Explain(change.Dir) {
-				secrets[[2]string{c.Dir, c.Address}] = c.Sensitive
-			}
+		if isExplained[change.Dir] {
+			continue
+		}
+		isExplained[change.Dir] = true
+		for _, c := range withAllFiles.Explain(change.Dir) {
+			secrets[changeKey{c.Dir, c.Address}] = c.Sensitive
 		}
 	}
 	return secrets
 }
 
-func (e *explainer) describe(c hclmerge.Change, shown func(string) string) explainedChange {
-	// What one file passes to sensitive(), another may have in the open.
-	isMarked := slices.ContainsFunc(slices.Concat(c.Used, c.Unused), func(r hcl.Range) bool { return callsSensitive.MatchString(e.valueAt(r)) })
+func (e *explainer) describe(c hclmerge.Change) explainedChange {
+	// If any one file passes the value to sensitive(), all are masked. Another may have the same secret in the open.
+	isMarked := slices.ContainsFunc(slices.Concat(c.Used, c.Unused), func(r hcl.Range) bool {
+		return callsSensitive.MatchString(e.valueAt(r))
+	})
 	item := func(r hcl.Range, fate string) explainedItem {
 		value := e.valueAt(r)
-		// The d of optional(T, d) is a default too.
-		holdsValue := strings.HasPrefix(c.Address, "module.") || strings.HasSuffix(c.Address, ".default") || strings.HasSuffix(c.Address, ".value") ||
-			strings.HasSuffix(c.Address, ".type") && strings.Contains(value, "optional")
-		if c.Sensitive && holdsValue || isMarked {
+		if isMarked || c.Sensitive && holdsValue(c.Address, value) {
 			value = "(sensitive)"
 		}
-		return explainedItem{value, fate, jsonRange{shown(r.Filename), jsonPos(r.Start), jsonPos(r.End)}}
+		return explainedItem{Value: value, Fate: fate, Range: newJSONRange(r, e.tree.shown(r.Filename))}
 	}
-	out := explainedChange{shown(c.Dir), c.Address, []explainedItem{}, []explainedItem{}, c.Lost, c.Same, nil}
-	if r := c.BeatenBy; r != nil {
-		out.BeatenBy = &jsonRange{shown(r.Filename), jsonPos(r.Start), jsonPos(r.End)}
+	out := explainedChange{
+		Dir:     e.tree.shown(c.Dir),
+		Address: c.Address,
+		Used:    []explainedItem{},
+		Unused:  []explainedItem{},
+		Lost:    c.Lost,
+		Same:    c.Same,
+	}
+	if c.BeatenBy != nil {
+		beatenBy := newJSONRange(*c.BeatenBy, e.tree.shown(c.BeatenBy.Filename))
+		out.BeatenBy = &beatenBy
 	}
 	for _, r := range c.Used {
 		out.Used = append(out.Used, item(r, ""))
@@ -174,94 +223,33 @@ func (e *explainer) describe(c hclmerge.Change, shown func(string) string) expla
 	return out
 }
 
+// holdsValue reports whether the text of an item holds the value of its variable, output or module input.
+// A description, for example, does not.
+func holdsValue(address, text string) bool {
+	if strings.HasPrefix(address, "module.") {
+		return true
+	}
+	switch path.Ext(address) {
+	case ".default", ".value":
+		return true
+	case ".type":
+		return strings.Contains(text, "optional") // The d of optional(T, d) is a default too.
+	}
+	return false
+}
+
 var (
+	// itemName matches what precedes the value of an argument: `name = ` or `"name": `.
 	itemName       = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"\s*:|[^\s="{]+\s*=)\s*`)
 	callsSensitive = regexp.MustCompile(`\bsensitive\s*\(`)
-	lineBreaks     = regexp.MustCompile(`\s*\n\s*`)
 )
 
 // valueAt returns the value of an argument, or all of a block.
 func (e *explainer) valueAt(r hcl.Range) string {
-	text, read := e.texts[r.Filename]
-	if !read {
-		text, _ = fs.ReadFile(e.disk, r.Filename) // If it has gone, the value is empty.
+	text, isRead := e.texts[r.Filename]
+	if !isRead {
+		text, _ = fs.ReadFile(os.DirFS(e.tree.root), r.Filename) // If the file has gone, the value is empty.
 		e.texts[r.Filename] = text
 	}
 	return string(itemName.ReplaceAll(r.SliceBytes(text), nil))
-}
-
-// text returns the answer for people. Top is the directory that was asked about.
-func (answer explanation) text(top string, p palette) string {
-	var b strings.Builder
-	for _, c := range answer.Changes {
-		b.WriteString(p.paint(bold, printable(c.Address)))
-		if filepath.Clean(c.Dir) != top {
-			b.WriteString(" in " + printable(c.Dir))
-		}
-		b.WriteString("\n")
-		items, rank := slices.Clone(c.Unused), map[string]int{}
-		for i, item := range items {
-			rank[item.Range.Filename] = i
-		}
-		// The latest file first, as the winner is.
-		slices.SortStableFunc(items, func(a, b explainedItem) int { return cmp.Compare(rank[b.Range.Filename], rank[a.Range.Filename]) })
-		var rows bytes.Buffer
-		table := tabwriter.NewWriter(&rows, 0, 0, 3, ' ', 0)
-		if len(c.Used) == 0 {
-			_, _ = fmt.Fprint(table, "  (not set)\t\t\n") // A buffer takes any write.
-		}
-		items = slices.Concat(c.Used, items)
-		if c.Same {
-			items[0].Fate = "same"
-		}
-		for i, value := range shortened(items) {
-			_, _ = fmt.Fprintf(table, "  %s\t%s:%d\t%s\n", value, cell(items[i].Range.Filename), items[i].Range.Start.Line, items[i].Fate)
-		}
-		_ = table.Flush()
-		for line := range strings.Lines(rows.String()) {
-			b.WriteString(strings.TrimRight(line, " \n") + "\n")
-		}
-		if r := c.BeatenBy; r != nil {
-			fmt.Fprintf(&b, "  %s %s:%d\n", p.paint(yellow, "the engine uses no default, since the variable is set at"), printable(r.Filename), r.Start.Line)
-		}
-		if len(c.Lost) > 0 {
-			fmt.Fprintf(&b, "  %s %s\n", p.paint(yellow, "lost with the replaced block:"), printable(strings.Join(c.Lost, ", ")))
-		}
-	}
-	for _, dir := range answer.Unmerged {
-		fmt.Fprintf(&b, "%s could not be merged, so what its overrides set is not all shown. Run tfoverlay check.\n", printable(dir))
-	}
-	return b.String()
-}
-
-func cell(text string) string { return strings.ReplaceAll(printable(text), "\t", " ") }
-
-// shortened returns the values of some items, each on one short line. It shows a long one from just
-// before the place where it parts from the value that is most like it, so that no two look alike.
-func shortened(items []explainedItem) (values []string) {
-	const widest, before = 60, 20
-	texts := make([][]rune, len(items))
-	for i, item := range items {
-		texts[i] = []rune(cell(lineBreaks.ReplaceAllString(item.Value, " ")))
-	}
-	for _, text := range texts {
-		common := 0
-		for _, other := range texts {
-			n := 0
-			for n < min(len(text), len(other)) && text[n] == other[n] {
-				n++
-			}
-			if !slices.Equal(text, other) {
-				common = max(common, n)
-			}
-		}
-		if common > widest-before {
-			text = append([]rune("..."), text[common-before:]...)
-		}
-		if len(text) > widest {
-			text = append(slices.Clip(text[:widest-3]), '.', '.', '.')
-		}
-		values = append(values, string(text))
-	}
-	return values
 }

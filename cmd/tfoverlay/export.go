@@ -20,9 +20,9 @@ func newExport(opts *options) *cobra.Command {
 	return &cobra.Command{
 		Use:   "export DIR OUT",
 		Short: "Write the view to a directory",
-		Long: `Export writes the view of DIR to OUT, which must be new or empty, and outside
-DIR. It leaves out .git and .terraform/providers, and writes a linked file as a
-real one. It ends with the whole tree or none of it.`,
+		Long: `Export writes the view of DIR to OUT. OUT must be new or empty, and outside DIR.
+Export leaves out .git and .terraform/providers, and writes a symlink to a file as
+a regular file. If the export fails, nothing is written.`,
 		Example: `  tfoverlay export infra /tmp/merged
   trivy config /tmp/merged`,
 		Args: cobra.ExactArgs(2),
@@ -53,14 +53,15 @@ func exportTo(opts *options, dir, out string) error {
 	})
 	if errors.As(err, new(process.Interrupt)) {
 		return &exit{statusFailure, errors.New("nothing was exported: interrupted")}
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("nothing was exported: %w", err)
 	}
 	return opts.report(renamed(diags, under(dir)))
 }
 
 // destination returns the real path of out, which must be new or empty, and
-// outside dir.
+// outside dir. Root is the real path of dir.
 func destination(out, dir, root string) (string, error) {
 	const remedy = "name a new or empty directory"
 	if out == "" {
@@ -73,19 +74,22 @@ func destination(out, dir, root string) (string, error) {
 	if _, inside := disk.Within(root, target); inside {
 		return "", fmt.Errorf("%s is inside %s: export to a directory outside it", out, dir)
 	}
-	switch info, err := os.Stat(target); {
-	case errors.Is(err, fs.ErrNotExist):
+	info, err := os.Stat(target)
+	if errors.Is(err, fs.ErrNotExist) {
 		if _, err := os.Lstat(target); err == nil {
 			return "", fmt.Errorf("%s is a broken link: %s", out, remedy)
 		}
-	case err == nil && !info.IsDir():
+		return target, nil
+	}
+	if err == nil && !info.IsDir() {
 		return "", fmt.Errorf("%s is a file, not a directory: %s", out, remedy)
-	default:
-		if empty, err := export.Vacate(target); err != nil {
-			return "", disk.About(out, err)
-		} else if !empty {
-			return "", fmt.Errorf("%s is not empty: %s", out, remedy)
-		}
+	}
+	isEmpty, err := export.Vacate(target)
+	if err != nil {
+		return "", disk.About(out, err)
+	}
+	if !isEmpty {
+		return "", fmt.Errorf("%s is not empty: %s", out, remedy)
 	}
 	return target, nil
 }

@@ -17,7 +17,7 @@ import (
 // A findingPrinter describes the findings of a scan with the user's paths.
 type findingPrinter struct{ *scan.Scan }
 
-// where says which block a finding is in, or else which root module or file.
+// where names the block that a finding is in. For a finding in no block, it names the root module or the file.
 func (p findingPrinter) where(f review.Finding) string {
 	root := filepath.ToSlash(p.Twin.Shown(f.Root))
 	address := strings.TrimSuffix(f.Address, ".")
@@ -46,7 +46,7 @@ func printFindings(result *review.Result) error {
 	return err
 }
 
-// lines returns a line with the place and check of a finding, and more with its block and causes.
+// lines describes a finding. The first line has its place and check, and the others its block and causes.
 func (p findingPrinter) lines(f review.Finding) []string {
 	heading := p.place(f.At) + ": " + f.Check
 	if f.Severity != "" {
@@ -68,10 +68,10 @@ func (p findingPrinter) lines(f review.Finding) []string {
 	return lines
 }
 
-// A grade is SARIF's level for a severity, and GitHub's score, which only security checks have.
+// A grade is a severity as SARIF and GitHub express it. Only a security check has a score.
 type grade struct{ level, score string }
 
-// grades has the scanners' severities. Any other is an error.
+// grades has the grade of each severity that the scanners use. Any other severity gets the level error.
 var grades = map[string]grade{
 	"CRITICAL": {"error", "9.5"},
 	"HIGH":     {"error", "8.0"},
@@ -112,7 +112,7 @@ func (p findingPrinter) result(f review.Finding) sarif.Result {
 	result := sarif.Result{
 		Level:     cmp.Or(grades[f.Severity].level, "error"),
 		Locations: [1]sarif.Location{p.location(f.At)},
-		// GitHub's upload action adds a fingerprint of its own, and warns if a result already has that one.
+		// GitHub's upload action adds a fingerprint of its own, and warns if a result already uses its key.
 		Fingerprints: map[string]string{"tfoverlay/v1": f.Fingerprint},
 	}
 	message := sarif.Escape(cmp.Or(f.Title, f.Message, f.Check)) + "\nIn " + sarif.Escape(p.where(f))

@@ -14,9 +14,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// This file has the command's answers for other programs.
+// This file has the output that is meant for other programs: JSON and SARIF.
 
-// rawControl matches the control characters that the encoder leaves, and a terminal may act on.
+// rawControl matches the control characters that encoding/json does not escape. A terminal may act on them.
 var rawControl = regexp.MustCompile(`[\x{7f}-\x{9f}]`)
 
 func printJSON[T jsonReport | *sarif.Log | explanation](answer T) error {
@@ -27,7 +27,8 @@ func printJSON[T jsonReport | *sarif.Log | explanation](answer T) error {
 	if err := enc.Encode(answer); err != nil {
 		return err
 	}
-	_, err := os.Stdout.Write(rawControl.ReplaceAllFunc(text.Bytes(), func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) }))
+	escape := func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) }
+	_, err := os.Stdout.Write(rawControl.ReplaceAllFunc(text.Bytes(), escape))
 	return err
 }
 
@@ -59,14 +60,22 @@ type jsonPos struct {
 	Byte   int `json:"byte"`
 }
 
+// newJSONRange returns a range, with its file under the name that the user is shown.
+func newJSONRange(r hcl.Range, filename string) jsonRange {
+	return jsonRange{Filename: filename, Start: jsonPos(r.Start), End: jsonPos(r.End)}
+}
+
 func newJSONReport(diags hcl.Diagnostics) jsonReport {
 	errors := len(diags.Errs())
-	report := jsonReport{errors == 0, errors, len(diags) - errors, []jsonDiagnostic{}}
+	report := jsonReport{Valid: errors == 0, Errors: errors, Warnings: len(diags) - errors, Diagnostics: []jsonDiagnostic{}}
 	for _, d := range diags {
 		name, _ := severity(d)
 		report.Diagnostics = append(report.Diagnostics, jsonDiagnostic{
-			strings.ToLower(name), hclmerge.CodeOf(d), d.Summary, d.Detail,
-			jsonRange{d.Subject.Filename, jsonPos(d.Subject.Start), jsonPos(d.Subject.End)},
+			Severity: strings.ToLower(name),
+			Code:     hclmerge.CodeOf(d),
+			Summary:  d.Summary,
+			Detail:   d.Detail,
+			Range:    newJSONRange(*d.Subject, d.Subject.Filename),
 		})
 	}
 	return report
@@ -79,7 +88,8 @@ func newSARIFLog(diags hcl.Diagnostics) *sarif.Log {
 		code := string(hclmerge.CodeOf(d))
 		rule := sarif.NewRule(code, d.Summary, "Each message names its remedy. See "+code+" in docs/diagnostics.md of tfoverlay.")
 		log.Add(rule, sarif.Result{
-			Level: strings.ToLower(level), Message: sarif.Message{Text: sarif.Escape(d.Summary + ". " + d.Detail)},
+			Level:     strings.ToLower(level),
+			Message:   sarif.Message{Text: sarif.Escape(d.Summary + ". " + d.Detail)},
 			Locations: [1]sarif.Location{sarif.At(sarif.URI(d.Subject.Filename), *d.Subject)},
 		})
 	}

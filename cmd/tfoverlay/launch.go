@@ -14,8 +14,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
-// launch runs a command that is no scanner on the disk, with a stand-in for each scanner. It returns an
-// error for each scanner that goes round its stand-in and reads an override.
+// launch runs a launcher, which is any command that is not a scanner. It runs on the disk, with a stand-in
+// for each scanner. launch returns an error for each scanner that bypasses its stand-in and reads an override.
 func (r *runner) launch(argv []string, cwd, temp string) (hcl.Diagnostics, error) {
 	names := known.Scanners.Names(r.Scanners)
 	standIns, err := standin.Make(filepath.Join(temp, "bin"), names, r.Settings)

@@ -3,12 +3,10 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,7 +17,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/watch"
 )
 
-// Exit statuses, other than those passed on by run.
+// The exit codes of tfoverlay itself. The subcommand run also passes on the exit code of its command.
 const (
 	statusFailure = 1
 	statusUsage   = 2
@@ -30,7 +28,8 @@ func main() { os.Exit(run()) }
 func run() int {
 	opts := &options{outer: standin.Leave(os.Args[0])}
 	if opts.outer != "" {
-		_ = opts.outer.NoteLineage(watch.Lineage()) // If this fails, so do the notes that a scan cannot do without.
+		// If the directory cannot be written, NoteScan will fail too, and that error is reported.
+		_ = opts.outer.NoteLineage(watch.Lineage())
 	}
 	root := newRoot(opts)
 	if name := scanner.NameOf(os.Args[0]); opts.standsInFor(name) {
@@ -41,7 +40,7 @@ func run() int {
 	if err == nil {
 		return 0
 	}
-	end := new(exit)
+	var end *exit
 	if !errors.As(err, &end) {
 		fmt.Fprintf(os.Stderr, "tfoverlay: %s\nRun '%s --help' for usage.\n", strings.TrimSpace(err.Error()), cmd.CommandPath())
 		return statusUsage
@@ -54,8 +53,8 @@ func run() int {
 	return end.status
 }
 
-// An exit ends the program with a status, and a line for err if there is one.
-// Any other error comes from cobra, and is one of usage.
+// An exit is an error that ends the program with an exit code. If err is set, it is printed first.
+// Any other error that reaches the top comes from cobra, and is a usage error.
 type exit struct {
 	status int
 	err    error
@@ -63,23 +62,33 @@ type exit struct {
 
 func (e *exit) Error() string { return fmt.Sprintf("exit status %d", e.status) }
 
-// action loads the settings, and does a command's work. Its errors are failures, and not errors of usage.
+// action returns a function for cobra that loads the settings, and then does a command's work.
 func (o *options) action(do func(args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		err := o.load(cmd, args)
-		if err == nil {
-			err = do(args)
-		} else if takesAScanner(cmd) {
-			_ = o.outer.NoteFailure("its settings have an error") // This run fails either way.
+		if err := o.load(cmd, args); err != nil {
+			if takesAScanner(cmd) {
+				_ = o.outer.NoteFailure("its settings have an error") // This run fails either way.
+			}
+			return asExit(err)
 		}
-		if i := (process.Interrupt{}); errors.As(err, &i) {
-			return &exit{status: i.Status()}
-		}
-		if end := new(exit); err == nil || errors.As(err, &end) {
-			return err
-		}
-		return &exit{statusFailure, err}
+		return asExit(do(args))
 	}
+}
+
+// asExit turns the error of a command into an [exit], so that it is not taken for a usage error.
+func asExit(err error) error {
+	if err == nil {
+		return nil
+	}
+	var interrupt process.Interrupt
+	if errors.As(err, &interrupt) {
+		return &exit{status: interrupt.Status()}
+	}
+	var end *exit
+	if errors.As(err, &end) {
+		return err
+	}
+	return &exit{statusFailure, err}
 }
 
 func newRoot(opts *options) *cobra.Command {
@@ -88,7 +97,7 @@ func newRoot(opts *options) *cobra.Command {
 		Short: "See Terraform modules with their override files merged",
 		Long: `Terraform merges override.tf and *_override.tf into a module, and most other
 tools do not. tfoverlay shows the view, which is the module as Terraform sees
-it, and runs other programs on that. It never changes the files that it reads.`,
+it, and runs other programs on the view. It never changes your files.`,
 		Example: `  tfoverlay run -- trivy config .
   tfoverlay diff infra
   tfoverlay check`,
@@ -106,13 +115,21 @@ var release string
 
 // version returns the version or the commit that the program was built from, if it is recorded.
 func version() string {
+	const unknown = "(devel)"
+	if release != "" {
+		return release
+	}
 	info, ok := debug.ReadBuildInfo()
-	if release != "" || !ok {
-		return cmp.Or(release, "(devel)")
+	if !ok {
+		return unknown
 	}
-	i := slices.IndexFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "vcs.revision" })
-	if i >= 0 && (info.Main.Version == "" || info.Main.Version == "(devel)") {
-		return info.Settings[i].Value
+	if info.Main.Version != "" && info.Main.Version != unknown {
+		return info.Main.Version
 	}
-	return cmp.Or(info.Main.Version, "(devel)")
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" {
+			return setting.Value
+		}
+	}
+	return unknown
 }

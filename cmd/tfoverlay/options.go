@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -30,15 +28,17 @@ type options struct {
 	configFile string
 	schemas    *hclmerge.Schemas
 
-	outer     standin.Dir // that of the run which this process is within, if any
-	isStandIn bool        // this process was started under a scanner's name
+	// outer has the stand-ins of the run that started this process. It is empty if there is no such run.
+	outer standin.Dir
+	// isStandIn says that this process was started under a scanner's name.
+	isStandIn bool
 }
 
 func (o *options) declare(root *cobra.Command) {
 	o.Settings = settings.New()
 	flags := root.PersistentFlags()
-	flags.Var(&o.Dialect, "dialect", "whose rules to follow; needed where there are both .tf and .tofu files")
-	flags.Var(&o.FailOn, "fail-on", "exit with status 1 on an error, on a warning too, or never (default error)")
+	flags.Var(&o.Dialect, "dialect", "the engine that you deploy with; needed where there are both .tf and .tofu files")
+	flags.Var(&o.FailOn, "fail-on", "exit with code 1 on an error, on a warning too, or never (default error)")
 	flags.Bool("native", false, "serve every file in native syntax, under a name that ends in .tf; with =false, keep each file's syntax")
 	flags.Var(&o.Without, "without", "act as if the override files that match were not on disk")
 	flags.Var(o.Ignore, "ignore", "leave out the diagnostics of this code, in all files or in those that match")
@@ -56,8 +56,8 @@ func (o *options) standsInFor(name string) bool {
 	return slices.Contains(known.Scanners.Names(s.Scanners), name)
 }
 
-// readSettings adds those of the outer run, and then those of the settings file. A stand-in of
-// that run has them already.
+// readSettings adds the settings of the outer run, and then the settings file. A stand-in reads no
+// settings file, since the outer run has read it already.
 func (o *options) readSettings() error {
 	if o.outer != "" {
 		inherited, err := o.outer.Settings()
@@ -74,18 +74,19 @@ func (o *options) readSettings() error {
 
 // load completes the settings, once the flags are parsed.
 func (o *options) load(cmd *cobra.Command, args []string) error {
-	if native, _ := cmd.Flags().GetBool("native"); cmd.Flags().Changed("native") {
+	if cmd.Flags().Changed("native") {
+		native, _ := cmd.Flags().GetBool("native") // GetBool fails only for an unknown flag.
 		o.Native = &native
 	}
-	// A glob starts at the current directory, and at those that the command is given.
+	// A glob starts at the current directory, and at each directory that the command is given.
 	starts := []string{"."}
 	if !takesAScanner(cmd) {
 		starts = append(starts, args...)
 	}
 	for i, dir := range starts {
-		starts[i], _ = disk.RealPath(dir) // The command says so if it is no directory.
+		starts[i], _ = disk.RealPath(dir) // The command itself reports a directory that is missing.
 	}
-	schemas := o.Schemas
+	schemasAsTyped := o.Schemas // StartAt makes the path absolute.
 	o.StartAt(starts...)
 	if err := o.readSettings(); err != nil {
 		return &exit{statusUsage, err}
@@ -93,16 +94,22 @@ func (o *options) load(cmd *cobra.Command, args []string) error {
 	if o.Schemas == "" {
 		return nil
 	}
-	text, err := os.ReadFile(o.Schemas)
-	if err == nil {
-		o.schemas, err = hclmerge.ParseSchemas(text)
-	}
-	if err != nil {
-		return disk.About("--schemas "+cmp.Or(schemas, o.Schemas), err)
+	if err := o.readSchemas(); err != nil {
+		return disk.About("--schemas "+cmp.Or(schemasAsTyped, o.Schemas), err)
 	}
 	return nil
 }
 
+func (o *options) readSchemas() error {
+	text, err := os.ReadFile(o.Schemas)
+	if err != nil {
+		return err
+	}
+	o.schemas, err = hclmerge.ParseSchemas(text)
+	return err
+}
+
+// takesAScanner reports whether the arguments of a command are a command line, as those of run are.
 func takesAScanner(cmd *cobra.Command) bool { return strings.Contains(cmd.Use, " -- ") }
 
 // diskAt returns a directory, without the override files that --without names.
@@ -114,26 +121,47 @@ func (o *options) patchedDiskAt(patch *disk.Patch, root string) fs.FS {
 		return patch.FS(root)
 	}
 	root, _ = disk.RealPath(root)
-	return plan.Omit(patch.FS(root), func(name string, e fs.DirEntry) bool { return !e.IsDir() && o.isWithout(filepath.Join(root, name)) })
+	return plan.Omit(patch.FS(root), func(name string, e fs.DirEntry) bool {
+		return !e.IsDir() && o.isWithout(filepath.Join(root, name))
+	})
 }
 
 // isWithout reports whether --without hides the file at a real path. An installed module's
 // overrides are deployed, whatever their names, so only a glob that names .terraform hides those.
 func (o *options) isWithout(file string) bool {
+	if !hclmerge.IsOverride(filepath.Base(file)) {
+		return false
+	}
 	isInstalled := names.In(names.ModulesDir, filepath.ToSlash(file))
-	return hclmerge.IsOverride(filepath.Base(file)) && slices.ContainsFunc(o.Without, func(glob string) bool {
-		return (!isInstalled || names.InDataDir(glob)) && settings.Globs{glob}.Match(file)
-	})
+	for _, glob := range o.Without {
+		if isInstalled && !names.InDataDir(glob) {
+			continue
+		}
+		if (settings.Globs{glob}).Match(file) {
+			return true
+		}
+	}
+	return false
 }
 
-// view returns the view of base, as the flags would have it.
+// view returns the view of base, with the options that the flags choose.
 func (o *options) view(base fs.FS) *overlayfs.FS {
 	return overlayfs.New(base, func(opts *hclmerge.Options) { *opts = o.mergeOptions() })
 }
 
 func (o *options) mergeOptions() hclmerge.Options {
-	dialect := map[string]hclmerge.Dialect{"terraform": hclmerge.Terraform, "opentofu": hclmerge.OpenTofu}[o.Dialect.Value]
-	return hclmerge.Options{Dialect: dialect, Schemas: o.schemas, Native: o.Native != nil && *o.Native, OriginalSyntax: o.Native != nil}
+	opts := hclmerge.Options{Schemas: o.schemas}
+	switch o.Dialect.Value {
+	case "terraform":
+		opts.Dialect = hclmerge.Terraform
+	case "opentofu":
+		opts.Dialect = hclmerge.OpenTofu
+	}
+	if o.Native != nil {
+		opts.Native = *o.Native
+		opts.OriginalSyntax = true // Native takes precedence.
+	}
+	return opts
 }
 
 // source returns a real directory to copy from. The patch may be nil.
@@ -142,7 +170,7 @@ func (o *options) source(patch *disk.Patch, root string) plan.Source {
 }
 
 // sourceFor is like source, for the whole disk as a scanner needs it. It leaves out what no scan
-// wants: what the user excludes, our own temporary trees, and the system's.
+// wants: what the user excludes, our own temporary trees, and /dev, /proc and /sys.
 func (o *options) sourceFor(patch *disk.Patch, inv *scanner.Invocation) plan.Source {
 	s := o.source(patch, disk.Root(inv.Dir))
 	s.Options.OriginalSyntax = true
@@ -158,41 +186,4 @@ func (o *options) sourceFor(patch *disk.Patch, inv *scanner.Invocation) plan.Sou
 		return isExcluded || isOurs || slices.Contains([]string{"/dev", "/proc", "/sys"}, file)
 	}
 	return s
-}
-
-// A tree is a directory that the user named, in a view of the whole disk, so that module calls can
-// be followed out of it.
-type tree struct {
-	root, name string // the root of the disk, and the directory's name from there
-	shown      func(name string) string
-}
-
-func treeAt(dir string) (tree, error) {
-	resolved, err := realDirectory(dir)
-	root := disk.Root(resolved)
-	top, _ := disk.Within(root, resolved)
-	return tree{root, top, func(name string) string {
-		relative, _ := filepath.Rel(resolved, filepath.Join(root, name)) // Both are absolute, and on one volume.
-		return disk.Join(dir, relative)
-	}}, err
-}
-
-// realDirectory returns the real path of a directory that the user named.
-func realDirectory(dir string) (string, error) {
-	switch info, err := os.Stat(dir); {
-	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("%s: no such directory", dir)
-	case err != nil:
-		return "", disk.About(dir, err)
-	case !info.IsDir():
-		return "", fmt.Errorf("%s is a file, not a directory: name the directory that holds it", dir)
-	}
-	return disk.RealPath(dir)
-}
-
-func dirArgument(args []string) string {
-	if len(args) == 0 {
-		return "."
-	}
-	return args[0]
 }

@@ -17,10 +17,10 @@ func newReview(opts *options) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review --base REF [flags] -- SCANNER [ARG...]",
 		Short: "Fail a change for the findings that it adds",
-		Long: `Review has Trivy, Checkov or tflint scan the view of the work tree, and that of
-the commit at which HEAD left REF. It prints the findings that are new, and exits
-with status 1 if there are any. A finding that has only moved is not new. Only the
-modules that the change affects are scanned.`,
+		Long: `Review runs Trivy, Checkov or tflint twice: on the view of the work tree, and on
+the view of the merge base of REF and HEAD. It prints the findings that are new,
+and exits with code 1 if there are any. A finding that has only moved is not new.
+Only the modules that the change affects are scanned.`,
 		Example: `  tfoverlay review --base origin/main -- trivy config .
   tfoverlay review --base origin/main --sarif -- checkov -d infra > new.sarif`,
 		Args: cobra.MinimumNArgs(1),
@@ -30,7 +30,7 @@ modules that the change affects are scanned.`,
 	cmd.Flags().StringVar(&r.ref, "base", "", "the branch or commit `REF` that the change is for")
 	cmd.Flags().BoolVar(&r.asSARIF, "sarif", false, "print the new findings as SARIF")
 	cmd.Flags().Var(&opts.Exclude, "exclude", excludeUsage)
-	_ = cmd.MarkFlagRequired("base") // It has just been declared.
+	_ = cmd.MarkFlagRequired("base") // MarkFlagRequired fails only for an unknown flag.
 	return cmd
 }
 
@@ -46,7 +46,12 @@ func (r *reviewer) review(argv []string) error {
 	if err != nil {
 		return err
 	}
-	request := review.Request{Ref: r.ref, Command: known.Scanners.Read(argv, cwd), Source: r.sourceFor, IsIgnored: r.Ignore.Match}
+	request := review.Request{
+		Ref:       r.ref,
+		Command:   known.Scanners.Read(argv, cwd),
+		Source:    r.sourceFor,
+		IsIgnored: r.Ignore.Match,
+	}
 	return disk.WithTemp(func(temp string) error {
 		var result *review.Result
 		err := process.Until(signals, func(ctx context.Context) (err error) {
@@ -69,12 +74,7 @@ func (r *reviewer) conclude(result *review.Result) error {
 	if err := r.outer.NoteScan(); err != nil {
 		return err
 	}
-	err := result.Failure
-	if err == nil && r.asSARIF {
-		err = printFindingsAsSARIF(result)
-	} else if err == nil {
-		err = printFindings(result)
-	}
+	err := r.printResult(result) // If there is an error, the diagnostics and notes below may explain it.
 	verdict := r.report(renamed(result.Diagnostics, result.Scan.Twin.Shown))
 	for _, text := range result.Notes {
 		note(text)
@@ -86,4 +86,15 @@ func (r *reviewer) conclude(result *review.Result) error {
 		return &exit{status: statusFailure}
 	}
 	return verdict
+}
+
+// printResult prints the new findings. If a scan has failed, it prints nothing and returns that failure.
+func (r *reviewer) printResult(result *review.Result) error {
+	switch {
+	case result.Failure != nil:
+		return result.Failure
+	case r.asSARIF:
+		return printFindingsAsSARIF(result)
+	}
+	return printFindings(result)
 }

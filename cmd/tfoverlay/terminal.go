@@ -9,7 +9,7 @@ import (
 	"golang.org/x/term"
 )
 
-// reachesTerminal reports whether control characters written to f would act.
+// reachesTerminal reports whether f is a terminal, where control characters take effect.
 func reachesTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 // A palette colours text, or leaves it plain.
@@ -27,7 +27,8 @@ const (
 func paletteFor(f *os.File) palette {
 	// The old Windows console prints the sequences as text.
 	oldConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == "" && os.Getenv("TERM") == ""
-	return palette(reachesTerminal(f) && os.Getenv("TERM") != "dumb" && os.Getenv("NO_COLOR") == "" && !oldConsole)
+	wantsPlain := os.Getenv("TERM") == "dumb" || os.Getenv("NO_COLOR") != ""
+	return palette(reachesTerminal(f) && !wantsPlain && !oldConsole)
 }
 
 func (p palette) paint(colour, text string) string {
@@ -37,7 +38,7 @@ func (p palette) paint(colour, text string) string {
 	return "\x1b[" + colour + "m" + text + "\x1b[0m"
 }
 
-// printable keeps a name or an excerpt from moving the cursor or starting a line.
+// printable replaces the control characters in a user's text, so that it cannot move the cursor or start a line.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\t' {
@@ -47,7 +48,7 @@ func printable(text string) string {
 	}, text)
 }
 
-// printableLines is printable for text of many lines.
+// printableLines is like printable, but keeps the line ends.
 func printableLines(text string) string {
 	var b strings.Builder
 	for line := range strings.Lines(text) {

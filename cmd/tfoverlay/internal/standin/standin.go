@@ -2,8 +2,9 @@
 // A launcher such as make then runs on the real disk, and each scanner that it starts runs on the
 // view. So no script has to be read.
 //
-// The directory of stand-ins also holds the settings of the run that made it, and what its scans
-// have to tell that run. PATH alone leads there, since a launcher may clear any other variable.
+// The run that makes the directory of stand-ins is the outer run. The directory also holds the settings of
+// the outer run, and the notes that each stand-in leaves for it. A stand-in finds the directory through PATH
+// alone, since a launcher may clear any other environment variable.
 package standin
 
 import (
@@ -30,63 +31,95 @@ const (
 	failuresFile = "tfoverlay-failures"
 )
 
-// A Dir is a directory of stand-ins. The empty one stands for none, and keeps no notes.
+// A Dir is a directory of stand-ins. The empty Dir means that there is no outer run, and discards its notes.
 type Dir string
 
-var symlink = os.Symlink // A test takes it away.
+// symlink is a variable so that a test can simulate a system without symlinks.
+var symlink = os.Symlink
 
 // Make fills a new directory with a stand-in for each of some scanners that is on PATH.
 func Make(dir string, scanners []string, s settings.Settings) (Dir, error) {
-	self, err := os.Executable()
-	text, _ := json.Marshal(s) // It has only strings.
-	err = errors.Join(err, os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, settingsFile), text, 0o600))
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return "", err
+	}
+	text, err := json.Marshal(s)
+	if err != nil {
+		return "", err
+	}
+	if err := os.WriteFile(filepath.Join(dir, settingsFile), text, 0o600); err != nil {
+		return "", err
+	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(scanners))) {
-		if _, missing := Find(name); missing != nil || err != nil {
-			continue
+		if _, err := Find(name); err != nil {
+			continue // A script may test whether the scanner is installed.
 		}
 		if runtime.GOOS == "windows" {
 			name += ".exe"
 		}
-		if file := filepath.Join(dir, name); symlink(self, file) != nil {
-			program, failure := os.ReadFile(self)
-			err = errors.Join(failure, os.WriteFile(file, program, 0o700))
+		if err := install(filepath.Join(dir, name)); err != nil {
+			return "", err
 		}
 	}
-	return Dir(dir), err
+	return Dir(dir), nil
 }
 
-// Leave takes every directory of stand-ins off this process's PATH, so that no scanner is wrapped
-// twice. It returns the first. Program is the path that this process was started by.
+// install makes a file a symlink to this program, or a copy of it where symlinks cannot be made.
+func install(file string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	if err := symlink(self, file); err == nil {
+		return nil
+	}
+	program, err := os.ReadFile(self)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(file, program, 0o700)
+}
+
+// Leave takes every directory of stand-ins off this process's PATH, so that no scanner is wrapped twice.
+// It returns the directory of the outer run. Program is the path that this process was started by.
 func Leave(program string) (outer Dir) {
-	isOurs := func(dir string) bool {
-		_, err := os.Stat(filepath.Join(dir, settingsFile))
-		// One that another user or a repository could have put there must not set our flags.
-		isOurs := err == nil && strings.HasPrefix(filepath.Base(filepath.Dir(dir)), disk.TempPrefix) && filepath.IsAbs(dir)
-		if isOurs && outer == "" {
-			outer = Dir(dir)
-		}
-		return isOurs
+	onPath := filepath.SplitList(os.Getenv("PATH"))
+	candidates := append([]string{filepath.Dir(program)}, onPath...)
+	i := slices.IndexFunc(candidates, holdsStandIns)
+	if i < 0 {
+		return ""
 	}
-	isOurs(filepath.Dir(program))
-	rest := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), isOurs)
-	if outer != "" {
-		_ = os.Setenv("PATH", strings.Join(rest, string(filepath.ListSeparator))) // The name is valid.
-	}
-	return outer
+	rest := slices.DeleteFunc(onPath, holdsStandIns)
+	_ = os.Setenv("PATH", strings.Join(rest, string(filepath.ListSeparator))) // Setenv fails only for an invalid name.
+	return Dir(candidates[i])
 }
 
-// Find returns the path of a program as a shell would find it, but passes over tfoverlay itself.
-// A user may have linked that under a scanner's name.
+// holdsStandIns reports whether [Make] has made a directory. The directory must be in one of our temporary
+// trees, because its settings file sets our flags, and a repository could hold a file of that name.
+func holdsStandIns(dir string) bool {
+	isInOurTree := filepath.IsAbs(dir) && strings.HasPrefix(filepath.Base(filepath.Dir(dir)), disk.TempPrefix)
+	if !isInOurTree {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(dir, settingsFile))
+	return err == nil
+}
+
+// Find returns the path of a program as a shell would find it, but skips tfoverlay itself. A user may
+// have made a symlink to tfoverlay under a scanner's name.
 func Find(program string) (string, error) {
 	if filepath.Base(program) != program {
 		return exec.LookPath(program)
 	}
 	executable, _ := os.Executable()
-	self, _ := os.Stat(executable)
+	self, _ := os.Stat(executable) // If either call fails, no program is skipped.
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		dir, _ = filepath.Abs(dir)
 		file, err := exec.LookPath(filepath.Join(dir, program))
-		if info, _ := os.Stat(file); err == nil && !os.SameFile(info, self) {
+		if err != nil {
+			continue
+		}
+		info, _ := os.Stat(file)
+		if !os.SameFile(info, self) {
 			return file, nil
 		}
 	}
@@ -105,23 +138,24 @@ func Bypass(cmd *exec.Cmd) error {
 // Path returns the value of PATH that has d at its front.
 func (d Dir) Path() string { return string(d) + string(filepath.ListSeparator) + os.Getenv("PATH") }
 
-// Settings returns those of the run that made d.
+// Settings returns the settings of the outer run.
 func (d Dir) Settings() (s settings.Settings, err error) {
 	text, err := os.ReadFile(filepath.Join(string(d), settingsFile))
-	if err == nil {
-		err = json.Unmarshal(text, &s)
+	if err != nil {
+		return s, err
 	}
+	err = json.Unmarshal(text, &s)
 	return s, err
 }
 
-// NoteScan tells the run that made d that a scanner has read the view.
+// NoteScan tells the outer run that a scanner has read the view.
 func (d Dir) NoteScan() error { return d.note(scannedFile, "") }
 
-// NoteFailure tells it why a scan cannot be trusted, in one line.
+// NoteFailure tells the outer run why a scan cannot be trusted. Only the first line is shown.
 func (d Dir) NoteFailure(why string) error { return d.note(failuresFile, why+"\n") }
 
-// NoteLineage tells it of the processes that have led to tfoverlay. One of those that has a scanner's
-// name is only a wrapper, such as the shim of a version manager.
+// NoteLineage tells the outer run which processes have led to this one. If such a process has a scanner's
+// name, it is only a wrapper, such as the shim of a version manager.
 func (d Dir) NoteLineage(lineage []watch.Sighting) error {
 	text, err := json.Marshal(lineage)
 	if err != nil {
@@ -132,10 +166,10 @@ func (d Dir) NoteLineage(lineage []watch.Sighting) error {
 
 // Lineages returns all the processes that [Dir.NoteLineage] has been told of.
 func (d Dir) Lineages() (all []watch.Sighting) {
-	text, _ := os.ReadFile(filepath.Join(string(d), lineageFile)) // There may be none.
+	text, _ := os.ReadFile(filepath.Join(string(d), lineageFile)) // The file is missing if no stand-in has run.
 	for line := range bytes.Lines(text) {
 		var lineage []watch.Sighting
-		_ = json.Unmarshal(line, &lineage) // A line that is cut short has no wrapper to tell of.
+		_ = json.Unmarshal(line, &lineage) // A line that is cut short is skipped.
 		all = append(all, lineage...)
 	}
 	return all
@@ -157,9 +191,11 @@ func (d Dir) note(file, text string) error {
 // Outcome reports whether any scan has gone through d, and returns the first failure, if any.
 func (d Dir) Outcome() (scanned bool, failure error) {
 	_, err := os.Stat(filepath.Join(string(d), scannedFile))
-	if text, err := os.ReadFile(filepath.Join(string(d), failuresFile)); err == nil {
-		first, _, _ := strings.Cut(string(text), "\n")
-		failure = errors.New("a scan that the command started has failed: " + first)
+	scanned = err == nil
+	text, err := os.ReadFile(filepath.Join(string(d), failuresFile))
+	if err != nil {
+		return scanned, nil
 	}
-	return err == nil, failure
+	first, _, _ := strings.Cut(string(text), "\n")
+	return scanned, errors.New("a scan that the command started has failed: " + first)
 }
