@@ -24,7 +24,8 @@ import (
 // it is for test data and not for hostile input.
 func Diff(want, got fs.FS) string {
 	var report strings.Builder
-	wanted, found := outlines(want, "want", &report), outlines(got, "got", &report)
+	wanted := outlines(want, "want", &report)
+	found := outlines(got, "got", &report)
 	all := maps.Clone(wanted)
 	maps.Copy(all, found)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
@@ -42,8 +43,8 @@ func Diff(want, got fs.FS) string {
 	return report.String()
 }
 
-// outlines returns the outline of every file: lines that are equal just when
-// the files are.
+// outlines returns the outline of every file. Two files count as the same if their outlines have the same
+// lines. It writes to report about each file that it cannot read.
 func outlines(fsys fs.FS, side string, report *strings.Builder) map[string][]string {
 	files := map[string][]string{}
 	_ = fs.WalkDir(fsys, ".", func(name string, e fs.DirEntry, err error) error {
@@ -81,7 +82,7 @@ func outline(fsys fs.FS, name string) ([]string, error) {
 	return strings.Split(string(text), "\n"), nil
 }
 
-// An entry is the lines of one item. Entries of one key keep their order.
+// An entry is the lines of one item. Entries are sorted by key, and those with equal keys keep their order.
 type entry struct {
 	key   string
 	lines []string

@@ -31,7 +31,8 @@ func valueOutline(dec *json.Decoder, keys []string) []string {
 		scalar, _ := json.Marshal(token)
 		return []string{string(scalar)}
 	}
-	// Deeper down, only a schema tells a comment from a key of a map.
+	// The key "//" is a comment in the body of the file or of a top-level block. Deeper down it may be a
+	// key of a map, and only a schema could tell.
 	isBody := len(keys) == 0 || len(keys) == 1+labels[keys[0]]
 	var entries []entry
 	for dec.More() {

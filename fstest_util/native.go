@@ -29,7 +29,8 @@ func bodyOutline(body *hclsyntax.Body, top bool) []string {
 		for _, label := range block.Labels {
 			header += " " + strconv.Quote(label)
 		}
-		key, lines := block.Type, enclose(header+" {", bodyOutline(block.Body, false), "}")
+		lines := enclose(header+" {", bodyOutline(block.Body, false), "}")
+		key := block.Type
 		if top {
 			key = strings.Join(lines, "\n")
 		} else if block.Type == "dynamic" && len(block.Labels) == 1 {

@@ -31,7 +31,7 @@ import (
 //     engine reads it or it is no configuration file;
 //   - a change to a file that is no configuration file.
 //
-// It asks package hclmerge which names to expect, so it cannot tell if that
+// It asks package hclmerge which names to expect, so it cannot tell if hclmerge
 // takes a file for the wrong kind. Nor does it judge the merged text: use [Diff]
 // for that. Neither file system may change meanwhile, and like TestFS it fails
 // on a link that leads nowhere.
@@ -56,27 +56,29 @@ func (t *tester) fault(name, what string) {
 	t.faults = multierror.Append(t.faults, fmt.Errorf("%s: %s", name, what))
 }
 
-// failed notes err, and reports whether it is one.
-func (t *tester) failed(name string, err error) bool {
+// noteError notes err as a fault, unless it is nil.
+func (t *tester) noteError(name string, err error) {
 	if err != nil {
 		t.faults = multierror.Append(t.faults, fmt.Errorf("%s: %w", name, err))
 	}
-	return err != nil
 }
 
 func (t *tester) directory(dir string) {
 	entries, err := fs.ReadDir(t.view, dir)
-	if t.failed(dir, err) {
+	if err != nil {
+		t.noteError(dir, err)
 		return
 	}
 	onDisk, err := fs.ReadDir(t.base, dir)
-	if t.failed(dir, err) {
+	if err != nil {
+		t.noteError(dir, err)
 		return
 	}
 	listed := namesOf(entries)
 	t.pages(dir, listed)
 	sub, err := fs.Sub(t.view, dir)
-	if t.failed(dir, err) {
+	if err != nil {
+		t.noteError(dir, err)
 		return
 	}
 	t.otherListings(dir, sub, listed)
@@ -105,21 +107,26 @@ func namesOf(entries []fs.DirEntry) []string {
 	return names
 }
 
-// pages reads an open directory one entry at a time, which is how a filter on
-// each page comes to return an empty one.
+// pages reads an open directory one entry at a time. A view that filters each page
+// of its base returns an empty page for a hidden file, and this finds that fault.
 func (t *tester) pages(dir string, listed []string) {
 	f, err := t.view.Open(dir)
-	if t.failed(dir, err) {
+	if err != nil {
+		t.noteError(dir, err)
 		return
 	}
-	defer func() { t.failed(dir, f.Close()) }()
+	defer func() { t.noteError(dir, f.Close()) }()
 	d, ok := f.(fs.ReadDirFile)
 	if !ok {
 		return // TestFS reports that.
 	}
 	for range len(listed) + 1 {
 		page, err := d.ReadDir(1)
-		if errors.Is(err, io.EOF) || t.failed(dir, err) {
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		if err != nil {
+			t.noteError(dir, err)
 			return
 		}
 		if len(page) == 0 {
@@ -132,14 +139,17 @@ func (t *tester) pages(dir string, listed []string) {
 }
 
 func (t *tester) otherListings(dir string, sub fs.FS, listed []string) {
-	if entries, err := fs.ReadDir(sub, "."); !t.failed(dir, err) && !slices.Equal(namesOf(entries), listed) {
+	entries, err := fs.ReadDir(sub, ".")
+	t.noteError(dir, err)
+	if err == nil && !slices.Equal(namesOf(entries), listed) {
 		t.fault(dir, fmt.Sprintf("Sub lists %q, but ReadDir lists %q", namesOf(entries), listed))
 	}
 	matches, err := fs.Glob(t.view, path.Join(literal(dir), "*"))
 	for i, match := range matches {
 		matches[i] = path.Base(match)
 	}
-	if !t.failed(dir, err) && !slices.Equal(matches, listed) {
+	t.noteError(dir, err)
+	if err == nil && !slices.Equal(matches, listed) {
 		t.fault(dir, fmt.Sprintf("Glob finds %q, but ReadDir lists %q", matches, listed))
 	}
 }
@@ -156,8 +166,7 @@ func literal(name string) string {
 	return string(pattern)
 }
 
-// expectedNames checks that dir lists what the view does in some dialect or in none,
-// and any choice of syntax.
+// expectedNames checks that dir lists the names that a view has with some choice of dialect and syntax.
 func (t *tester) expectedNames(dir string, onDisk []fs.DirEntry, listed []string) {
 	types := map[string]fs.FileMode{}
 	for _, e := range onDisk {
@@ -201,7 +210,7 @@ func (t *tester) unreachable(dir, base string, sub fs.FS) {
 	open := func(fsys fs.FS, name string) error {
 		f, err := fsys.Open(name)
 		if err == nil {
-			t.failed(name, f.Close())
+			t.noteError(name, f.Close())
 		}
 		return err
 	}
@@ -222,14 +231,18 @@ func (t *tester) unreachable(dir, base string, sub fs.FS) {
 func (t *tester) file(name string, e fs.DirEntry, sub fs.FS) {
 	// Hiding all methods but Read gives the bytes that the others must match.
 	want, err := t.copyOf(name, func(f fs.File) io.Reader { return struct{ io.Reader }{f} })
-	if t.failed(name, err) {
+	if err != nil {
+		t.noteError(name, err)
 		return
 	}
-	if info, err := e.Info(); !t.failed(name, err) && info.Size() != int64(len(want)) {
+	info, err := e.Info()
+	t.noteError(name, err)
+	if err == nil && info.Size() != int64(len(want)) {
 		t.fault(name, fmt.Sprintf("its size is given as %d, but it has %d bytes", info.Size(), len(want)))
 	}
 	same := func(route string, got []byte, err error) {
-		if !t.failed(name, err) && !bytes.Equal(got, want) {
+		t.noteError(name, err)
+		if err == nil && !bytes.Equal(got, want) {
 			t.fault(name, route+" gives other bytes than Read")
 		}
 	}

@@ -29,16 +29,16 @@ type cache struct {
 	homeType   string
 	home       func() string // reads the primaries, if there is a homeType
 
-	// These lead between the two names of a primary that may be renamed.
+	// nativeNames has the new name of each primary that may be renamed, and diskNames is its inverse.
 	nativeNames, diskNames map[string]string
-	// convertsAll says that this is the native view. In the default one, a JSON primary is converted
+	// convertsAll says that this is the native view. In the default view, a JSON primary is converted
 	// only to keep an override's native text native.
 	convertsAll bool
 	// requirements reads the primaries until it has found required_providers.
 	requirements func() reader.Requirements
 }
 
-// newCache reads the override files. It returns nil if any is unusable: merging
+// newCache reads the override files. It returns nil if any of them is unusable, since merging
 // the rest would show a module that is neither on disk nor deployed.
 func newCache(dir directory, roles modfile.Roles, config reader.Config, opts Options) (*cache, diag.List) {
 	indexer := merge.NewIndexer(config)
@@ -55,7 +55,15 @@ func newCache(dir directory, roles modfile.Roles, config reader.Config, opts Opt
 		return nil, unusable
 	}
 	index, diags := indexer.Finish()
-	c := &cache{dir: dir, roles: roles, index: index, overrides: overrides, order: roles.Primaries, convertsAll: opts.Native, diskNames: map[string]string{}}
+	c := &cache{
+		dir:         dir,
+		roles:       roles,
+		index:       index,
+		overrides:   overrides,
+		order:       roles.Primaries,
+		convertsAll: opts.Native,
+		diskNames:   map[string]string{},
+	}
 	if opts.Native {
 		c.nativeNames = dir.nativeNames(roles.Primaries)
 	} else if index.HasNativeBlocks() && !opts.OriginalSyntax {
@@ -67,7 +75,8 @@ func newCache(dir directory, roles modfile.Roles, config reader.Config, opts Opt
 	}
 	c.requirements = sync.OnceValue(func() reader.Requirements { return dir.requirements(roles.Primaries) })
 	c.lastResort, c.homeIsNew = roles.Home(dir.entries)
-	c.homeType, c.home = index.HomeType(), sync.OnceValue(c.findHome)
+	c.homeType = index.HomeType()
+	c.home = sync.OnceValue(c.findHome)
 	if c.homeIsNew {
 		c.order = append(c.order, c.lastResort)
 	}
@@ -78,12 +87,14 @@ func newCache(dir directory, roles modfile.Roles, config reader.Config, opts Opt
 	return c, diags
 }
 
+// indexFile reads an override file and adds it to the index.
 func indexFile(indexer *merge.Indexer, dir directory, name string) (f *source.File, unusable *diag.Diagnostic) {
 	f, err := dir.load(name, skim.MaxParsed)
 	if err != nil {
 		return nil, diag.Unreadable(dir.path(name), err, diag.DirectoryAsOnDisk)
 	}
-	if fault := diag.RecoverPanic(f.Name, diag.DirectoryAsOnDisk, func() { unusable = indexer.Add(f) }); fault != nil {
+	fault := diag.RecoverPanic(f.Name, diag.DirectoryAsOnDisk, func() { unusable = indexer.Add(f) })
+	if fault != nil {
 		return nil, fault
 	}
 	return f, unusable

@@ -15,9 +15,10 @@ import (
 // A Call is a module block.
 type Call struct {
 	Name string
-	// Each of these is empty if the block lacks it, or computes it.
+	// Source and Version are empty if the block lacks the argument, or computes its value.
 	Source, Version string
-	// Each of these is the range of the argument's name, or else of the header.
+	// SourceRange and VersionRange cover the argument's name. If the block lacks the argument, they
+	// cover the block's header.
 	SourceRange, VersionRange hcl.Range
 }
 
@@ -33,8 +34,11 @@ func Calls(filename string, text []byte) (calls []Call) {
 	}
 	for _, c := range inspect.CallsIn(&source.File{Name: filename, Text: text, Syntax: modfile.SyntaxOf(filename)}) {
 		calls = append(calls, Call{
-			Name: c.Block.Labels[0], Source: textOf(c.Source), Version: textOf(c.Version),
-			SourceRange: cmp.Or(c.Source, c.Block).Header.Range(), VersionRange: cmp.Or(c.Version, c.Block).Header.Range(),
+			Name:         c.Block.Labels[0],
+			Source:       textOf(c.Source),
+			Version:      textOf(c.Version),
+			SourceRange:  cmp.Or(c.Source, c.Block).Header.Range(),
+			VersionRange: cmp.Or(c.Version, c.Block).Header.Range(),
 		})
 	}
 	return calls

@@ -34,11 +34,11 @@ func CodeOf(d *hcl.Diagnostic) Code {
 }
 
 // WithoutAccepted returns diags without the warnings that a comment accepts. The comment
-// "# tfoverlay:ignore:CODE" does so for the item or block that it stands above, or on the
-// first line of. It also accepts an error that says a scan may miss something, such as
-// [CodeOutsideView], but none for which the engine refuses the module or it cannot be merged.
+// "# tfoverlay:ignore:CODE" goes above an item or block, or at the end of its first line. It also
+// accepts an error that says a scan may miss something, such as [CodeOutsideView]. It accepts no
+// error that says the engine refuses the module, or that the module cannot be merged.
 //
-// The diagnostics of this package and of overlayfs have been through it already. It is for
+// The diagnostics of this package and of overlayfs are already filtered. WithoutAccepted is for
 // a program that adds warnings of its own, with a [Code] as their Extra and a byte offset in
 // their Subject. TextOf returns a file as it is on disk, or nil if it cannot. It is called
 // once for each configuration file that has a warning.
@@ -67,7 +67,13 @@ func toHCL(list diag.List) hcl.Diagnostics {
 	var diags hcl.Diagnostics
 	texts := map[string][]byte{}
 	for _, d := range list.SortAndDedupe() {
-		made := &hcl.Diagnostic{Severity: d.Severity, Summary: d.Summary, Detail: d.Detail, Subject: d.Subject.Ptr(), Extra: Code(d.Code)}
+		made := &hcl.Diagnostic{
+			Severity: d.Severity,
+			Summary:  d.Summary,
+			Detail:   d.Detail,
+			Subject:  d.Subject.Ptr(),
+			Extra:    Code(d.Code),
+		}
 		if d.Scanners != nil {
 			made.Extra = codes.Waiver[Code]{Code: Code(d.Code), Scanners: slices.Clone(d.Scanners)}
 		}

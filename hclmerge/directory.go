@@ -44,7 +44,7 @@ func (d directory) checkType(name string) error {
 func (d directory) irregularPrimaries(roles modfile.Roles) (diags diag.List) {
 	var outcome diag.Outcome
 	if len(roles.Overrides) > 0 {
-		outcome = diag.FileAsOnDisk // The merge says the same, and only one of the two is kept.
+		outcome = diag.FileAsOnDisk // This makes the diagnostic equal to the merge's, so that only one is kept.
 	}
 	for _, name := range roles.Primaries {
 		if err := d.checkType(name); err != nil {
@@ -54,7 +54,7 @@ func (d directory) irregularPrimaries(roles modfile.Roles) (diags diag.List) {
 	return diags
 }
 
-// regular returns those of some entries that are regular files.
+// regular returns the names that are regular files.
 func (d directory) regular(names []string) []string {
 	isIrregular := func(name string) bool { return !d.entries[name].IsRegular() }
 	if !slices.ContainsFunc(names, isIrregular) {
@@ -72,21 +72,30 @@ func (d directory) load(name string, limit int) (*source.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &source.File{Name: d.path(name), Text: text, Syntax: modfile.SyntaxOf(name), Override: modfile.IsOverride(name)}, nil
+	return &source.File{
+		Name:     d.path(name),
+		Text:     text,
+		Syntax:   modfile.SyntaxOf(name),
+		Override: modfile.IsOverride(name),
+	}, nil
 }
 
-// readable yields those of some primaries that can be read.
+// readable reads some files in turn, and skips any that cannot be read.
 func (d directory) readable(primaries []string) iter.Seq[*source.File] {
 	return func(yield func(*source.File) bool) {
 		for _, name := range primaries {
-			if f, err := d.load(name, skim.MaxPrimary); err == nil && !yield(f) {
+			f, err := d.load(name, skim.MaxPrimary)
+			if err != nil {
+				continue
+			}
+			if !yield(f) {
 				return
 			}
 		}
 	}
 }
 
-// requirements returns those of the first primary that has any.
+// requirements returns the required providers of the first primary that has any.
 func (d directory) requirements(primaries []string) reader.Requirements {
 	for f := range d.readable(primaries) {
 		if found := reader.RequirementsIn(f); found != nil {
@@ -96,16 +105,18 @@ func (d directory) requirements(primaries []string) reader.Requirements {
 	return nil
 }
 
-// nativeNames returns the new name of each primary that the native view renames,
-// unless it turns out that it cannot be converted.
+// nativeNames returns the new name of each primary that the native view renames. A JSON
+// primary may still keep its name, if it turns out that it cannot be converted.
 func (d directory) nativeNames(primaries []string) (names map[string]string) {
 	for _, name := range primaries {
-		if native := modfile.NativeName(name, d.entries); native != name && d.entries[name].IsRegular() {
-			if names == nil {
-				names = map[string]string{}
-			}
-			names[name] = native
+		native := modfile.NativeName(name, d.entries)
+		if native == name || !d.entries[name].IsRegular() {
+			continue
 		}
+		if names == nil {
+			names = map[string]string{}
+		}
+		names[name] = native
 	}
 	return names
 }

@@ -15,23 +15,23 @@ type Change struct {
 	Dir string
 	// Address is such as terraform_data.a.input, local.zone or var.size.default.
 	Address string
-	// Used is the text on disk that the engine uses: several for nested blocks, and
-	// none if it ignores the override and the base lacks the item.
+	// Used is the text on disk that the engine uses. Nested blocks have a range each. Used
+	// is empty if the engine ignores the override and the base lacks the item.
 	Used []hcl.Range
-	// Unused is the text that it replaces or ignores: that of the base first, and
-	// then that of the overrides in their order.
+	// Unused is the text that the engine replaces or ignores. The base comes first, and
+	// then the overrides in their order.
 	Unused []hcl.Range
-	// Ignored has those of Unused that the engine ignores, in the same order. Each of
+	// Ignored has the ranges of Unused that the engine ignores, in the same order. Each of
 	// the others was in force until an override replaced it.
 	Ignored []hcl.Range
 	// Lost is for nested blocks, which an override replaces whole. It names the
 	// arguments and blocks that the base's had and the override's lack, sorted.
-	// One that is deeper has a path, such as "encryption.key_id".
+	// A deeper item has a path, such as "encryption.key_id".
 	Lost []string
 	// Same says that the text in use only repeats that of the base, so it changes nothing.
 	Same bool
 	// BeatenBy is for a variable's default. It is where terraform.tfvars or a *.auto.tfvars
-	// file sets the variable, so that a root module never uses the default. It is nil if none does.
+	// file sets the variable, so that a root module never uses the default. It is nil if no such file sets it.
 	BeatenBy *hcl.Range
 	// Sensitive says that the item belongs to a sensitive or ephemeral variable or
 	// output, whose value should not be shown. It errs on the side of secrecy. It is
@@ -53,7 +53,8 @@ func (m *Module) Explain() (changes []Change) {
 		return nil
 	}
 	var account *inspect.Account
-	if diag.RecoverPanic("", "", func() { account = c.account() }) != nil {
+	fault := diag.RecoverPanic("", "", func() { account = c.account() })
+	if fault != nil {
 		return nil // The merge has met the same fault, and reports it.
 	}
 	rangesOf := func(spans []source.Span) (ranges []hcl.Range) {
@@ -69,13 +70,21 @@ func (m *Module) Explain() (changes []Change) {
 			beatenBy = &at
 		}
 		changes = append(changes, Change{
-			Dir: path.Clean(c.dir.name), Address: change.Address, Sensitive: change.Sensitive, Lost: change.Lost, BeatenBy: beatenBy, Same: change.Same,
-			Used: rangesOf(change.Used), Unused: rangesOf(change.Unused), Ignored: rangesOf(change.Ignored),
+			Dir:       path.Clean(c.dir.name),
+			Address:   change.Address,
+			Used:      rangesOf(change.Used),
+			Unused:    rangesOf(change.Unused),
+			Ignored:   rangesOf(change.Ignored),
+			Lost:      change.Lost,
+			Same:      change.Same,
+			BeatenBy:  beatenBy,
+			Sensitive: change.Sensitive,
 		})
 	}
 	return changes
 }
 
+// account folds the overrides into each primary again, to record what becomes of each item.
 func (c *cache) account() *inspect.Account {
 	account := inspect.NewAccount(c.index)
 	if c.roles.Undecided != "" {

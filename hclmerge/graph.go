@@ -55,7 +55,7 @@ func (g *Graph) Variables(dir string) (names []string, ok bool) { return g.graph
 // IsSensitive reports whether any file of a module marks a variable as sensitive or ephemeral.
 func (g *Graph) IsSensitive(dir, variable string) bool { return g.graph.IsSensitive(dir, variable) }
 
-// traced returns what references are followed through.
+// traced returns the files and changes of a module, for a graph to follow references through.
 func (m *Module) traced() cause.Directory {
 	d := cause.Directory{Config: m.config, Files: slices.Collect(m.dir.readable(m.primaries))}
 	d.IsWhole = len(d.Files) == len(m.primaries) && len(d.Files) > 0

@@ -33,8 +33,9 @@ import (
 // files that this engine does not read, so with Terraform it has no .tofu files.
 //
 // The zero value means that none was chosen. A directory whose configuration files
-// are all .tofu files is then OpenTofu's. Any other merges as Terraform's, keeps its
-// .tofu files as they are, and has an error if it also has override files.
+// are all .tofu files then follows OpenTofu's rules. Any other directory follows
+// Terraform's rules, and keeps its .tofu files as they are. If a directory has both kinds
+// of file, that is a warning, or an error if it also has override files.
 type Dialect int
 
 // The dialects.
@@ -94,7 +95,8 @@ func Merge(files map[string][]byte, opts Options) (map[string][]byte, hcl.Diagno
 		}
 		for name, mode := range dirs[dir] {
 			served := cmp.Or(m.Renamed(name), name)
-			if f, _ := m.File(served); f != nil { // Only read can fail, and it does not.
+			f, _ := m.File(served) // File fails only if read does.
+			if f != nil {
 				view[dir+served] = f.Content
 			} else if mode.IsRegular() && !m.Hides(name) {
 				view[dir+name] = files[dir+name]
@@ -105,7 +107,7 @@ func Merge(files map[string][]byte, opts Options) (map[string][]byte, hcl.Diagno
 	return view, diags
 }
 
-// directoriesOf returns the entries of each directory, by its path and a slash.
+// directoriesOf returns the entries of each directory, by its path with a final slash. The top is "".
 func directoriesOf(files map[string][]byte) map[string]map[string]fs.FileMode {
 	dirs := map[string]map[string]fs.FileMode{}
 	for name := range files {
@@ -115,13 +117,15 @@ func directoriesOf(files map[string][]byte) map[string]map[string]fs.FileMode {
 		}
 		dirs[dir][base] = 0
 	}
+	// A subdirectory is an entry too, since it takes a name that the merge might otherwise give a file.
 	for dir := range dirs {
 		for dir != "" {
-			var base string
-			dir, base = path.Split(dir[:len(dir)-1])
-			if _, isFile := dirs[dir][base]; dirs[dir] != nil && !isFile {
-				dirs[dir][base] = fs.ModeDir
+			parent, base := path.Split(strings.TrimSuffix(dir, "/"))
+			_, isListed := dirs[parent][base]
+			if dirs[parent] != nil && !isListed {
+				dirs[parent][base] = fs.ModeDir
 			}
+			dir = parent
 		}
 	}
 	return dirs

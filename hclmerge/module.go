@@ -18,16 +18,16 @@ import (
 // safe for concurrent use.
 type Module struct {
 	hidden map[string]bool
-	diags  diag.List // those that are known before any primary is read
+	diags  diag.List // the diagnostics that are known before any primary is read
 	cache  *cache    // nil if there is nothing to merge, as in most directories
-	// nearMisses reads every primary. It is nil unless one has a name that is
+	// nearMisses reads every primary. It is nil unless some primary has a name that is
 	// nearly that of an override file.
 	nearMisses func() diag.List
 
-	// References are followed through a module even if it has nothing to merge.
-	// These are all that this needs.
+	// A [Graph] follows references through a module even if the module has no cache.
+	// It needs only the fields below.
 	dir       directory // without its entries
-	primaries []string  // those that are regular files
+	primaries []string  // only the primaries that are regular files
 	config    reader.Config
 }
 
@@ -48,17 +48,20 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 		m.diags.Add(diag.DialectUnset(path.Join(dir, roles.Doubtful)))
 	}
 	d := directory{dir, entries, read}
-	m.dir, m.primaries, m.config = directory{name: dir, read: read}, d.regular(roles.Primaries), config
+	m.dir = directory{name: dir, read: read}
+	m.primaries = d.regular(roles.Primaries)
+	m.config = config
 	m.diags.Add(d.irregularPrimaries(roles)...)
 	if slices.ContainsFunc(roles.Primaries, modfile.MentionsOverride) {
 		m.nearMisses = func() diag.List { return inspect.NearMisses(config, slices.Collect(d.readable(roles.Primaries))) }
 	}
-	if len(roles.Overrides) > 0 || opts.Native && len(d.nativeNames(roles.Primaries)) > 0 {
+	renamesAFile := opts.Native && len(d.nativeNames(roles.Primaries)) > 0
+	if len(roles.Overrides) > 0 || renamesAFile {
 		var diags diag.List
 		m.cache, diags = newCache(d, roles, config, opts)
 		m.diags.Add(diags...)
 		if m.cache == nil {
-			return m
+			return m // An override file is unusable, so the directory is as on disk and nothing is hidden.
 		}
 	}
 	for _, name := range slices.Concat(roles.Overrides, roles.Unread) {
@@ -72,18 +75,19 @@ func NewModule(dir string, entries map[string]fs.FileMode, read func(name string
 
 // Hides reports whether the view leaves out an entry: it is an override file, it is
 // [Module.Renamed], or the chosen engine does not read it. Terraform reads no .tofu
-// file, and OpenTofu no file that one shadows.
+// file, and OpenTofu does not read x.tf if there is an x.tofu.
 func (m *Module) Hides(name string) bool { return m.hidden[name] || m.Renamed(name) != "" }
 
-// Renamed returns the name that the view gives a primary, or "" if it has
-// its own. For a JSON primary that takes converting it.
+// Renamed returns the name that the view gives a primary, or "" if the primary keeps its own name.
+// For a JSON primary, Renamed must convert the file to find out.
 func (m *Module) Renamed(name string) string {
 	if m.cache == nil {
 		return ""
 	}
 	native := m.cache.nativeNames[name]
 	if native != "" && modfile.SyntaxOf(name) == source.JSON {
-		if res, err := m.cache.result(name, true); err != nil || !res.converted {
+		res, err := m.cache.result(name, true)
+		if err != nil || !res.converted {
 			return ""
 		}
 	}
@@ -123,20 +127,21 @@ func (f *File) Origin(r hcl.Range) (hcl.Range, error) {
 	return f.trace.Origin(r)
 }
 
-// File returns a file of the view with its overrides merged in. The first call for
-// a primary reads it, and for the home file may read the other primaries. The only
-// error is one from reading the entry itself, and then the next call tries again;
-// but in the native view a JSON primary then keeps its name for good.
-// Once it has returned a file, that never changes.
+// File returns a file of the view with its overrides merged in. The first call for a primary reads it.
+// The first call for the home file may read the other primaries too. Once File has returned a file, the
+// file never changes.
 //
-// The bytes of an untouched file are not kept. The call that had to read them
-// hands them over, and otherwise File returns nil, as for any other entry.
+// The only error is a failure to read the entry itself, and then the next call tries again. But in the
+// native view, a JSON primary keeps its name on disk for good after such a failure.
+//
+// The module does not keep the bytes of an untouched file. The call that had to read them returns them,
+// and later calls return nil. File also returns nil for an entry that is not a primary.
 func (m *Module) File(name string) (*File, error) {
 	if m.cache == nil {
 		return nil, nil
 	}
-	onDisk, isRenamed := m.cache.diskNames[name]
-	if !isRenamed {
+	onDisk, isNewName := m.cache.diskNames[name]
+	if !isNewName {
 		onDisk = name
 	}
 	if m.cache.primaries[onDisk] == nil {
@@ -144,10 +149,12 @@ func (m *Module) File(name string) (*File, error) {
 	}
 	res, err := m.cache.result(onDisk, true)
 	_, mayRename := m.cache.nativeNames[onDisk]
-	switch renamed := mayRename && (modfile.SyntaxOf(onDisk) == source.Native || err == nil && res.converted); {
-	case renamed != isRenamed:
-		return nil, nil // The view has it under its other name.
-	case err != nil:
+	isNativeInView := modfile.SyntaxOf(onDisk) == source.Native || err == nil && res.converted
+	isRenamed := mayRename && isNativeInView
+	if isRenamed != isNewName {
+		return nil, nil // The view has the file under its other name.
+	}
+	if err != nil {
 		return nil, err
 	}
 	return res.file, nil

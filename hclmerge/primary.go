@@ -22,7 +22,7 @@ type primary struct {
 	result *result
 	pinned bool // a consumer has had the result, so it must not change
 	// nameErr is why a JSON primary could not be read when its name in the native
-	// view was asked for. It then keeps the one on disk.
+	// view was asked for. The primary then keeps its name on disk.
 	nameErr error
 
 	candidate candidate
@@ -39,20 +39,22 @@ type result struct {
 	// deferredChecks parses a primary that has overrides. Only Diagnostics calls it, so that
 	// a read stays cheap.
 	deferredChecks func() diag.List
-	// unread has the primaries that the home file's merge could not read. Once one
-	// can be read, the merge is done again, unless it is pinned.
+	// unread has the primaries that the home file's merge could not read. Once any of them
+	// can be read, the merge is done again, unless the result is pinned.
 	unread []string
 }
 
-// result returns the merge of a primary. Pin says that it may reach a consumer.
+// result returns the merge of a primary. Pin says that the result may reach a consumer.
 func (c *cache) result(name string, pin bool) (*result, error) {
 	p := c.primaries[name]
-	// The home file takes the others' locks while it holds its own, and no
-	// other takes two, so this cannot deadlock.
+	// The home file takes the locks of other primaries while it holds its own. No other
+	// primary takes two locks, so this cannot deadlock.
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.result != nil && (p.pinned || !slices.ContainsFunc(p.result.unread, c.canRead)) {
-		p.pinned = p.pinned || pin
+	if p.result != nil && !c.isOutdated(p) {
+		if pin {
+			p.pinned = true
+		}
 		return p.result, nil
 	}
 	_, renames := c.nativeNames[name]
@@ -67,26 +69,13 @@ func (c *cache) result(name string, pin bool) (*result, error) {
 		return nil, err
 	}
 	var res *result
-	switch {
-	case !renames:
+	if renames {
+		res = c.mergeRenamed(name, f, p.nameErr)
+	} else {
 		res = c.merge(name, f, f.Syntax)
-	case !f.JSON():
-		res = c.merge(name, f, f.Syntax)
-		if res.file == nil {
-			res.file = verbatim(name, f)
-		}
-	case p.nameErr != nil:
-		res = c.merge(name, f, f.Syntax)
-		res.diags.Add(diag.Unreadable(f.Name, p.nameErr, diag.StaysJSON))
-	case c.convertsAll:
-		res = c.convert(name, f)
-	default:
-		res = c.merge(name, f, f.Syntax)
-		if res.hasNativeBlocks {
-			res = c.convert(name, f)
-		}
 	}
-	p.result, p.pinned = res, pin
+	p.result = res
+	p.pinned = pin
 	if res.file == nil && len(f.Text) <= skim.MaxPrimary {
 		// The bytes of an untouched file go to this caller alone.
 		withBytes := *res
@@ -96,11 +85,36 @@ func (c *cache) result(name string, pin bool) (*result, error) {
 	return res, nil
 }
 
+// isOutdated reports whether the result of a primary may still change, and lacks a file that can now be read.
+func (c *cache) isOutdated(p *primary) bool {
+	return !p.pinned && slices.ContainsFunc(p.result.unread, c.canRead)
+}
+
+// mergeRenamed merges a primary that the view may rename. NameErr is as in [primary].
+func (c *cache) mergeRenamed(name string, f *source.File, nameErr error) *result {
+	if f.JSON() && nameErr == nil && c.convertsAll {
+		return c.convert(name, f)
+	}
+	res := c.merge(name, f, f.Syntax)
+	switch {
+	case !f.JSON():
+		if res.file == nil {
+			res.file = verbatim(name, f)
+		}
+	case nameErr != nil:
+		res.diags.Add(diag.Unreadable(f.Name, nameErr, diag.StaysJSON))
+	case res.hasNativeBlocks:
+		return c.convert(name, f)
+	}
+	return res
+}
+
 func (c *cache) canRead(name string) bool {
 	_, err := c.result(name, false)
 	return err == nil
 }
 
+// isNew reports whether a name is that of a home file which only the view has.
 func (c *cache) isNew(name string) bool { return name == c.lastResort && c.homeIsNew }
 
 func (c *cache) load(name string) (*source.File, error) {
@@ -109,7 +123,7 @@ func (c *cache) load(name string) (*source.File, error) {
 	case c.isNew(name):
 		return &source.File{Name: c.dir.path(name)}, nil
 	case renames && modfile.SyntaxOf(name) == source.Native:
-		return c.dir.load(name, math.MaxInt-1) // It is served from here, even if it is too large to merge.
+		return c.dir.load(name, math.MaxInt-1) // The base lacks the new name, so we serve the file even if it is too large to merge.
 	}
 	return c.dir.load(name, skim.MaxPrimary)
 }
@@ -121,8 +135,8 @@ func verbatim(name string, f *source.File) *File {
 	return &File{Content: text.Bytes(), Sources: []string{name}, trace: text.Finish(f.Syntax, f)}
 }
 
-// convert merges a JSON primary into native syntax. If its own text has an error,
-// some of that might be lost, so it is merged as JSON instead.
+// convert merges a JSON primary into native syntax. If the primary has an error, conversion
+// might lose some of its text, so it is merged as JSON instead.
 func (c *cache) convert(name string, f *source.File) *result {
 	native := c.merge(name, f, source.Native)
 	errs := slices.DeleteFunc(slices.Clone(native.diags), func(d *diag.Diagnostic) bool {
@@ -150,13 +164,14 @@ func (c *cache) merge(name string, f *source.File, view source.Syntax) (res *res
 	if c.index.Empty() && !c.isNew(name) && view == f.Syntax {
 		return &result{}
 	}
-	if fault := diag.RecoverPanic(f.Name, diag.FileAsOnDisk, func() { res = c.mergeUnguarded(name, f, view) }); fault != nil {
+	fault := diag.RecoverPanic(f.Name, diag.FileAsOnDisk, func() { res = c.mergeUnguarded(name, f, view) })
+	if fault != nil {
 		return &result{diags: diag.List{fault}, claims: merge.Claims{Unmerged: f.Name}}
 	}
 	return res
 }
 
-// fold folds the overrides into a primary, and notes in res any others that it
+// fold folds the overrides into a primary, and notes in res any other primary that it
 // needs and cannot read.
 func (c *cache) fold(name string, f *source.File, view source.Syntax, res *result) *merge.Primary {
 	p := merge.NewPrimary(c.index, f, view, c.requirements)
@@ -177,7 +192,8 @@ func (c *cache) mergeUnguarded(name string, f *source.File, view source.Syntax) 
 	}
 	if len(merged.Sources) > 0 && merged.Claims.Unmerged == "" {
 		res.deferredChecks = sync.OnceValue(func() (diags diag.List) {
-			if fault := diag.RecoverPanic(f.Name, "", func() { diags = reader.CheckPrimary(f, c.index.Config()) }); fault != nil {
+			fault := diag.RecoverPanic(f.Name, "", func() { diags = reader.CheckPrimary(f, c.index.Config()) })
+			if fault != nil {
 				return diag.List{fault}
 			}
 			return diags
@@ -186,8 +202,8 @@ func (c *cache) mergeUnguarded(name string, f *source.File, view source.Syntax) 
 	return res
 }
 
-// gatherClaims adds to the home file's claims those of the other primaries. It
-// reads no more of them than it must, and notes in home those that it cannot.
+// gatherClaims adds the claims of the other primaries to those of the home file. It stops reading once
+// every override is claimed. It notes each primary that it cannot read in home.
 func (c *cache) gatherClaims(claims merge.Claims, home *result) merge.Claims {
 	for _, name := range c.order {
 		if name == c.home() || claims.CoverAll(c.index) {

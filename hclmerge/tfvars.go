@@ -12,8 +12,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
-// tfvars returns where each variable is set in the files that the engine loads unasked, by the
-// address of its default. Of several places it gives the one that wins.
+// tfvars returns where each variable is set in the tfvars files that the engine loads automatically. The key
+// is the address of the variable's default. If several files set a variable, the place is the one that wins.
 func (d directory) tfvars() map[string]hcl.Range {
 	files := slices.DeleteFunc(slices.Sorted(maps.Keys(d.entries)), func(name string) bool { return !names.IsAutoTfvars(name) })
 	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(names.TfvarsRank(a), names.TfvarsRank(b)) })
@@ -27,15 +27,20 @@ func (d directory) tfvars() map[string]hcl.Range {
 	return set
 }
 
-// beatenDefaults warns of each overridden default that such a file makes idle.
+// beatenDefaults warns of each overridden default that is never used, because a tfvars file sets the variable.
 func (m *Module) beatenDefaults() (diags diag.List) {
 	if len(m.cache.dir.tfvars()) == 0 {
 		return nil
 	}
 	for _, c := range m.Explain() {
+		if c.BeatenBy == nil {
+			continue
+		}
+		used := c.Used[0]
 		for _, f := range m.cache.overrides {
-			if c.BeatenBy != nil && f.Name == c.Used[0].Filename {
-				diags.Add(diag.BeatenByTfvars(f.Span(c.Used[0].Start.Byte, c.Used[0].Start.Byte+len("default")), *c.BeatenBy))
+			if f.Name == used.Filename {
+				name := f.Span(used.Start.Byte, used.Start.Byte+len("default"))
+				diags.Add(diag.BeatenByTfvars(name, *c.BeatenBy))
 			}
 		}
 	}

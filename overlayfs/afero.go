@@ -49,9 +49,9 @@ func workingDirectory(name string) string {
 
 func slashed(name string) string { return filepath.ToSlash(filepath.Clean(name)) }
 
-// overlayName returns the overlay's name for a path. To clean it is not enough: the
-// base may refuse "", "main.tf/" and "missing/../x", and may follow the link in
-// "link/..". So the base is asked about all but a final file name.
+// overlayName returns the overlay's name for a path. Cleaning the path is not enough. The base
+// may refuse "", "main.tf/" and "missing/../x", and may follow the symlink in "link/..". So the base is
+// asked to find the directory part of any path that is not clean.
 func (a *Afero) overlayName(name string) (string, error) {
 	if name == filepath.Clean(name) {
 		return filepath.ToSlash(name), nil
@@ -63,8 +63,10 @@ func (a *Afero) overlayName(name string) (string, error) {
 	base := a.base().fs
 	info, err := base.Stat(dir)
 	if err != nil {
-		if _, hidden := a.overlay.directoryIfVisible("stat", slashed(name)); errors.Is(hidden, fs.ErrNotExist) {
-			return "", hidden
+		// For "override.tf/" the base says "not a directory", which would reveal a hidden file.
+		_, hiddenErr := a.overlay.directoryIfVisible("stat", slashed(name))
+		if errors.Is(hiddenErr, fs.ErrNotExist) {
+			return "", hiddenErr
 		}
 		return "", err
 	}
@@ -89,17 +91,18 @@ func (a *Afero) base() aferoBase {
 // was given in any error.
 func withOverlayName[T any](a *Afero, op, name string, do func(string) (T, error)) (result T, err error) {
 	clean, err := a.overlayName(name)
-	if err == nil {
-		result, err = do(clean)
-	}
 	if err != nil {
-		err = pathError(op, name, err)
+		return result, pathError(op, name, err)
 	}
-	return result, err
+	result, err = do(clean)
+	if err != nil {
+		return result, pathError(op, name, err)
+	}
+	return result, nil
 }
 
-// isConfigPath reports whether the view may describe a path otherwise than its
-// base does.
+// isConfigPath reports whether a path names a configuration file. The view describes any other path as
+// its base does.
 func isConfigPath(name string) bool { return hclmerge.IsConfig(filepath.Base(filepath.Clean(name))) }
 
 // Open opens a file or directory of the view for reading.
@@ -123,14 +126,16 @@ func (a *Afero) Open(name string) (afero.File, error) {
 func (a *Afero) currentName(name string, dir *openDir) func() string {
 	from := workingDirectory(name)
 	return func() string {
-		if workingDirectory(name) != from {
-			absolute := slashed(filepath.Join(from, name))
-			opened, _ := dir.Stat()
-			if found, _ := fs.Stat(a.overlay.base, absolute); os.SameFile(opened, found) {
-				return absolute
-			}
+		if workingDirectory(name) == from {
+			return name
 		}
-		return name
+		absolute := slashed(filepath.Join(from, name))
+		opened, _ := dir.Stat()
+		found, _ := fs.Stat(a.overlay.base, absolute)
+		if !os.SameFile(opened, found) { // The base is not the real disk.
+			return name
+		}
+		return absolute
 	}
 }
 
@@ -161,7 +166,8 @@ func (a *Afero) LstatIfPossible(name string) (fs.FileInfo, bool, error) {
 
 // ReadlinkIfPossible is like [FS.ReadLink].
 func (a *Afero) ReadlinkIfPossible(name string) (string, error) {
-	if _, knowsLinks := a.base().fs.(afero.LinkReader); !knowsLinks || !isConfigPath(name) {
+	_, knowsLinks := a.base().fs.(afero.LinkReader)
+	if !knowsLinks || !isConfigPath(name) {
 		return readlinkIfPossible(a.base().fs, name)
 	}
 	return withOverlayName(a, "readlink", name, a.overlay.readLink)
@@ -202,7 +208,7 @@ func (a *Afero) Explain(root string) []hclmerge.Change {
 func (a *Afero) Validate(root string) error { return errorsOf(a.Diagnostics(root)) }
 
 // Origin is like [FS.Origin]. The file name that it returns is clean, and is
-// relative if that of r is.
+// relative if the file name of r is relative.
 func (a *Afero) Origin(r hcl.Range) (hcl.Range, error) {
 	return withOverlayName(a, "origin", r.Filename, func(clean string) (hcl.Range, error) {
 		r.Filename = clean

@@ -88,14 +88,17 @@ func (f *aferoFile) Seek(offset int64, whence int) (int64, error) {
 		return 0, pathError("seek", f.name, fs.ErrInvalid)
 	}
 	at, err := s.Seek(offset, whence)
-	if dir, ok := f.File.(*openDir); ok && err == nil && offset == 0 && whence == io.SeekStart {
+	if err != nil {
+		return at, err
+	}
+	isRewind := offset == 0 && whence == io.SeekStart
+	if dir, isDir := f.File.(*openDir); isDir && isRewind {
 		dir.listed = false
 	}
-	return at, err
+	return at, nil
 }
 
-// content returns what answers for the bytes of the file, which for a directory
-// is the base's.
+// content returns the file to read and seek in. For a directory, that is the base's open directory.
 func (f *aferoFile) content() fs.File {
 	if dir, ok := f.File.(*openDir); ok {
 		return dir.base
@@ -107,13 +110,14 @@ func (f *aferoFile) Readdir(n int) ([]fs.FileInfo, error) {
 	entries, err := f.entries(n)
 	infos := make([]fs.FileInfo, 0, len(entries))
 	for _, e := range entries {
-		switch info, err := e.Info(); {
-		case errors.Is(err, fs.ErrNotExist): // It has gone since it was listed.
-		case err != nil:
-			return infos, err
-		default:
-			infos = append(infos, info)
+		info, err := e.Info()
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // The file has gone since it was listed.
 		}
+		if err != nil {
+			return infos, err
+		}
+		infos = append(infos, info)
 	}
 	return infos, err
 }

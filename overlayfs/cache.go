@@ -7,44 +7,49 @@ import (
 	"sync/atomic"
 )
 
-// A dirKey tells apart the directories that one name has at different times.
+// A dirKey identifies a directory. The name is not enough if it is relative: see [overlay.anchor].
 type dirKey struct{ anchor, name string }
 
-// A cacheEntry holds a directory from its first touch on.
+// A cacheEntry holds a directory from its first use on.
 //
-// One that was loaded despite a failed call to the base is replaced as soon as
-// that call works, since the error may have been a passing one such as EMFILE.
-// But once any of its text has been served it is final, or a consumer could
-// hold files from two different views.
+// If a call to the base failed while the directory was loaded, the directory is loaded again as soon as
+// that call works. The error may have been temporary, as EMFILE is. But once any text of the directory has
+// been served, the directory is final. Otherwise a consumer could hold files from two different views.
 type cacheEntry struct {
 	mu     sync.Mutex
 	dir    *directory
 	served bool
 
-	lastListed atomic.Pointer[directory] // what the last listing was made from
-	// misled is set once a consumer has asked for a file from the listing of a
-	// directory that is now replaced, and so will miss the one in its place.
+	// lastListed is the directory that the last listing was made from.
+	lastListed atomic.Pointer[directory]
+	// misled is set when a consumer opens a file from an outdated listing, and the new directory has that
+	// text under a name which the listing lacked. The consumer will then miss the text.
 	misled atomic.Bool
 }
 
-// markServed makes d final. It reports false if d has been replaced, and then
-// its text must not be served.
-func (d *directory) markServed() bool {
+// markServed makes d final. It reports false if d has been replaced, and then its text must not be served.
+func (d *directory) markServed() (isCurrent bool) {
 	d.entry.mu.Lock()
 	defer d.entry.mu.Unlock()
-	d.entry.served = d.entry.served || d.entry.dir == d
-	return d.entry.dir == d
+	if d.entry.dir != d {
+		return false
+	}
+	d.entry.served = true
+	return true
 }
 
-// noteHiddenOpen is for an attempt to open a file that the view hides.
+// noteHiddenOpen records an attempt to open a file that the view hides, if an outdated listing has caused it.
 func (d *directory) noteHiddenOpen(name string) {
-	if last := d.entry.lastListed.Load(); last != nil && last != d && (d.module.Added() != "" || d.module.Renamed(name) != "") {
+	listed := d.entry.lastListed.Load()
+	if listed == nil || listed == d {
+		return
+	}
+	if d.module.Added() != "" || d.module.Renamed(name) != "" {
 		d.entry.misled.Store(true)
 	}
 }
 
-// directoryOf returns the directory that holds a file, and lists it if this is
-// the first touch.
+// directoryOf returns the directory that holds a file, and lists it on its first use.
 func (o *overlay) directoryOf(file string) (*directory, error) {
 	name := path.Dir(file)
 	key := dirKey{o.anchor(name), name}
@@ -56,7 +61,7 @@ func (o *overlay) directoryOf(file string) (*directory, error) {
 	}
 	listed := o.list(name)
 	if listed.err != nil {
-		// A file that can be opened all the same is served as on disk.
+		// If the file exists in a directory that cannot be listed, it is served as on disk.
 		if _, err := fs.Lstat(o.base, file); err != nil {
 			return nil, err
 		}
@@ -64,8 +69,8 @@ func (o *overlay) directoryOf(file string) (*directory, error) {
 	return o.directory(name, listed), nil
 }
 
-// directory returns the directory of the given name. If this is the first touch,
-// listed fixes its overrides. Listed may be nil, and is then made if need be.
+// directory returns the directory of the given name. On its first use, the listing decides
+// which override files it has. If listed is nil, the directory is listed when necessary.
 func (o *overlay) directory(name string, listed *listing) *directory {
 	key := dirKey{o.anchor(name), name}
 	o.mu.Lock()

@@ -26,36 +26,50 @@ type graph struct {
 	names   *dirNames
 
 	calls   []modules.Call
-	callees map[[2]string]string         // the directory that each module block calls, by its own and its name
+	callees map[moduleBlock]string       // the directory that each block calls
 	changes map[string][]hclmerge.Change // by directory
 	// faults has a diagnostic for each file that could not be read to follow the calls.
 	faults hcl.Diagnostics
 }
 
-// newGraph follows the calls of the modules under root. It calls visit for each directory there.
+// A moduleBlock is a module block, by its directory and its label.
+type moduleBlock struct{ dir, name string }
+
+// newGraph follows the calls of the modules under root. It calls visit for each directory under root.
 func (o *overlay) newGraph(root string, mayRead func(dir string) bool, visit func(dir string, listed *listing)) *graph {
-	g := &graph{overlay: o, mayRead: mayRead, names: newDirNames(o.base), changes: map[string][]hclmerge.Change{}, callees: map[[2]string]string{}}
+	g := &graph{
+		overlay: o,
+		mayRead: mayRead,
+		names:   newDirNames(o.base),
+		callees: map[moduleBlock]string{},
+		changes: map[string][]hclmerge.Change{},
+	}
+	isConfig := func(e fs.DirEntry) bool { return hclmerge.IsConfig(e.Name()) }
 	var dirs []string
 	o.eachDirectory(root, func(dir string, listed *listing) {
 		visit(dir, listed)
-		if slices.ContainsFunc(listed.entries, func(e fs.DirEntry) bool { return hclmerge.IsConfig(e.Name()) }) {
+		if slices.ContainsFunc(listed.entries, isConfig) {
 			g.names.add(dir)
 			dirs = append(dirs, dir)
 		}
 	})
 	g.calls = modules.Follow(g, dirs)
 	var links []hclmerge.Link
-	seen := map[hclmerge.Link]bool{}
+	isLinked := map[hclmerge.Link]bool{}
 	for _, c := range g.calls {
-		if link := (hclmerge.Link{From: c.From, Name: c.Name, To: c.To}); c.To != "" && !seen[link] {
-			seen[link], links, g.callees[[2]string{c.From, c.Name}] = true, append(links, link), c.To
+		link := hclmerge.Link{From: c.From, Name: c.Name, To: c.To}
+		if c.To == "" || isLinked[link] {
+			continue
 		}
+		isLinked[link] = true
+		links = append(links, link)
+		g.callees[moduleBlock{c.From, c.Name}] = c.To
 	}
 	g.Graph = hclmerge.NewGraph(root, links, func(dir string) *hclmerge.Module { return o.directory(dir, nil).module })
 	return g
 }
 
-// changesIn returns those of one directory.
+// changesIn returns the changes that the overrides of one directory make.
 func (g *graph) changesIn(dir string) []hclmerge.Change {
 	if _, ok := g.changes[dir]; !ok {
 		g.changes[dir] = g.directory(dir, nil).module.Explain()
@@ -64,6 +78,7 @@ func (g *graph) changesIn(dir string) []hclmerge.Change {
 	return g.changes[dir]
 }
 
+// Name implements [modules.Tree].
 func (g *graph) Name(dir string) string {
 	if !g.mayRead(dir) {
 		return ""
@@ -71,6 +86,7 @@ func (g *graph) Name(dir string) string {
 	return g.names.of(dir)
 }
 
+// Installed implements [modules.Tree].
 func (g *graph) Installed(root string) []modules.Installed {
 	const remedy = "The installed modules are not checked. Run init again."
 	name := path.Join(root, names.DataDir, modules.Manifest)
@@ -115,13 +131,13 @@ func (g *graph) Calls(dir string) (calls []hclmerge.Call) {
 	return calls
 }
 
-// A dirNames gives each directory one name, which is the first that it was met by.
-// So a module that is called through a link has the same callers under either name.
+// A dirNames gives each directory one name: the first path by which it was reached. A module that is
+// called both directly and through a symlink is then one module, with both callers.
 type dirNames struct {
 	base fs.FS
 
 	first  map[string]string
-	byTime map[int64][]namedDir // by time of change, so that few need comparing
+	byTime map[int64][]namedDir // by modification time, so that few directories need comparing
 }
 
 type namedDir struct {
@@ -142,7 +158,8 @@ func (n *dirNames) add(name string) {
 
 func (n *dirNames) note(name string, info fs.FileInfo) {
 	changed := info.ModTime().UnixNano()
-	n.first[name], n.byTime[changed] = name, append(n.byTime[changed], namedDir{name, info})
+	n.first[name] = name
+	n.byTime[changed] = append(n.byTime[changed], namedDir{name, info})
 }
 
 // of returns the first name of a directory, or "" if there is no such directory.

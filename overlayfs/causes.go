@@ -19,8 +19,8 @@ import (
 // The range picks the smallest item that holds it: a line of an argument picks the
 // argument, and a header its block. A position may be a line without a column, and
 // a range with no positions is the whole file. From there Causes follows references
-// through variables, locals, resources and module calls, and evaluates nothing. Where
-// it is unsure, it names the change. docs/causes.md has the rules.
+// through variables, locals, resources and module calls, and evaluates nothing. If it is
+// unsure whether a change matters, it returns the change. docs/causes.md has the rules.
 //
 // Callers of a module are looked for under root, and in the local and installed
 // modules that those call. The range may be in any of these. A place that does not
@@ -35,7 +35,8 @@ func (f *FS) Causes(root string, at hcl.Range) []hclmerge.Change {
 // Dependencies is like [FS.Causes], but also returns the changes that only repeat their base. Such a
 // change explains no finding, yet the place depends on it: edit that override, and the place changes.
 func (f *FS) Dependencies(root string, at hcl.Range) []hclmerge.Change {
-	root, name := reported(root), reported(at.Filename)
+	root = reported(root)
+	name := reported(at.Filename)
 	if !fs.ValidPath(root) || !fs.ValidPath(name) {
 		return nil
 	}
@@ -49,7 +50,8 @@ func (a *Afero) Causes(root string, at hcl.Range) []hclmerge.Change {
 	if err != nil {
 		return nil
 	}
-	if at.Filename, err = a.overlayName(at.Filename); err != nil {
+	at.Filename, err = a.overlayName(at.Filename)
+	if err != nil {
 		return nil
 	}
 	changes := a.overlay.causes(clean, "", a.mayRead(clean), at)
@@ -98,14 +100,21 @@ func (o *overlay) causes(root, top string, mayRead func(dir string) bool, at hcl
 		if len(c.Used) == 0 && len(c.Ignored) == len(c.Unused) {
 			continue // The engine ignores the override.
 		}
-		// The caller owns what it gets.
-		c.Used, c.Unused, c.Ignored, c.Lost = slices.Clone(c.Used), slices.Clone(c.Unused), slices.Clone(c.Ignored), slices.Clone(c.Lost)
-		if c.BeatenBy != nil {
-			c.BeatenBy = c.BeatenBy.Ptr()
-		}
-		changes = append(changes, c)
+		changes = append(changes, cloneChange(c))
 	}
 	return changes
+}
+
+// cloneChange returns a copy that shares nothing with the graph, so that the caller may edit it.
+func cloneChange(c hclmerge.Change) hclmerge.Change {
+	c.Used = slices.Clone(c.Used)
+	c.Unused = slices.Clone(c.Unused)
+	c.Ignored = slices.Clone(c.Ignored)
+	c.Lost = slices.Clone(c.Lost)
+	if c.BeatenBy != nil {
+		c.BeatenBy = c.BeatenBy.Ptr()
+	}
+	return c
 }
 
 func (o *overlay) tracer(key tracerKey) *tracer {

@@ -16,7 +16,7 @@ import (
 
 var errInvalidRoot = errors.New("it is outside the file system")
 
-// diagnosticsOf returns those of one directory.
+// diagnosticsOf returns the diagnostics of one directory, given a fresh listing of it.
 func (o *overlay) diagnosticsOf(root string, listed *listing) hcl.Diagnostics {
 	if listed.err != nil {
 		return hcl.Diagnostics{unlisted(root, listed.err)}
@@ -33,17 +33,21 @@ func (o *overlay) diagnosticsOf(root string, listed *listing) hcl.Diagnostics {
 			"This directory was listed while one of its files could not be read, so the listing lacked files of the view. Scan it again."))
 	}
 	if d.listErr != nil {
-		diags = append(diags, unlisted(root, d.listErr))
-	} else if late := d.lateFiles(listed.entries, o.opts); len(late) > 0 {
-		for _, name := range late {
-			diags = append(diags, unreadable(path.Join(root, name), "File came too late",
-				"This file appeared after the view had read its directory, so it is shown as it is on disk. Make a new view once all files are written."))
-		}
+		return append(diags, unlisted(root, d.listErr))
+	}
+	late := d.lateFiles(listed.entries, o.opts)
+	for _, name := range late {
+		diags = append(diags, unreadable(path.Join(root, name), "File came too late",
+			"This file appeared after the view had read its directory, so it is shown as it is on disk. "+
+				"Make a new view once all files are written."))
+	}
+	if len(late) > 0 {
 		slices.SortStableFunc(diags, byPlace)
 	}
 	return diags
 }
 
+// unlisted returns the error for a directory that cannot be listed.
 func unlisted(dir string, err error) *hcl.Diagnostic {
 	reason := cause(err).Error()
 	if !utf8.ValidString(dir) {

@@ -15,8 +15,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
-// A directory is what the view has fixed about one of the base's. Most have no
-// overrides, and then it holds next to nothing.
+// A directory is what the view remembers about a directory of the base. That is very little if there are
+// no overrides, as in most directories.
 type directory struct {
 	entry   *cacheEntry
 	module  *hclmerge.Module
@@ -37,6 +37,7 @@ type fault struct {
 	retry func() error // repeats the call
 }
 
+// A stamp is the metadata that a merged file takes from each of its sources.
 type stamp struct {
 	perm    fs.FileMode
 	modTime time.Time
@@ -58,21 +59,14 @@ func (o *overlay) load(name string, listed *listing, entry *cacheEntry) *directo
 		}
 		mode, err := o.followedType(name, e)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			d.noteFault(path.Join(name, e.Name()), fault{err, func() error {
+			retry := func() error {
 				_, err := o.followedType(name, e)
 				return err
-			}})
+			}
+			d.noteFault(path.Join(name, e.Name()), fault{err, retry})
 		}
 		types[e.Name()] = mode
-		if !mode.IsDir() {
-			d.configs = append(d.configs, e.Name())
-		}
-		if !mode.IsRegular() && !mode.IsDir() {
-			if d.irregular == nil {
-				d.irregular = map[string]fs.FileMode{}
-			}
-			d.irregular[e.Name()] = mode
-		}
+		d.addConfig(e.Name(), mode)
 	}
 	slices.Sort(d.configs)
 	read := func(file string, limit int) ([]byte, error) {
@@ -82,8 +76,29 @@ func (o *overlay) load(name string, listed *listing, entry *cacheEntry) *directo
 	return d
 }
 
-// followedType returns the type of what e leads to. A link to a directory or to
-// nothing stays a link, which the engines refuse as a configuration file.
+// addConfig notes an entry that is named like a configuration file.
+func (d *directory) addConfig(name string, mode fs.FileMode) {
+	if mode.IsDir() {
+		return
+	}
+	d.configs = append(d.configs, name)
+	if mode.IsRegular() {
+		return
+	}
+	if d.irregular == nil {
+		d.irregular = map[string]fs.FileMode{}
+	}
+	d.irregular[name] = mode
+}
+
+// showsAsRegular reports whether the view follows a symlink at a path, as it does for a configuration
+// file. The directory is what [overlay.directoryIfVisible] returns for the path, and may be nil.
+func (d *directory) showsAsRegular(name string) bool {
+	return d != nil && d.irregular[path.Base(name)] == 0
+}
+
+// followedType returns the type of the file that e leads to. For a symlink to a directory or to nothing it
+// returns [fs.ModeSymlink]. The engines refuse such a symlink as a configuration file.
 func (o *overlay) followedType(dir string, e fs.DirEntry) (fs.FileMode, error) {
 	if e.Type()&fs.ModeSymlink == 0 {
 		return e.Type(), nil
@@ -124,7 +139,7 @@ func (d *directory) faultHasPassed() bool {
 	return false
 }
 
-// read reads a file for the module, and notes how that went.
+// read reads a file for the module. It keeps the stamp of the file, or the fault.
 func (d *directory) read(base fs.FS, name string, limit int) ([]byte, error) {
 	text, info, err := readUpTo(base, name, limit)
 	if err != nil {
@@ -155,13 +170,14 @@ func readUpTo(base fs.FS, name string, limit int) ([]byte, fs.FileInfo, error) {
 		return nil, nil, err
 	}
 	const maxReserved = 1 << 30 // A file may misstate its size.
-	text := bytes.NewBuffer(make([]byte, 0, min(max(info.Size(), 0), int64(limit), maxReserved)+bytes.MinRead+1))
+	expected := min(max(info.Size(), 0), int64(limit), maxReserved)
+	text := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead+1)) // With less room, ReadFrom grows the buffer.
 	_, err = text.ReadFrom(io.LimitReader(f, int64(limit)+1))
 	return text.Bytes(), info, err
 }
 
-// info describes a merged file. Override files often hold credentials, so it
-// grants no more than the strictest of its sources.
+// info describes a merged file. Override files often hold credentials, so the merged file has only the
+// permissions that all its sources have.
 func (d *directory) info(name string, f *hclmerge.File) *fileInfo {
 	info := &fileInfo{name: name, size: int64(len(f.Content)), stamp: stamp{perm: fs.ModePerm}}
 	d.mu.Lock()
@@ -177,7 +193,7 @@ func (d *directory) info(name string, f *hclmerge.File) *fileInfo {
 }
 
 // readsTofu reports whether the directory's .tofu files are part of its module. With
-// no dialect chosen they are if it has no other configuration file.
+// no dialect chosen they are part of it only if it has no other configuration file.
 func (d *directory) readsTofu(dialect hclmerge.Dialect) bool {
 	if isChosen(dialect) {
 		return dialect == hclmerge.OpenTofu
@@ -190,13 +206,14 @@ func isChosen(d hclmerge.Dialect) bool { return d == hclmerge.Terraform || d == 
 // lateFiles returns the files in a later listing that would have changed the
 // view, had they been there at first.
 func (d *directory) lateFiles(listed []fs.DirEntry, opts hclmerge.Options) (late []string) {
-	hasOverrides, readsTofu := slices.ContainsFunc(d.configs, hclmerge.IsOverride), d.readsTofu(opts.Dialect)
+	hasOverrides := slices.ContainsFunc(d.configs, hclmerge.IsOverride)
+	readsTofu := d.readsTofu(opts.Dialect)
 	matters := func(name string) bool {
 		switch {
 		case hasOverrides || hclmerge.IsOverride(name):
 			return true
 		case names.IsTofu(name) && isChosen(opts.Dialect):
-			return true // Terraform's view would hide it, and in OpenTofu's it may shadow another.
+			return true // Terraform's view would hide the file. In OpenTofu's view it may shadow a .tf file.
 		case names.IsTofu(name):
 			return opts.Native && readsTofu // It would be renamed.
 		case !isChosen(opts.Dialect) && readsTofu && len(d.configs) > 0:
@@ -206,7 +223,11 @@ func (d *directory) lateFiles(listed []fs.DirEntry, opts hclmerge.Options) (late
 	}
 	for _, e := range listed {
 		name := e.Name()
-		if _, seen := slices.BinarySearch(d.configs, name); !seen && !e.IsDir() && hclmerge.IsConfig(name) && matters(name) {
+		if e.IsDir() || !hclmerge.IsConfig(name) {
+			continue
+		}
+		_, isKnown := slices.BinarySearch(d.configs, name)
+		if !isKnown && matters(name) {
 			late = append(late, name)
 		}
 	}

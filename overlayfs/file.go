@@ -17,6 +17,7 @@ var (
 	_ fs.ReadDirFile = (*openDir)(nil)
 )
 
+// A mergedFile is a file that the view has changed or renamed.
 type mergedFile struct {
 	*hclmerge.File
 	info *fileInfo
@@ -92,7 +93,7 @@ func (f *openFile) Close() error {
 	return nil
 }
 
-// An openDir is a directory being read. It does not embed the base's, whose
+// An openDir is a directory being read. It does not embed the base's open directory, whose
 // other methods would list the override files.
 type openDir struct {
 	base   fs.File
@@ -102,7 +103,8 @@ type openDir struct {
 }
 
 func (d *openDir) Close() error {
-	d.list, d.listed = func() ([]fs.DirEntry, error) { return nil, fs.ErrClosed }, false
+	d.list = func() ([]fs.DirEntry, error) { return nil, fs.ErrClosed }
+	d.listed = false
 	return d.base.Close()
 }
 
@@ -115,7 +117,8 @@ func (d *openDir) ReadDir(n int) ([]fs.DirEntry, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.listed, d.rest = true, entries
+		d.listed = true
+		d.rest = entries
 	}
 	if n > 0 && len(d.rest) == 0 {
 		return nil, io.EOF

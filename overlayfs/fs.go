@@ -9,8 +9,8 @@
 // byte for byte.
 //
 // Trouble with merging never fails an Open, because scanners tend to skip a file
-// that they cannot open and then report a clean scan. Ask [FS.Validate] or
-// [FS.Diagnostics] for it.
+// that they cannot open and then report a clean scan. Call [FS.Validate] or
+// [FS.Diagnostics] to learn of such trouble.
 //
 // The view is not a snapshot. A directory's overrides are fixed when it is first
 // touched, and a merged file when it is first read; other files are read from
@@ -59,10 +59,13 @@ func WithSchemas(s *hclmerge.Schemas) Option {
 // reads: Trivy sees no nested block in JSON, and Checkov no .tofu file.
 //
 // So cdk.tf.json is served as cdk.tf.json.tf, and [FS.Origin] leads back to it.
-// To list a directory then reads its JSON primaries, since one that cannot be
+// Listing a directory then reads its JSON primaries, since a file that cannot be
 // converted keeps its name.
 func WithNative() Option {
-	return func(o *hclmerge.Options) { o.Native, o.OriginalSyntax = true, false }
+	return func(o *hclmerge.Options) {
+		o.Native = true
+		o.OriginalSyntax = false
+	}
 }
 
 // WithOriginalSyntax keeps each primary's name and syntax. It is for a program that
@@ -72,18 +75,23 @@ func WithNative() Option {
 // one of its resource, data or provider blocks. Trivy misreads such a block in JSON, and
 // would miss what it finds in the override file on disk.
 func WithOriginalSyntax() Option {
-	return func(o *hclmerge.Options) { o.Native, o.OriginalSyntax = false, true }
+	return func(o *hclmerge.Options) {
+		o.Native = false
+		o.OriginalSyntax = true
+	}
 }
 
 // An FS is the view of an [fs.FS]. It is safe for concurrent use if its base is.
 type FS struct {
-	// Trivy prints an FS hundreds of times to key its caches. Within a wrapper it
-	// bypasses String, and then fmt stops at this second pointer.
+	// Trivy formats an FS hundreds of times to make keys for its caches. If the FS is inside a wrapper,
+	// fmt does not call String, and prints the fields. For a pointer it prints only the address, so the
+	// large and changing overlay must stay behind a pointer.
 	overlay *overlay
 	id      uint64
 	dir     string // its root, as a path in the base
 }
 
+// views counts the views that have been made, to give each an id.
 var views atomic.Uint64
 
 // New returns the view of base. It does no I/O.
@@ -91,7 +99,7 @@ func New(base fs.FS, opts ...Option) *FS {
 	return &FS{newOverlay(base, opts), views.Add(1), "."}
 }
 
-// checked calls do with the path in the base, if name is a valid one.
+// checked checks that name is a valid path, and calls do with the matching path in the base.
 func checked[T any](f *FS, op, name string, do func(string) (T, error)) (none T, err error) {
 	if !fs.ValidPath(name) {
 		return none, &fs.PathError{Op: op, Path: name, Err: fs.ErrInvalid}
@@ -142,9 +150,9 @@ func (f *FS) ReadDir(name string) ([]fs.DirEntry, error) {
 // time of its sources, and only the permissions that all of them have.
 func (f *FS) Stat(name string) (fs.FileInfo, error) { return checked(f, "stat", name, f.overlay.stat) }
 
-// Lstat is like Stat, but does not follow a link. A link to a file that is named
-// like a configuration file is always a regular file in the view, since it is
-// merged for the directory that holds the link.
+// Lstat is like Stat, but does not follow a symlink. There is one exception. If a symlink has the name of a
+// configuration file and leads to a file, it is a regular file in the view, since it is merged for the
+// directory that holds the symlink.
 func (f *FS) Lstat(name string) (fs.FileInfo, error) {
 	return checked(f, "lstat", name, f.overlay.lstat)
 }
@@ -155,16 +163,16 @@ func (f *FS) ReadLink(name string) (string, error) {
 }
 
 // reported returns the clean form of a path that a tool or a person has spelled, such as
-// "./x", "x/" or Checkov's "/x". The methods of [fs.FS] must refuse those, and our own take them.
+// "./x", "x/" or Checkov's "/x". The methods of [fs.FS] must refuse those, but the other methods accept them.
 func reported(name string) string { return path.Clean("./" + filepath.ToSlash(name)) }
 
-// Diagnostics returns the errors and warnings of the directory root, of all below it but
-// hidden directories and those behind links, and of the local modules that these call,
-// wherever in f they are. They are in order of directory, file and place, and point at
-// the files on disk. [hclmerge.CodeOf] names each.
+// Diagnostics returns the errors and warnings of the directory root, of its subdirectories, and of the
+// local modules that they call, wherever in f those are. It skips hidden subdirectories and symlinks to
+// directories. The diagnostics are in order of directory, file and place, and point at the files on disk.
+// [hclmerge.CodeOf] gives the code of each.
 //
-// Scanners read installed modules too. So of each that modules.json lists for a call, it
-// returns the errors after which a scan may miss an override.
+// Scanners read installed modules too. For each module that modules.json lists for a call, Diagnostics
+// returns only the errors after which a scan may miss an override.
 func (f *FS) Diagnostics(root string) hcl.Diagnostics {
 	if !fs.ValidPath(reported(root)) {
 		return hcl.Diagnostics{unlisted(root, errInvalidRoot)}
@@ -172,9 +180,9 @@ func (f *FS) Diagnostics(root string) hcl.Diagnostics {
 	return renameDiagnostics(f.overlay.diagnostics(path.Join(f.dir, reported(root)), f.mayRead), f.within)
 }
 
-// Explain says which file wins, for each item that an override sets in root and
-// all below it, but for hidden directories and those behind links. It leaves out
-// what could not be merged, so call [FS.Validate] too.
+// Explain says which file wins, for each item that an override sets in root and its subdirectories. It
+// skips hidden subdirectories and symlinks to directories. It leaves out what could not be merged, so call
+// [FS.Validate] too.
 func (f *FS) Explain(root string) []hclmerge.Change {
 	if !fs.ValidPath(reported(root)) {
 		return nil
@@ -212,7 +220,9 @@ func (f *FS) Origin(r hcl.Range) (hcl.Range, error) {
 // view has is made from all the override files of its directory. The error is an
 // [*fs.PathError], for a name that the view lacks or a primary that it cannot read.
 func (f *FS) Sources(name string) ([]string, error) {
-	return checked(f, "sources", reported(name), func(name string) ([]string, error) { return f.overlay.sources(name, f.within) })
+	return checked(f, "sources", reported(name), func(name string) ([]string, error) {
+		return f.overlay.sources(name, f.within)
+	})
 }
 
 // String returns a short text that differs from view to view.

@@ -12,23 +12,28 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
-// In a base, the engine refuses an input that the called module does not declare. In an override it
-// drops it without a word. Only a view of both directories can tell.
+// In a base, the engine refuses an input that the called module does not declare. In an override, the
+// engine silently drops such an input. The merge sees only one directory, so this file finds those inputs.
 
 // metaArguments are the names in a module block that are not inputs.
 var metaArguments = []string{"source", "version", "count", "for_each", "providers", "depends_on", "lifecycle", "ignore_nested_deprecations", "_"}
 
-// input returns the name that a change sets and the directory of the called module, if it is an input
-// of a module on disk. Otherwise it returns "".
+// input returns the name of the input that a change sets, and the directory of the called module. It
+// returns "" unless the change sets an input of a module that is on disk.
 func (g *graph) input(c hclmerge.Change) (name, callee string) {
-	parts := strings.Split(c.Address, ".")
-	if len(parts) != 3 || parts[0] != "module" || slices.Contains(metaArguments, parts[2]) || g.callees[[2]string{c.Dir, parts[1]}] == "" {
+	parts := strings.Split(c.Address, ".") // module.CALL.INPUT
+	if len(parts) != 3 || parts[0] != "module" || slices.Contains(metaArguments, parts[2]) {
 		return "", ""
 	}
-	return parts[2], g.callees[[2]string{c.Dir, parts[1]}]
+	callee = g.callees[moduleBlock{c.Dir, parts[1]}]
+	if callee == "" {
+		return "", ""
+	}
+	return parts[2], callee
 }
 
-// unknownInput is like input for one that the module lacks, and returns the module's variables.
+// unknownInput returns the name of the input that a change sets, if the called module does not declare
+// it. It also returns the variables that the module does declare.
 func (g *graph) unknownInput(c hclmerge.Change) (name string, variables []string) {
 	name, callee := g.input(c)
 	if name == "" {
@@ -48,8 +53,11 @@ func (g *graph) completeInputs(changes []hclmerge.Change) {
 			changes[i].Sensitive = g.IsSensitive(callee, name)
 		}
 		if name, _ := g.unknownInput(c); name != "" {
+			// The engine ignores every value of this input.
+			changes[i].Used = nil
 			changes[i].Unused = slices.Concat(c.Unused, c.Used)
-			changes[i].Used, changes[i].Ignored, changes[i].Same = nil, slices.Clone(changes[i].Unused), false
+			changes[i].Ignored = slices.Concat(c.Unused, c.Used)
+			changes[i].Same = false
 		}
 	}
 }
@@ -62,12 +70,18 @@ func (g *graph) checkInputs(dir string) (diags hcl.Diagnostics) {
 			continue
 		}
 		remedy := "Declare it there, or delete it here."
-		distance := func(other string) int { return levenshtein.Distance(name, other, nil) }
 		if len(variables) > 0 {
-			remedy = fmt.Sprintf("The nearest name is %.100q.", slices.MinFunc(variables, func(a, b string) int { return distance(a) - distance(b) }))
+			remedy = fmt.Sprintf("The nearest name is %.100q.", nearest(name, variables))
 		}
-		diags = append(diags, diagnostic.At(hclmerge.CodeUnknownArgument, c.Ignored[len(c.Ignored)-1],
-			fmt.Sprintf("The called module has no variable %.100q, so the engine silently ignores this override. %s", name, remedy)))
+		detail := fmt.Sprintf("The called module has no variable %.100q, so the engine silently ignores this override. %s", name, remedy)
+		lastOverride := c.Ignored[len(c.Ignored)-1]
+		diags = append(diags, diagnostic.At(hclmerge.CodeUnknownArgument, lastOverride, detail))
 	}
 	return diags
+}
+
+// nearest returns the candidate that is spelled most like a name.
+func nearest(name string, candidates []string) string {
+	distance := func(candidate string) int { return levenshtein.Distance(name, candidate, nil) }
+	return slices.MinFunc(candidates, func(a, b string) int { return distance(a) - distance(b) })
 }

@@ -23,30 +23,32 @@ func (g *graph) checkInstalled(c modules.Call) *hcl.Diagnostic {
 	if c.Installed.Key == "" {
 		return nil
 	}
-	isKnown := g.compute(&c.Source, c.SourceRange)
+	var isSourceKnown bool
+	c.Source, isSourceKnown = g.valueOf(c.Source, c.SourceRange)
+	isVersionKnown := true
 	if c.Installed.Version != "" {
-		isKnown = g.compute(&c.Version, c.VersionRange) && isKnown
+		c.Version, isVersionKnown = g.valueOf(c.Version, c.VersionRange)
 	}
 	what, at := mismatch(c.Installed, c.Call)
 	switch {
 	case what != "":
 		return diagnostic.At(hclmerge.CodeStaleModule, at, fmt.Sprintf("The module %.100q was installed %s. "+
 			"Trivy follows modules.json, and would scan the old one. Run init again, with the override files in place.", c.Name, what))
-	case !isKnown:
+	case !isSourceKnown || !isVersionKnown:
 		return diagnostic.At(hclmerge.CodeStaleModule, c.SourceRange, fmt.Sprintf("An override can change the source or version of the module %.100q, "+
 			"so the installed one may not fit. Build it only from strings, local values and defaults, or run init before each scan and accept this error.", c.Name))
 	}
 	return nil
 }
 
-// compute fills in a computed source or version, if an override can affect it. It reports false if
-// the value is then unknown. The range is that of the argument's name, or else of its block's header.
-func (g *graph) compute(value *string, at hcl.Range) (isKnown bool) {
-	if *value != "" || len(g.Causes(at)) == 0 {
-		return true
+// valueOf returns the source or the version of a call. Literal is its text, or "" if it is computed. A
+// computed value is evaluated only if an override can affect it, and valueOf reports false if that fails.
+// The range is that of the argument's name, or else of its block's header.
+func (g *graph) valueOf(literal string, at hcl.Range) (value string, ok bool) {
+	if literal != "" || len(g.Causes(at)) == 0 {
+		return literal, true
 	}
-	*value, isKnown = g.Constant(at)
-	return isKnown
+	return g.Constant(at)
 }
 
 // mismatch says how an installed module does not fit a call, and where, or returns "".
@@ -84,9 +86,12 @@ func canonical(source string) string {
 		address = unescaped
 	}
 	host := authority.FindString(address)
-	address = sourcePrefix.ReplaceAllString(strings.ToLower(host)+address[len(host):], "")
-	address = gitSuffix.ReplaceAllString(scpColon.ReplaceAllString(address, "$1/"), "$1")
-	address = s3Host.ReplaceAllString(s3Bucket.ReplaceAllString(address, "$2/$1"), "s3")
-	values, _ := url.ParseQuery(query) // What it can read will do.
+	address = strings.ToLower(host) + address[len(host):]
+	address = sourcePrefix.ReplaceAllString(address, "")
+	address = scpColon.ReplaceAllString(address, "$1/") // github.com:a/b
+	address = gitSuffix.ReplaceAllString(address, "$1")
+	address = s3Bucket.ReplaceAllString(address, "$2/$1") // The bucket moves from the host into the path.
+	address = s3Host.ReplaceAllString(address, "s3")
+	values, _ := url.ParseQuery(query) // The parameters that are well formed are enough to compare.
 	return path.Clean(address) + "?" + values.Encode()
 }

@@ -2,7 +2,6 @@ package overlayfs
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -16,11 +15,11 @@ import (
 )
 
 // An overlay is the view behind both FS and Afero. Its names are clean and have
-// slashes, but may be absolute or start with "..": the two forms judge that.
+// slashes. They may be absolute or start with "..", since FS and Afero each check their own paths.
 type overlay struct {
 	base fs.FS
 	opts hclmerge.Options
-	// anchor tells apart the directories that one name has at different times.
+	// anchor returns what a relative name starts at. For Afero that is the working directory, which may change.
 	anchor func(dir string) string
 
 	mu      sync.RWMutex
@@ -40,21 +39,22 @@ func newOverlay(base fs.FS, opts []Option) *overlay {
 
 var errIrregular = errors.New("a configuration file must be a regular file")
 
-// pathError returns a new error each time, because fs.Sub edits the one it gets.
+// pathError returns a new error each time, because fs.Sub edits the error that it gets.
 func pathError(op, name string, err error) error {
 	return &fs.PathError{Op: op, Path: name, Err: cause(err)}
 }
 
 // cause returns err without the operation and the path that it may name.
 func cause(err error) error {
-	if inner := new(fs.PathError); errors.As(err, &inner) {
+	var inner *fs.PathError
+	if errors.As(err, &inner) {
 		return inner.Err
 	}
 	return err
 }
 
-// directoryIfVisible returns the directory that holds a configuration file, nil
-// for any other name, and an error if the view hides it.
+// directoryIfVisible returns the directory that holds a configuration file, or an error if the view hides
+// the file. For a name that is not a configuration file's, it returns nil and no error.
 func (o *overlay) directoryIfVisible(op, name string) (*directory, error) {
 	base := path.Base(name)
 	if !hclmerge.IsConfig(base) {
@@ -73,15 +73,15 @@ func (o *overlay) directoryIfVisible(op, name string) (*directory, error) {
 	return d, nil
 }
 
-// primary returns what the module of its directory makes of a file, or nil if
-// that is nothing.
+// primary returns a file as its module serves it, and the directory that holds it. The file is nil if it
+// must be read from the base. The directory is nil if the name is not a configuration file's.
 func (o *overlay) primary(op, name string) (*hclmerge.File, *directory, error) {
 	d, err := o.directoryIfVisible(op, name)
 	if d == nil {
 		return nil, nil, err
 	}
 	base := path.Base(name)
-	if mode, odd := d.irregular[base]; odd {
+	if mode, isIrregular := d.irregular[base]; isIrregular {
 		if op == "open" && mode&fs.ModeSymlink == 0 {
 			return nil, d, pathError(op, name, errIrregular) // Opening a pipe would hang.
 		}
@@ -94,7 +94,7 @@ func (o *overlay) primary(op, name string) (*hclmerge.File, *directory, error) {
 	return f, d, nil
 }
 
-// merged returns the view's own form of a file, or nil if the base's will do.
+// merged returns a file that the view has changed or renamed. It returns nil for a file that is as in the base.
 func (o *overlay) merged(op, name string) (*mergedFile, error) {
 	f, d, err := o.primary(op, name)
 	if f == nil || f.Sources == nil {
@@ -105,26 +105,37 @@ func (o *overlay) merged(op, name string) (*mergedFile, error) {
 
 func (o *overlay) open(name string) (fs.File, error) {
 	f, d, err := o.primary("open", name)
-	var opened fs.File
-	switch {
-	case err != nil:
-	case f != nil && f.Sources != nil:
-		opened = &openFile{name: name, info: d.info(path.Base(name), f), content: bytes.NewReader(f.Content)}
-	case f != nil: // The file is untouched, and the module has just read it to find that out.
-		var info fs.FileInfo
-		info, err = fs.Stat(o.base, name)
-		opened = &openFile{name: name, info: info, content: bytes.NewReader(f.Content)}
-	default:
-		opened, err = o.openInBase(name)
-	}
 	if err != nil {
 		return nil, err
 	}
-	if d != nil && !d.markServed() {
+	opened, err := o.openPrimary(name, f, d)
+	if err != nil {
+		return nil, err
+	}
+	if d == nil {
+		return opened, nil
+	}
+	if isCurrent := d.markServed(); !isCurrent {
 		_ = opened.Close() // Nothing has been read.
 		return o.open(name)
 	}
 	return opened, nil
+}
+
+// openPrimary opens a file, given what [overlay.primary] has returned for it.
+func (o *overlay) openPrimary(name string, f *hclmerge.File, d *directory) (fs.File, error) {
+	if f == nil {
+		return o.openInBase(name)
+	}
+	if f.Sources != nil {
+		return &openFile{name: name, info: d.info(path.Base(name), f), content: bytes.NewReader(f.Content)}, nil
+	}
+	// No override touches the file. The module had to read it to find that out, so it is not read again.
+	info, err := fs.Stat(o.base, name)
+	if err != nil {
+		return nil, err
+	}
+	return &openFile{name: name, info: info, content: bytes.NewReader(f.Content)}, nil
 }
 
 func (o *overlay) openInBase(name string) (fs.File, error) {
@@ -145,31 +156,38 @@ func (o *overlay) openInBase(name string) (fs.File, error) {
 
 func (o *overlay) readFile(name string) ([]byte, error) {
 	f, d, err := o.primary("open", name)
+	if err != nil {
+		return nil, err
+	}
 	var text []byte
 	switch {
-	case err != nil:
 	case f == nil:
 		text, err = fs.ReadFile(o.base, name)
 	case f.Sources == nil:
-		text = f.Content
+		text = f.Content // The module does not keep an untouched file.
 	default:
 		text = bytes.Clone(f.Content)
 	}
-	if err == nil && d != nil && !d.markServed() {
+	if err != nil || d == nil {
+		return text, err
+	}
+	if isCurrent := d.markServed(); !isCurrent {
 		return o.readFile(name)
 	}
-	return text, err
+	return text, nil
 }
 
 // maxText is the most bytes of a file that the view reads for its own use.
 const maxText = 64 << 20
 
-// textOf returns a configuration file for our own use, and not to be served.
+// textOf returns a configuration file of the view for our own use. The text does not count as served, and
+// must not be changed.
 func (o *overlay) textOf(name string) ([]byte, error) {
-	switch f, _, err := o.primary("open", name); {
-	case err != nil:
+	f, _, err := o.primary("open", name)
+	if err != nil {
 		return nil, err
-	case f != nil:
+	}
+	if f != nil {
 		return f.Content, nil
 	}
 	text, _, err := readUpTo(o.base, name, maxText)
@@ -186,26 +204,27 @@ func (o *overlay) textOnDisk(name string) []byte {
 }
 
 func (o *overlay) stat(name string) (fs.FileInfo, error) {
-	merged, err := o.merged("stat", name)
-	switch {
-	case merged != nil:
+	merged, readErr := o.merged("stat", name)
+	if merged != nil {
 		return merged.info, nil
-	case err != nil && !errors.Is(err, fs.ErrPermission): // One may stat what one may not read.
-		return nil, err
 	}
-	info, statErr := fs.Stat(o.base, name)
-	if statErr != nil {
-		return nil, cmp.Or(err, statErr) // The base has a renamed file under another name.
+	// A file that cannot be read for lack of permission can still be described.
+	if readErr != nil && !errors.Is(readErr, fs.ErrPermission) {
+		return nil, readErr
 	}
-	return info, nil
+	info, err := fs.Stat(o.base, name)
+	if err != nil && readErr != nil {
+		return nil, readErr // The file is renamed, so the base lacks this name.
+	}
+	return info, err
 }
 
 func (o *overlay) lstat(name string) (fs.FileInfo, error) {
 	d, err := o.directoryIfVisible("lstat", name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case d != nil && d.irregular[path.Base(name)] == 0:
+	}
+	if d.showsAsRegular(name) {
 		return o.stat(name)
 	}
 	return fs.Lstat(o.base, name)
@@ -213,16 +232,16 @@ func (o *overlay) lstat(name string) (fs.FileInfo, error) {
 
 func (o *overlay) readLink(name string) (string, error) {
 	d, err := o.directoryIfVisible("readlink", name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return "", err
-	case d != nil && d.irregular[path.Base(name)] == 0:
-		if _, err := o.stat(name); err != nil {
-			return "", pathError("readlink", name, err)
-		}
-		return "", pathError("readlink", name, fs.ErrInvalid)
 	}
-	return fs.ReadLink(o.base, name)
+	if !d.showsAsRegular(name) {
+		return fs.ReadLink(o.base, name)
+	}
+	if _, err := o.stat(name); err != nil {
+		return "", pathError("readlink", name, err)
+	}
+	return "", pathError("readlink", name, fs.ErrInvalid)
 }
 
 func (o *overlay) readDir(name string) ([]fs.DirEntry, error) {
@@ -241,31 +260,36 @@ func (o *overlay) readDir(name string) ([]fs.DirEntry, error) {
 		onlyInView = append(onlyInView, added)
 	}
 	for _, e := range listed {
-		switch base := e.Name(); {
-		case d.module.Hides(base):
+		base := e.Name()
+		if d.module.Hides(base) {
 			if renamed := d.module.Renamed(base); renamed != "" {
 				onlyInView = append(onlyInView, renamed)
 			}
-		case hclmerge.IsConfig(base) && !e.IsDir() && d.irregular[base] == 0, o.isOpaqueLink(name, e):
-			entries = append(entries, &fileEntry{o, name, base})
-		default:
-			entries = append(entries, e)
+			continue
 		}
-	}
-	if len(onlyInView) > 0 {
-		for _, file := range onlyInView {
-			entries = append(entries, &fileEntry{o, name, file})
+		isPrimary := hclmerge.IsConfig(base) && !e.IsDir() && d.irregular[base] == 0
+		if isPrimary || o.isOpaqueLink(name, e) {
+			e = &fileEntry{o, name, base}
 		}
-		slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-		entries = slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() })
+		entries = append(entries, e)
 	}
-	return entries, nil
+	if len(onlyInView) == 0 {
+		return entries, nil
+	}
+	for _, file := range onlyInView {
+		entries = append(entries, &fileEntry{o, name, file})
+	}
+	slices.SortStableFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return slices.CompactFunc(entries, func(a, b fs.DirEntry) bool { return a.Name() == b.Name() }), nil
 }
 
-// isOpaqueLink reports whether e is a link to a file in a base that cannot read
-// links. Lstat can only follow such a link, and the listing must agree with it.
+// isOpaqueLink reports whether e is a symlink to a file, in a base that cannot read symlinks. In such a
+// base Lstat follows the symlink, so the listing must show a regular file too.
 func (o *overlay) isOpaqueLink(dir string, e fs.DirEntry) bool {
-	if _, readsLinks := o.base.(fs.ReadLinkFS); readsLinks || e.Type()&fs.ModeSymlink == 0 || hclmerge.IsConfig(e.Name()) {
+	if e.Type()&fs.ModeSymlink == 0 || hclmerge.IsConfig(e.Name()) {
+		return false
+	}
+	if _, readsLinks := o.base.(fs.ReadLinkFS); readsLinks {
 		return false
 	}
 	mode, _ := o.followedType(dir, e)
@@ -290,8 +314,8 @@ func (o *overlay) origin(r hcl.Range) (hcl.Range, error) {
 	return origin, nil
 }
 
-// sources returns the paths of the files that a file of the view is made from,
-// each as rename gives it.
+// sources returns the paths of the files that a file of the view is made from. It passes each path
+// through rename.
 func (o *overlay) sources(name string, rename func(string) string) ([]string, error) {
 	merged, err := o.merged("sources", name)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/go-multierror"
@@ -147,5 +148,37 @@ func TestFiles(t *testing.T) {
 	got, err = overlayfs.New(brokenAt{os.DirFS(top), "store/templates"}).Files("store")
 	if !errors.Is(err, errQuota) || !slices.Equal(got, []string{"store/main.tf"}) {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestFilesFollowsInstalledAndComputedCalls(t *testing.T) {
+	const manifest = `{"Modules": [{"Key": "m", "Dir": ".terraform/modules/m"}]}`
+	top := onDisk(t, map[string]string{
+		"installed/main.tf":          "module m { source = \"a/b/c\" }\n",
+		"cache/modules/modules.json": manifest,
+		"computed/main.tf":           "module m { source = local.source }\n",
+		"store/main.tf":              "",
+	})
+	symlink(t, "../cache", filepath.Join(top, "installed", ".terraform"))
+	symlink(t, "../../store", filepath.Join(top, "cache", "modules", "m"))
+	symlink(t, "../store", filepath.Join(top, "computed", "linked"))
+	symlink(t, ".", filepath.Join(top, "computed", "self"))
+	for root, want := range map[string][]string{
+		"installed": {"installed/.terraform/modules/m/main.tf", "installed/.terraform/modules/modules.json", "installed/main.tf"},
+		"computed":  {"computed/linked/main.tf", "computed/main.tf"},
+	} {
+		got, err := overlayfs.New(os.DirFS(top)).Files(root)
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+			t.Errorf("%v, and (-want +got):\n%s", err, diff)
+		}
+	}
+}
+
+func TestFilesEndsWhereDirectoriesCannotBeToldApart(t *testing.T) {
+	self := &fstest.MapFile{Data: []byte("."), Mode: fs.ModeSymlink}
+	calls := &fstest.MapFile{Data: []byte("module a { source = \"./a\" }\nmodule b { source = \"./b\" }\n")}
+	_, err := overlayfs.New(fstest.MapFS{"m/a": self, "m/b": self, "m/main.tf": calls}).Files("m")
+	if err == nil || !strings.Contains(err.Error(), "too many modules") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,8 +18,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
 )
 
-// eachDirectory calls visit for root and all below it, but for hidden directories
-// and those behind links.
+// eachDirectory calls visit for root and its subdirectories. It skips hidden directories, and follows no symlink.
 func (o *overlay) eachDirectory(root string, visit func(name string, listed *listing)) {
 	listed := o.list(root)
 	visit(root, listed)
@@ -35,54 +35,93 @@ func (o *overlay) explain(root string, mayRead func(dir string) bool) (changes [
 			changes = append(changes, o.directory(name, listed).module.Explain()...)
 		}
 	})
-	if slices.ContainsFunc(changes, func(c hclmerge.Change) bool { return strings.HasPrefix(c.Address, "module.") }) {
+	isOfACall := func(c hclmerge.Change) bool { return strings.HasPrefix(c.Address, "module.") }
+	if slices.ContainsFunc(changes, isOfACall) { // Following the calls reads every file, so do it only if needed.
 		o.newGraph(root, mayRead, func(string, *listing) {}).completeInputs(changes)
 	}
 	return changes
 }
 
-func (o *overlay) diagnostics(root string, mayRead func(dir string) bool) (diags hcl.Diagnostics) {
-	// isOwn has the user's own directories. Of the others, only what bears on a scan matters.
-	isOwn, seen := map[string]bool{}, map[string]bool{"": true}
+// diagnostics returns the diagnostics of the directories under root, of their module calls, and of the
+// modules that those calls lead to.
+func (o *overlay) diagnostics(root string, mayRead func(dir string) bool) hcl.Diagnostics {
+	var ofTree hcl.Diagnostics
+	isInTree := map[string]bool{}
 	g := o.newGraph(root, mayRead, func(dir string, listed *listing) {
-		isOwn[dir], seen[dir], diags = true, true, append(diags, o.diagnosticsOf(dir, listed)...)
+		isInTree[dir] = true
+		ofTree = append(ofTree, o.diagnosticsOf(dir, listed)...)
 	})
-	inTree := len(diags)
-	var ofCalls hcl.Diagnostics
-	for _, c := range g.calls {
-		isOwn[c.To] = isOwn[c.To] || isOwn[c.From] && c.IsLocal
-		ofCalls = append(ofCalls, g.checkInstalled(c))
-		if isOwn[c.From] {
-			ofCalls = append(ofCalls, g.checkReach(c))
-		}
-		if _, isChecked := g.changes[c.From]; isOwn[c.From] && c.To != "" && !isChecked {
-			ofCalls = append(ofCalls, g.checkInputs(c.From)...)
-		}
-	}
-	for _, c := range g.calls {
-		dirs := []string{c.To}
-		if c.Installed.Key != "" { // Trivy reads that one, whatever the source says.
-			dirs = append(dirs, g.Name(c.Installed.DirFrom(c.Root)))
-		}
-		for _, dir := range dirs {
-			if !seen[dir] {
-				isNoMatter := func(d *hcl.Diagnostic) bool { return !isOwn[dir] && !diagnostic.BearsOnScan(d) }
-				seen[dir], diags = true, append(diags, slices.DeleteFunc(o.diagnosticsOf(dir, o.list(dir)), isNoMatter)...)
-			}
-		}
-	}
-	ofCalls = slices.DeleteFunc(ofCalls, func(d *hcl.Diagnostic) bool { return d == nil })
-	diags = slices.Concat(diags, g.faults, hclmerge.WithoutAccepted(ofCalls, o.textOnDisk))
-	if len(diags) == inTree {
-		return diags
+	isOwn := g.ownDirs(isInTree)
+	ofCalls := g.checkCalls(isOwn)
+	ofCallees := g.checkCallees(isInTree, isOwn)
+	diags := slices.Concat(ofTree, ofCallees, g.faults, hclmerge.WithoutAccepted(ofCalls, o.textOnDisk))
+	if len(diags) == len(ofTree) {
+		return diags // The walk has found them in order.
 	}
 	slices.SortStableFunc(diags, byPlace)
-	// Two root modules may share one that is out of date in both.
+	// Two root modules may share a module, and so give the same diagnostic for a call in it.
 	return slices.CompactFunc(diags, func(a, b *hcl.Diagnostic) bool { return a.Error() == b.Error() })
 }
 
+// ownDirs returns the directories that the user can edit: those of the tree, and the local modules that
+// they call. An installed module is not among them, nor is a module that it calls.
+func (g *graph) ownDirs(isInTree map[string]bool) map[string]bool {
+	isOwn := maps.Clone(isInTree)
+	for _, c := range g.calls { // A call comes before the calls of the module that it leads to.
+		if isOwn[c.From] && c.IsLocal {
+			isOwn[c.To] = true
+		}
+	}
+	return isOwn
+}
+
+// checkCalls returns the diagnostics about the module blocks themselves.
+func (g *graph) checkCalls(isOwn map[string]bool) (diags hcl.Diagnostics) {
+	hasInputsChecked := map[string]bool{}
+	for _, c := range g.calls {
+		if d := g.checkInstalled(c); d != nil {
+			diags = append(diags, d)
+		}
+		if !isOwn[c.From] {
+			continue
+		}
+		if d := g.checkReach(c); d != nil {
+			diags = append(diags, d)
+		}
+		if c.To != "" && !hasInputsChecked[c.From] {
+			hasInputsChecked[c.From] = true
+			diags = append(diags, g.checkInputs(c.From)...)
+		}
+	}
+	return diags
+}
+
+// checkCallees returns the diagnostics of the called modules that are outside the tree. For a module that
+// is not the user's own, it returns only those that bear on a scan.
+func (g *graph) checkCallees(isInTree, isOwn map[string]bool) (diags hcl.Diagnostics) {
+	isChecked := maps.Clone(isInTree)
+	for _, c := range g.calls {
+		dirs := []string{c.To}
+		if c.Installed.Key != "" { // Trivy reads the installed module, whatever the source says.
+			dirs = append(dirs, g.Name(c.Installed.DirFrom(c.Root)))
+		}
+		for _, dir := range dirs {
+			if dir == "" || isChecked[dir] {
+				continue
+			}
+			isChecked[dir] = true
+			for _, d := range g.diagnosticsOf(dir, g.list(dir)) {
+				if isOwn[dir] || diagnostic.BearsOnScan(d) {
+					diags = append(diags, d)
+				}
+			}
+		}
+	}
+	return diags
+}
+
 // checkReach warns of a call to a directory that is outside the file system. It is an error if the
-// file system refuses the directory, as an [os.Root] does one behind a symlink that leads out of it.
+// file system refuses the directory, as an [os.Root] does if a symlink leads out of it.
 func (g *graph) checkReach(c modules.Call) *hcl.Diagnostic {
 	target, _ := modules.Local(c.From, c.Source)
 	if modules.IsAbsolute(c.Source) {
@@ -106,11 +145,16 @@ func (g *graph) checkReach(c modules.Call) *hcl.Diagnostic {
 			"Make it relative, and wrap a directory that holds both.", c.Source)))
 }
 
+// byPlace orders diagnostics as a walk meets them: the files of a directory before its subdirectories.
 func byPlace(a, b *hcl.Diagnostic) int {
 	dirOf := func(d *hcl.Diagnostic) []string {
 		return strings.Split(strings.TrimSuffix(path.Dir(d.Subject.Filename), "."), "/")
 	}
-	return cmp.Or(slices.Compare(dirOf(a), dirOf(b)), cmp.Compare(a.Subject.Filename, b.Subject.Filename), cmp.Compare(a.Subject.Start.Byte, b.Subject.Start.Byte))
+	return cmp.Or(
+		slices.Compare(dirOf(a), dirOf(b)),
+		cmp.Compare(a.Subject.Filename, b.Subject.Filename),
+		cmp.Compare(a.Subject.Start.Byte, b.Subject.Start.Byte),
+	)
 }
 
 // renameChanges changes every path in changes.

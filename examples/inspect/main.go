@@ -5,6 +5,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"log"
@@ -25,20 +26,18 @@ func main() {
 	disk := os.DirFS(os.Args[1])
 	onDisk, _ := tfconfig.LoadModuleFromFilesystem(tfconfig.WrapFS(disk), ".") // This side is only for comparison.
 	inView, err := load(disk)
+	fmt.Printf("On disk:\n%sIn the view:\n%s", summarise(onDisk), summarise(inView))
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("On disk:\n%sIn the view:\n%s", summarise(onDisk), summarise(inView))
 }
 
-// load reads the module at the top of fsys, with its overrides merged.
+// load reads the module at the top of fsys, with its overrides merged. It returns the module even with an
+// error, which may be about a subdirectory.
 func load(fsys fs.FS) (*tfconfig.Module, error) {
 	view := overlayfs.New(fsys, overlayfs.WithNative())
-	if err := view.Validate("."); err != nil {
-		return nil, err
-	}
 	module, diags := tfconfig.LoadModuleFromFilesystem(tfconfig.WrapFS(view), ".")
-	return module, diags.Err()
+	return module, errors.Join(view.Validate("."), diags.Err())
 }
 
 func summarise(module *tfconfig.Module) string {

@@ -42,3 +42,13 @@ func TestTofuFilesAreRead(t *testing.T) {
 		t.Errorf("got %+v, %v", module, err)
 	}
 }
+
+func TestAnErrorInASubdirectoryLosesNothing(t *testing.T) {
+	module, err := load(fstest.MapFS{
+		"main.tf":              {Data: []byte(`variable "a" {}`)},
+		"test/bad/override.tf": {Data: []byte(`variable "b" {`)},
+	})
+	if err == nil || module == nil || len(module.Variables) != 1 {
+		t.Errorf("got %+v, %v", module, err)
+	}
+}

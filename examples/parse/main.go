@@ -30,9 +30,6 @@ func main() {
 
 func printArguments(w io.Writer, fsys fs.FS, opts ...overlayfs.Option) error {
 	view := overlayfs.New(fsys, append(opts, overlayfs.WithNative())...)
-	if err := view.Validate("."); err != nil {
-		return err
-	}
 	entries, err := view.ReadDir(".")
 	if err != nil {
 		return err
@@ -61,5 +58,5 @@ func printArguments(w io.Writer, fsys fs.FS, opts ...overlayfs.Option) error {
 			}
 		}
 	}
-	return nil
+	return view.Validate(".")
 }

@@ -31,9 +31,6 @@ func main() {
 
 	disk := afero.NewOsFs()
 	view := newView()
-	if err := view.Validate(os.Args[1]); err != nil {
-		fail(err)
-	}
 	for _, fsys := range []afero.Fs{disk, view} {
 		issues, err := lint(fsys, os.Args[1])
 		if err != nil {
@@ -43,6 +40,9 @@ func main() {
 		for _, issue := range issues {
 			fmt.Println(" ", issue)
 		}
+	}
+	if err := view.Validate(os.Args[1]); err != nil {
+		fail(err)
 	}
 }
 
@@ -74,8 +74,9 @@ func lint(fsys afero.Fs, dir string) (issues []string, err error) {
 	for _, issue := range root.LookupIssues().Sort() {
 		at := issue.Range
 		if view, ok := fsys.(*overlayfs.Afero); ok {
-			if at, err = view.Origin(at); err != nil {
-				return nil, err
+			// A rule may name a file that does not exist, and then there is no origin.
+			if origin, err := view.Origin(at); err == nil {
+				at = origin
 			}
 		}
 		issues = append(issues, fmt.Sprintf("%s:%d: %s", at.Filename, at.Start.Line, issue.Message))

@@ -46,3 +46,17 @@ func TestTofuFilesAreLinted(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestAnIssueMayNameAFileThatDoesNotExist(t *testing.T) {
+	log.SetOutput(io.Discard)
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"variables.tf", "outputs.tf"} {
+		if err := os.WriteFile(name, nil, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, err := lint(newView(), ".")
+	if err != nil || len(got) != 1 || !strings.Contains(got[0], "required_version") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

@@ -86,8 +86,9 @@ func check(view *overlayfs.FS, names []string) error {
 	// Diagnostics passes over hidden directories, and Trivy only over .terraform.
 	isChecked := map[string]bool{".": true}
 	for _, name := range names {
-		dir, inPath := path.Dir(name), "/"+name
-		if !isChecked[dir] && hclmerge.IsConfig(path.Base(name)) && strings.Contains(inPath, "/.") && !strings.Contains(inPath, "/.terraform/") {
+		dir := path.Dir(name)
+		isHidden := strings.Contains("/"+name, "/.") && !strings.Contains("/"+name, "/.terraform/")
+		if isHidden && !isChecked[dir] && hclmerge.IsConfig(path.Base(name)) {
 			isChecked[dir] = true
 			diags = append(diags, view.Diagnostics(dir)...)
 		}

@@ -1,5 +1,5 @@
-// Package diagnostic makes the diagnostics that do not come from the merge itself. They are like
-// those that do, so there is one way to print, ignore, accept and count them all.
+// Package diagnostic makes the diagnostics that do not come from the merge itself. They have the
+// same form as the merge's, so there is one way to print, ignore, accept and count them all.
 package diagnostic
 
 import (
@@ -27,15 +27,15 @@ func In(code hclmerge.Code, name, detail string) *hcl.Diagnostic {
 	return At(code, hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail)
 }
 
-// Warning makes d a warning, and returns it. That is for a doubt, where its code is otherwise for
-// a certain fault.
+// Warning makes d a warning, and returns it. Use it where the code normally means a certain fault,
+// and this case is only a doubt.
 func Warning(d *hcl.Diagnostic) *hcl.Diagnostic {
 	d.Severity = hcl.DiagWarning
 	return d
 }
 
 // BearsOnScan reports whether d is an error after which a scan may miss what an override deploys.
-// Only those matter in a module that the user cannot mend.
+// In a module that the user cannot edit, only such errors matter.
 func BearsOnScan(d *hcl.Diagnostic) bool {
 	kind := codes.All[string(hclmerge.CodeOf(d))]
 	return d.Severity == hcl.DiagError && (kind.LeavesUnmerged() || kind.MayBeAccepted())

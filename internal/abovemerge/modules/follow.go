@@ -38,12 +38,12 @@ type Tree interface {
 // A Call is a module block, with where it leads.
 type Call struct {
 	hclmerge.Call
-	// From is the directory that has the block, and To the one that it calls. That is "" if the
-	// tree lacks it.
+	// From is the directory that has the block, and To the directory that the block calls.
+	// To is "" if the tree lacks that directory.
 	From, To string
 	// IsLocal says that the source is a relative path.
 	IsLocal bool
-	// Installed is the module that Root has installed for the call. Without one, its Key is empty.
+	// Installed is the module that Root has installed for the call. If there is none, its Key is empty.
 	Installed Installed
 	Root      string
 }
@@ -56,7 +56,8 @@ const mostCalled = 100_000
 // comes before those of the module that it leads to. It comes once more for each root module that
 // has installed a module for its caller.
 func Follow(t Tree, dirs []string) (calls []Call) {
-	// A visit is to a directory. The keys of its calls start with prefix.
+	// A visit is to one directory, on behalf of one root module. In modules.json, the keys of the
+	// directory's calls start with prefix.
 	type visit struct {
 		dir, root, prefix string
 		installed         map[string]Installed
@@ -68,15 +69,17 @@ func Follow(t Tree, dirs []string) (calls []Call) {
 		for _, m := range t.Installed(dir) {
 			installed[m.Key] = m
 		}
-		seen[dir], queue = true, append(queue, visit{dir, dir, "", installed})
+		seen[dir] = true
+		queue = append(queue, visit{dir: dir, root: dir, installed: installed})
 	}
 	for i := 0; i < min(len(queue), len(dirs)+mostCalled); i++ {
 		v := queue[i]
 		for _, block := range t.Calls(v.dir) {
 			c := Call{Call: block, From: v.dir, Root: v.root, Installed: v.installed[v.prefix+block.Name]}
-			delete(v.installed, c.Installed.Key) // However often it is declared, once is enough.
+			delete(v.installed, c.Installed.Key) // A call that is declared twice is followed only once.
 			target, isLocal := Local(v.dir, c.Source)
-			switch c.IsLocal = isLocal; {
+			c.IsLocal = isLocal
+			switch {
 			case isLocal:
 				c.To = t.Name(target)
 			case c.Installed.Key != "":
@@ -84,7 +87,8 @@ func Follow(t Tree, dirs []string) (calls []Call) {
 			}
 			calls = append(calls, c)
 			if c.To != "" && (c.Installed.Key != "" || !seen[c.To]) {
-				seen[c.To], queue = true, append(queue, visit{c.To, v.root, v.prefix + c.Name + ".", v.installed})
+				seen[c.To] = true
+				queue = append(queue, visit{dir: c.To, root: v.root, prefix: v.prefix + c.Name + ".", installed: v.installed})
 			}
 		}
 	}

@@ -11,8 +11,7 @@ import (
 	"syscall"
 )
 
-// Manifest is the file that lists the installed modules, from the directory that "terraform init"
-// installs into.
+// Manifest is the file that lists the installed modules. Its path is relative to .terraform.
 const Manifest = "modules/modules.json"
 
 // An Installed module is one that "terraform init" has recorded for a call.
@@ -41,7 +40,8 @@ var ErrMalformed = errors.New("it is not a list of installed modules")
 // is missing or empty lists none, and is no error, since the engines accept it.
 func ReadManifest(fsys fs.FS, name string) ([]Installed, error) {
 	const largest = 64 << 20
-	switch info, err := fs.Stat(fsys, name); {
+	info, err := fs.Stat(fsys, name)
+	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
 		return nil, nil
 	case err != nil:
