@@ -76,29 +76,33 @@ type bench struct {
 	err     error
 }
 
+// check keeps an error until the end, so that the other measurements still run.
 func (b *bench) check(err error) { b.err = errors.Join(b.err, err) }
 
 func (b *bench) generate(s shape) (dir string, size float64) {
 	dir, err := os.MkdirTemp(b.scratch, "")
-	n := 0
-	if err == nil {
-		n, err = s.write(dir)
+	if err != nil {
+		b.check(err)
+		return "", 0
 	}
+	n, err := s.write(dir)
 	b.check(err)
 	return dir, float64(n)
 }
 
 func (b *bench) measure(trials ...trial) []cost { return b.measureIn(11, trials...) }
 
+// measureIn returns the cost of each trial. After any error, the costs are zero.
 func (b *bench) measureIn(rounds int, trials ...trial) []cost {
-	if b.err == nil {
-		costs, err := measure(rounds, trials...)
-		b.check(err)
-		if err == nil {
-			return costs
-		}
+	if b.err != nil {
+		return make([]cost, len(trials))
 	}
-	return make([]cost, len(trials))
+	costs, err := measure(rounds, trials...)
+	if err != nil {
+		b.check(err)
+		return make([]cost, len(trials))
+	}
+	return costs
 }
 
 // inNewProcess runs this program anew in dir, and returns the figures that it prints.
@@ -106,7 +110,8 @@ func (b *bench) inNewProcess(dir, flag string, args ...string) (u usage) {
 	self, err := os.Executable()
 	b.check(err)
 	cmd := exec.Command(self, append([]string{flag}, args...)...)
-	cmd.Dir, cmd.Stderr = dir, os.Stderr
+	cmd.Dir = dir
+	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	if err == nil {
 		_, err = fmt.Sscan(string(out), &u.seconds, &u.processor, &u.peak, &u.output)
@@ -120,13 +125,14 @@ func (b *bench) row(work, measured string) { b.rows = append(b.rows, "| "+work+"
 func (b *bench) largeModule() {
 	fmt.Println("| Blocks overridden | Size | Bare read | View, cold | View, second read | hclsyntax | hclwrite |")
 	fmt.Println("| --- | --- | --- | --- | --- | --- | --- |")
+	shares := map[int]string{0: "None", 100: "1%", 1: "All"}
 	for _, every := range []int{0, 100, 1} {
 		dir, size := b.generate(large(every))
 		b.check(agree(dir))
 		c := b.measure(trial{bareRead, dir}, trial{coldView, dir}, trial{warmView(dir), dir}, trial{parseAll, dir}, trial{eagerMerge, dir})
 		bare, cold, warm, parse, eager := c[0].seconds, c[1].seconds, c[2].seconds, c[3].seconds, c[4].seconds
 		fmt.Printf("| %s | %.1f MB | %.1f ms | %.1f ms | %.1f ms | %.0f ms | %.0f ms |\n",
-			map[int]string{0: "None", 100: "1%", 1: "All"}[every], size/megabyte, bare*1e3, cold*1e3, warm*1e3, parse*1e3, eager*1e3)
+			shares[every], size/megabyte, bare*1e3, cold*1e3, warm*1e3, parse*1e3, eager*1e3)
 
 		if every == 100 {
 			b.row("Cold, 1% overridden", fmt.Sprintf("%.1f%% of hclsyntax's time, %.0f times faster than hclwrite, and allocates %.1f times the input",

@@ -18,8 +18,8 @@ type trial struct {
 	dir string
 }
 
-// measure runs the trials by turns, so that the machine's moods fall on all
-// alike. In its turn, a quick trial runs as often as it can.
+// measure runs the trials by turns, so that a change in the machine's load affects
+// them all alike. In its turn, a quick trial runs as often as it can.
 func measure(rounds int, trials ...trial) ([]cost, error) {
 	const turn = 150 * time.Millisecond
 	seconds, allocated := make([][]float64, len(trials)), make([][]float64, len(trials))

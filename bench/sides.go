@@ -69,7 +69,9 @@ func eagerView(dir string) (fstest.MapFS, error) {
 		file  string
 	}
 	key := func(b *hclwrite.Block) string { return b.Type() + " " + strings.Join(b.Labels(), " ") }
-	view, parsed, bases := fstest.MapFS{}, map[string]*hclwrite.File{}, map[string]base{}
+	view := fstest.MapFS{}
+	parsed := map[string]*hclwrite.File{}
+	bases := map[string]base{}
 	var overrides []*hclwrite.Block
 	err := eachFile(os.DirFS(dir), func(name string, text []byte) error {
 		f, diags := hclwrite.ParseConfig(text, name, hcl.InitialPos)
@@ -80,7 +82,8 @@ func eagerView(dir string) (fstest.MapFS, error) {
 			overrides = append(overrides, f.Body().Blocks()...)
 			return nil
 		}
-		view[name], parsed[name] = &fstest.MapFile{Data: text}, f
+		view[name] = &fstest.MapFile{Data: text}
+		parsed[name] = f
 		for _, b := range f.Body().Blocks() {
 			bases[key(b)] = base{b, name}
 		}
@@ -120,7 +123,7 @@ func mergeBody(base, override *hclwrite.Body) {
 	}
 }
 
-// agree checks that the view of dir has no errors, and the baseline's values.
+// agree checks that the view of dir has no errors, and has the same contents as the eager merge.
 func agree(dir string) error {
 	baseline, err := eagerView(dir)
 	if err != nil {

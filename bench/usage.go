@@ -50,7 +50,8 @@ func (c *counter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// printUsage lets a command have findings, for which tflint exits with 2, but no failure or warning.
+// printUsage runs a command and prints its usage. The command may have findings, for which tflint exits
+// with code 2. Any other failure, or a warning, ends the benchmark.
 func printUsage(argv []string) {
 	var stdout counter
 	var stderr bytes.Buffer
@@ -59,7 +60,8 @@ func printUsage(argv []string) {
 	start := time.Now()
 	err := cmd.Run()
 	took := time.Since(start)
-	if err != nil && cmd.ProcessState.ExitCode() != 2 || bytes.Contains(stderr.Bytes(), []byte(": Warning: ")) {
+	hasFailed := err != nil && cmd.ProcessState.ExitCode() != 2
+	if hasFailed || bytes.Contains(stderr.Bytes(), []byte(": Warning: ")) {
 		log.Fatalf("%s: %v: %.1000s", argv, err, &stderr)
 	}
 	state := cmd.ProcessState
