@@ -10,24 +10,35 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
 )
 
-// foldBases folds the overrides of the primary's blocks into them.
+// foldBases folds the overrides into the primary's bases. It stops at the first failure.
 func (p *Primary) foldBases() {
 	for _, block := range p.blocks {
-		switch rule := p.read.Rules.Items[block.Name]; {
-		case rule.Container:
-			p.foldContainer(block, rule)
-		case p.tooLarge(block):
-		case block.Name == "check":
-			p.foldCheck(block, rule)
-		default:
-			p.foldBase(block, rule)
-		}
+		p.foldTopLevel(block)
 		if p.read.Failure != nil {
 			return
 		}
 	}
 }
 
+// foldTopLevel folds overrides into a top-level block, or into the bases that the block holds.
+func (p *Primary) foldTopLevel(block *tree.Node) {
+	rule := p.read.Rules.Items[block.Name]
+	if rule.Container {
+		p.foldContainer(block, rule)
+		return
+	}
+	p.read.Fail(checkBlockSize(block))
+	if p.read.Failure != nil {
+		return
+	}
+	if block.Name == "check" {
+		p.foldCheck(block, rule)
+	} else {
+		p.foldBase(block, rule)
+	}
+}
+
+// foldBase folds into a top-level block the overrides that match it, if there are any.
 func (p *Primary) foldBase(block *tree.Node, rule *lang.Rule) {
 	// A provider block whose alias is invalid matches no override. The program that
 	// reads the view will report the alias, so only a spent budget is reported here.
@@ -35,7 +46,12 @@ func (p *Primary) foldBase(block *tree.Node, rule *lang.Rule) {
 	if err != nil && err.Budget {
 		p.read.Diags.Add(err.Diagnostic())
 	}
-	if t := p.index.byKey[k]; t != nil && p.claim(block, t) {
+	t := p.index.byKey[k]
+	if t == nil {
+		return
+	}
+	p.claim(block, t)
+	if p.read.Failure == nil {
 		p.merger.foldBlock(block, t.layers)
 	}
 }
@@ -49,17 +65,13 @@ func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 			p.read.Fail(skim.Size(m.Key, m.Value.Len(), "value", skim.MaxParsed))
 		}
 	}
-	var targets []*target
-	seen := map[*target]bool{}
-	_, err := block.Select(func(header []byte) bool {
-		name, _, _ := bytes.Cut(header, []byte(tree.Separator))
-		_, id := rule.Classify(&tree.Node{Name: string(name)})
-		if t := p.index.byKey[reader.Key{Header: block.Name, Item: id}]; t != nil && !seen[t] {
-			targets, seen[t] = append(targets, t), true
-		}
-		return false // Make no nodes yet: the block has not been checked against the limits.
-	})
-	if p.read.Fail(err) || len(targets) == 0 || !p.claim(block, targets...) {
+	targets, err := p.targetsIn(block, rule)
+	p.read.Fail(err)
+	if p.read.Failure != nil || len(targets) == 0 {
+		return
+	}
+	p.claim(block, targets...)
+	if p.read.Failure != nil {
 		return
 	}
 	for _, t := range targets {
@@ -67,48 +79,83 @@ func (p *Primary) foldContainer(block *tree.Node, rule *lang.Rule) {
 	}
 }
 
+// targetsIn returns the targets whose bases a locals or terraform block holds.
+func (p *Primary) targetsIn(block *tree.Node, rule *lang.Rule) ([]*target, *skim.Error) {
+	var targets []*target
+	seen := map[*target]bool{}
+	_, err := block.Select(func(header []byte) bool {
+		name, _, _ := bytes.Cut(header, []byte(tree.Separator))
+		_, id := rule.Classify(&tree.Node{Name: string(name)})
+		if t := p.index.byKey[reader.Key{Header: block.Name, Item: id}]; t != nil && !seen[t] {
+			seen[t] = true
+			targets = append(targets, t)
+		}
+		return false // Make no nodes yet: the block has not been checked against the limits.
+	})
+	return targets, err
+}
+
 // foldCheck merges the data blocks within a check block. An override of such a block is
 // a data block at the top level.
 func (p *Primary) foldCheck(check *tree.Node, rule *lang.Rule) {
-	for _, data := range p.read.Open(check, reader.Scope{Rule: rule}).Group(tree.Meta("data")) {
-		if t := p.index.byKey[reader.Key{Header: data.Key()}]; t != nil && len(data.Labels) == 2 && p.claim(data, t) {
-			p.merger.foldBlock(data, t.layers)
-			p.merger.overrides[check] = append(p.merger.overrides[check], blocksOf(t.layers)...)
-			checkRepetitionInCheck(p.read, data)
+	body := p.read.Open(check, reader.Scope{Rule: rule})
+	for _, data := range body.Group(tree.Meta("data")) {
+		t := p.index.byKey[reader.Key{Header: data.Key()}]
+		if t == nil || len(data.Labels) != 2 {
+			continue
 		}
+		p.claim(data, t)
+		if p.read.Failure != nil {
+			continue
+		}
+		p.merger.foldBlock(data, t.layers)
+		p.merger.overrides[check] = append(p.merger.overrides[check], blocksOf(t.layers)...)
+		checkRepetitionInCheck(p.read, data)
 	}
 }
 
-// claim notes that block holds the bases of targets. It reports whether the block is
-// within the limits, and so may be merged.
-func (p *Primary) claim(block *tree.Node, targets ...*target) bool {
+// claim records that block holds the bases of targets, and charges their overrides to the
+// directory's allowance. If the block passes a limit, claim records a failure in the
+// reader, and the caller must not merge the block.
+func (p *Primary) claim(block *tree.Node, targets ...*target) {
 	p.claims = append(p.claims, targets...)
-	if p.tooLarge(block) {
-		return false
+	p.read.Fail(checkBlockSize(block))
+	if p.read.Failure != nil {
+		return
 	}
 	for _, t := range targets {
 		allowed, isRepeat := p.index.allowance.take(t, block)
 		if !allowed {
-			p.read.Fail(&skim.Error{At: block.Header, Limit: true, Reason: fmt.Sprintf(
-				"this base is declared more than once, and the overrides that such copies take pass the limit of %d MiB for a directory", skim.MaxRepeated>>20)})
-			return false
+			p.read.Fail(tooManyCopies(block))
+			return
 		}
 		if !isRepeat {
 			p.overrideBytes += t.bytes
 		}
 	}
 	if block.JSON() {
-		return !p.read.Fail(skim.CheckJSON(block.Value, lang.MayBeBare))
+		p.read.Fail(skim.CheckJSON(block.Value, lang.MayBeBare))
+	} else {
+		p.read.Fail(skim.Check(block.Span()))
 	}
-	return !p.read.Fail(skim.Check(block.Span()))
 }
 
-func (p *Primary) tooLarge(block *tree.Node) bool {
-	return p.read.Fail(skim.Size(block.Span(), block.Span().Len(), "block", skim.MaxParsed))
+// checkBlockSize returns an error if a block is too large to parse.
+func checkBlockSize(block *tree.Node) *skim.Error {
+	return skim.Size(block.Span(), block.Span().Len(), "block", skim.MaxParsed)
 }
 
-// BasesOfIgnored returns the items of the primary that [Index.Ignored] would override,
-// if the engine did not ignore it. Each group of them comes in a block of its own.
+// tooManyCopies returns the error for a repeated base that the allowance has no room for.
+func tooManyCopies(base *tree.Node) *skim.Error {
+	reason := fmt.Sprintf(
+		"this base is declared more than once, and the overrides that such copies take pass the limit of %d MiB for a directory",
+		skim.MaxRepeated>>20)
+	return &skim.Error{At: base.Header, Limit: true, Reason: reason}
+}
+
+// BasesOfIgnored returns the items of the primary that the blocks of [Index.Ignored] would
+// override, if the engine did not ignore those blocks. Each group of items is returned in
+// a block of its own.
 func (p *Primary) BasesOfIgnored() (blocks []*tree.Node) {
 	ignored := p.index.ignored
 	if p.broken || ignored.Empty() {

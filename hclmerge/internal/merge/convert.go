@@ -15,16 +15,17 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// needsConverting reports whether a block is in the other syntax than the view,
-// and has not been converted yet.
+// needsConverting reports whether a block's syntax differs from that of the view, and the
+// block has not been converted yet.
 func (m *merger) needsConverting(block *tree.Node) bool {
-	return block.File().Syntax != m.syntax && (block.Body == nil || !block.Body.Shell)
+	isConverted := block.Body != nil && block.Body.Shell
+	return block.File().Syntax != m.syntax && !isConverted
 }
 
-// convert prepares a block that is in the other syntax than the view. None of its text
-// can be copied as it is, so convert reads every item, and decides which are arguments
-// and which blocks. If overrides have been folded into the block, it converts the
-// result.
+// convert prepares a block whose syntax differs from that of the view. None of the block's
+// text can be copied, so convert reads every item, and decides which items are arguments
+// and which are blocks. If overrides have been folded into the block, the merged items
+// are converted.
 func (m *merger) convert(block *tree.Node, sc reader.Scope) {
 	if !m.needsConverting(block) {
 		return
@@ -37,9 +38,7 @@ func (m *merger) convert(block *tree.Node, sc reader.Scope) {
 	}
 	list := reader.GroupList{Groups: make([]reader.Group, 0, len(items))}
 	for _, n := range items {
-		// In an element, JSON must spell a null for each member that is not set.
-		// A block need not, and Checkov takes some of those nulls for values.
-		if !sc.Element || !n.JSON() || !skim.IsNull(n.Value) && string(n.Value.Bytes()) != `"${null}"` || sc.Rule == lang.Dynamic {
+		if !isUnsetMember(n, sc) {
 			list.Add(n, sc)
 		}
 	}
@@ -47,8 +46,38 @@ func (m *merger) convert(block *tree.Node, sc reader.Scope) {
 	block.Body = &tree.Body{Shell: true, Slots: make([]*tree.Slot, 0, len(list.Groups))}
 	for _, g := range list.Groups {
 		spelled := sc.Spelled.Of(g.ID)
-		m.put(block.Body, g, m.dropUnwritable(m.decide.Forms(g, spelled.Peers(), sc), false), spelled, sc)
+		nodes := m.decide.Forms(g, spelled.Peers(), sc)
+		nodes = m.dropUnwritable(nodes, false)
+		m.put(block.Body, g, nodes, spelled, sc)
 	}
+}
+
+// convertNested converts a nested block. The block is one of group, the items with the
+// given id that are being put into a block of the scope sc.
+func (m *merger) convertNested(block *tree.Node, id tree.Group, group []*tree.Node, spelled *reader.Spelling, sc reader.Scope) {
+	inner := sc.Within(block)
+	inner.Nested = true
+	if !inner.Rule.Transparent {
+		inner.Spelled = spelled
+	}
+	item, takesEitherForm := sc.Either(id)
+	isContentOfElement := sc.Element && inner.Rule.Transparent
+	inner.Element = takesEitherForm || isContentOfElement
+	m.convert(block, inner)
+	if takesEitherForm && m.writesJSON() && !lang.IsDynamic(block) {
+		m.asElement(block, item.Body, group)
+	}
+}
+
+// isUnsetMember reports whether n is a null member of a list element in JSON, such as
+// "self": null in an aws ingress rule. JSON must spell out a null for each member that is
+// not set. A native block need not, and Checkov takes some of those nulls for values, so
+// the conversion leaves them out.
+func isUnsetMember(n *tree.Node, sc reader.Scope) bool {
+	if !sc.Element || !n.JSON() || sc.Rule == lang.Dynamic {
+		return false
+	}
+	return skim.IsNull(n.Value) || string(n.Value.Bytes()) == `"${null}"`
 }
 
 // dropUnwritable drops and reports the JSON properties whose names native syntax cannot
@@ -65,9 +94,9 @@ func (m *merger) dropUnwritable(nodes []*tree.Node, ignored bool) []*tree.Node {
 }
 
 // asElement prepares a native block for a JSON primary, where the provider takes the
-// name both as an argument and as blocks, as aws does ingress. In JSON the engine reads
-// it as an element of a list, which must have every attribute, so the missing ones are
-// set to null.
+// name both as an argument and as blocks, as aws does with ingress. In JSON the engine
+// reads such a block as an element of a list. An element must have every attribute, so
+// asElement sets the missing attributes to null.
 func (m *merger) asElement(block *tree.Node, attributes schema.Body, group []*tree.Node) {
 	block.InList = true
 	for _, name := range slices.Sorted(maps.Keys(attributes)) {

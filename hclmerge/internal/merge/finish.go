@@ -23,7 +23,7 @@ func (b mergedBlock) inOneBlock(x, y *tree.Node) bool {
 }
 
 // mergedItem returns the item that a block has in the view under a name that the
-// language defines, such as count. It returns nil if there is none.
+// language defines, such as count. It returns nil if the block has no such item.
 func mergedItem(block *tree.Node, name string) *tree.Node {
 	if nodes := block.Body.Group(tree.Meta(name)); len(nodes) > 0 {
 		return nodes[len(nodes)-1]

@@ -1,9 +1,9 @@
-// Package merge folds overrides into their bases. An [Indexer] sorts what the override
-// files hold by target. A [Primary] finds the bases in one file, and has a merger fold
-// the overrides of each into it.
+// Package merge folds overrides into their bases. An [Indexer] sorts the contents of the
+// override files by target. A [Primary] finds the bases in one file, and uses a merger to
+// fold the overrides into each base.
 //
-// Nothing here reads a file or keeps a result. Goroutines may share an [Index] once it
-// is made. Everything else is for one goroutine.
+// Nothing here reads a file or caches a result. Goroutines may share a finished [Index].
+// Every other type is for one goroutine.
 package merge
 
 import (
@@ -29,14 +29,20 @@ type merger struct {
 	syntax  source.Syntax // of the view
 	primary string        // the primary's path, for diagnostics
 
-	omit  waiver.Set // comments that must not come along from an override
+	omit  waiver.Set // the comments of overrides that must stay out of the view
 	steps int        // the work so far, as spend counts it
-	// overrides has the blocks that have been folded into each base, nested ones too.
+	// overrides maps each base, top-level or nested, to the blocks that were folded into it.
 	overrides map[*tree.Node][]*tree.Node
 }
 
 func newMerger(r *reader.Reader, view source.Syntax, primary string) *merger {
-	return &merger{read: r, decide: shape.NewDecider(r, view), syntax: view, primary: primary, overrides: map[*tree.Node][]*tree.Node{}}
+	return &merger{
+		read:      r,
+		decide:    shape.NewDecider(r, view),
+		syntax:    view,
+		primary:   primary,
+		overrides: map[*tree.Node][]*tree.Node{},
+	}
 }
 
 func (m *merger) writesJSON() bool { return m.syntax == source.JSON }
@@ -86,26 +92,10 @@ func (m *merger) fold(base, override *tree.Node, sc reader.Scope) {
 		return
 	}
 	m.noteOverride(base, override)
-
-	// What is in a "_" block shares one namespace with the plain items.
-	var list reader.GroupList
-	var escapes []*tree.Node
-	for _, n := range m.read.Items(override, sc) {
-		if sc.GroupOf(n) != reader.EscapeGroup {
-			list.Add(n, sc)
-			continue
-		}
-		escapes = append(escapes, n)
-		for _, inner := range m.read.Items(n, sc.Within(n)) {
-			g := list.Add(inner, sc.Within(n))
-			if sc.Rule.Items[inner.Name] != nil {
-				g.Escape = n
-			}
-		}
-	}
-	m.read.ReportRepeats(escapes)
+	list := m.groupOverride(override, sc)
 	checkRepetition(m.read, list, sc)
 
+	// Some items, such as an encryption method, are erased by an override that omits them.
 	for name, rule := range sc.Rule.Items {
 		if rule != nil && rule.ErasedIfAbsent && list.Nodes(tree.Meta(name)) == nil {
 			body.Remove(tree.Meta(name))
@@ -116,13 +106,38 @@ func (m *merger) fold(base, override *tree.Node, sc reader.Scope) {
 	}
 }
 
+// groupOverride sorts the items of an override block into groups. The items in a "_" block
+// share one namespace with the plain items, so they join the same list. A repeated "_"
+// block is reported.
+func (m *merger) groupOverride(override *tree.Node, sc reader.Scope) reader.GroupList {
+	var list reader.GroupList
+	var escapes []*tree.Node
+	for _, n := range m.read.Items(override, sc) {
+		if sc.GroupOf(n) != reader.EscapeGroup {
+			list.Add(n, sc)
+			continue
+		}
+		escapes = append(escapes, n)
+		for _, inner := range m.read.Items(n, sc.Within(n)) {
+			g := list.Add(inner, sc.Within(n))
+			// Outside the "_" block, a name such as count would mean the language's own item.
+			if sc.Rule.Items[inner.Name] != nil {
+				g.Escape = n
+			}
+		}
+	}
+	m.read.ReportRepeats(escapes)
+	return list
+}
+
 // apply merges one group of an override block into its base.
 func (m *merger) apply(base *tree.Node, g reader.Group, sc reader.Scope) {
 	body := m.read.Open(base, sc)
 	if !m.spend(body.Size(g.ID), base) {
 		return
 	}
-	if m.read.IsIgnored(g, body.Group(g.ID)) {
+	isIgnored := m.read.IsIgnored(g, body.Group(g.ID)) // IsIgnored also gives the warning.
+	if isIgnored {
 		body.Ignore(g.ID, g.Nodes...)
 		return
 	}
@@ -147,7 +162,9 @@ func (m *merger) apply(base *tree.Node, g reader.Group, sc reader.Scope) {
 	}
 }
 
-// foldNested folds n into the block of its kind in body.
+// foldNested folds the nested block n into each block of its group in body. If body has no
+// such block, n is added. An implied block, such as lifecycle, is first folded into an
+// empty block, so that the rules for its items still apply.
 func (m *merger) foldNested(body *tree.Body, g reader.Group, n *tree.Node, sc reader.Scope) {
 	bases := body.Group(g.ID)
 	switch {
@@ -168,20 +185,22 @@ func (m *merger) foldNested(body *tree.Body, g reader.Group, n *tree.Node, sc re
 	}
 }
 
-// replace puts the items of g in the place of the base's items of that group,
-// whether those stand in the base itself or in its "_" block.
+// replace puts the items of g in the place of the base's items of that group. The base's
+// items may be in the base itself or in its "_" block.
 func (m *merger) replace(base *tree.Node, g reader.Group, sc reader.Scope) {
 	bodies := []*tree.Body{base.Body}
 	for _, escape := range base.Body.Group(reader.EscapeGroup) {
 		bodies = append(bodies, m.read.Open(escape, sc.Within(escape)))
 	}
-	// Old has the items that the group has now. Peers adds those that the base was
-	// written with, since all of them show whether the name is an argument or a block.
+	// old is the items that the group has now. peers is old plus the items that the base
+	// was written with, since any of them may show whether the name is an argument or a
+	// block. destination is the first body that has an old item.
 	var old, peers []*tree.Node
 	destination := base.Body
 	for _, body := range slices.Backward(bodies) {
 		if nodes := body.Group(g.ID); len(nodes) > 0 {
-			old, destination = append(nodes, old...), body
+			old = append(nodes, old...)
+			destination = body
 		}
 		peers = append(peers, body.Original(g.ID)...)
 	}
@@ -190,9 +209,12 @@ func (m *merger) replace(base *tree.Node, g reader.Group, sc reader.Scope) {
 		return
 	}
 
-	// The engine ignores a name that no provider could have, as it does any
-	// unknown name in an overridden block. Elsewhere it refuses it.
-	nodes := m.dropUnwritable(m.decide.Forms(g, peers, sc), sc.Rule.Items[lang.Escape] != nil)
+	// In the overridden blocks that can hold a "_" block, such as a resource, the engine
+	// ignores any unknown name, even a name that no provider could have. In other blocks
+	// the engine refuses such a name.
+	ignoresUnknownNames := sc.Rule.Items[lang.Escape] != nil
+	nodes := m.decide.Forms(g, peers, sc)
+	nodes = m.dropUnwritable(nodes, ignoresUnknownNames)
 	nodes, isReplaced := m.decide.ResolveClash(g, nodes, old, peers, sc)
 	if len(nodes) < len(g.Nodes) {
 		destination.Ignore(g.ID, leftOut(g.Nodes, nodes)...)
@@ -201,9 +223,11 @@ func (m *merger) replace(base *tree.Node, g reader.Group, sc reader.Scope) {
 		return
 	}
 	for _, body := range bodies {
-		m.checkReplaced(body.RemoveFunc(g.ID, isReplaced), sc)
+		removed := body.RemoveFunc(g.ID, isReplaced)
+		m.checkReplaced(removed, sc)
 	}
 	if g.Escape != nil {
+		// The items must stay in a "_" block. Use the base's last, or add one.
 		destination = bodies[len(bodies)-1]
 		if destination == base.Body {
 			shell := g.Escape.Shell()
@@ -215,19 +239,24 @@ func (m *merger) replace(base *tree.Node, g reader.Group, sc reader.Scope) {
 	m.put(destination, g, nodes, reader.SpellingOf(peers), sc)
 }
 
-// leftOut returns the nodes of all that are not in kept. A JSON property counts as kept
-// if blocks that were made from it are. Both lists must be in the order of one file.
+// leftOut returns the nodes that are in all but not in kept. A JSON property counts as kept
+// if kept has blocks that were made from the property. Both lists must be from one file,
+// and in the order of that file.
 func leftOut(all, kept []*tree.Node) []*tree.Node {
+	compareStart := func(k *tree.Node, start int) int { return cmp.Compare(k.Value.Start, start) }
 	return tree.Filter(all, func(n *tree.Node) bool {
-		i, _ := slices.BinarySearchFunc(kept, n.Value.Start, func(k *tree.Node, start int) int { return cmp.Compare(k.Value.Start, start) })
+		i, _ := slices.BinarySearchFunc(kept, n.Value.Start, compareStart)
 		return i == len(kept) || !n.Holds(kept[i])
 	})
 }
 
-// put checks nodes, converts those that are in the other syntax than the view, and adds
-// them to a body. Spelled has the items that they replace, which show which of the names
-// within them are blocks.
+// put checks nodes, converts the blocks whose syntax differs from that of the view, and adds
+// the nodes to body. The argument spelled has the items that the nodes replace, which show
+// which of the nested names are blocks.
 func (m *merger) put(body *tree.Body, g reader.Group, nodes []*tree.Node, spelled *reader.Spelling, sc reader.Scope) {
+	if len(nodes) == 0 {
+		return
+	}
 	for _, n := range nodes {
 		if n.InOverride() {
 			m.read.CheckValue(n, g.Rule)
@@ -236,31 +265,27 @@ func (m *merger) put(body *tree.Body, g reader.Group, nodes []*tree.Node, spelle
 			m.reportWaiversLostInJSON(n)
 		}
 		if g.Rule.NativeComputes && m.writesJSON() && !n.JSON() {
-			if _, err := m.read.Eval.Evaluate(n.Value, n.Mode); err != nil {
-				n.Mode = expr.Template
-				m.read.Diags.Add(diag.NotInJSON(n))
-			}
+			m.templateIfComputed(n)
 		}
-		if n.Form != tree.Block || !m.needsConverting(n) {
-			continue
-		}
-		inner := sc.Within(n)
-		inner.Nested = true
-		if !inner.Rule.Transparent {
-			inner.Spelled = spelled
-		}
-		item, either := sc.Either(g.ID)
-		inner.Element = either || sc.Element && inner.Rule.Transparent
-		m.convert(n, inner)
-		if either && m.writesJSON() && !lang.IsDynamic(n) {
-			m.asElement(n, item.Body, nodes)
+		if n.Form == tree.Block && m.needsConverting(n) {
+			m.convertNested(n, g.ID, nodes, spelled, sc)
 		}
 	}
-	if len(nodes) == 0 {
-		return
-	}
-	if first := nodes[0]; m.writesJSON() && !sc.Nested && g.Rule == lang.ProviderItem && first.Form == tree.Block && !first.JSON() {
-		m.read.Diags.Add(diag.BlockInJSON(first, m.primary, len(spelled.Peers()) > 0 && !sc.Knows(g.ID)))
+	first := nodes[0]
+	putsNativeBlockInJSON := m.writesJSON() && first.Form == tree.Block && !first.JSON()
+	if putsNativeBlockInJSON && !sc.Nested && g.Rule == lang.ProviderItem {
+		unsure := len(spelled.Peers()) > 0 && !sc.Knows(g.ID)
+		m.read.Diags.Add(diag.BlockInJSON(first, m.primary, unsure))
 	}
 	body.Put(g.ID, nodes...)
+}
+
+// templateIfComputed handles a native argument that goes into JSON, where the engine takes
+// only a literal for it. If the value is not a constant, the argument is reported, and
+// will be written as a "${...}" template.
+func (m *merger) templateIfComputed(n *tree.Node) {
+	if _, err := m.read.Eval.Evaluate(n.Value, n.Mode); err != nil {
+		n.Mode = expr.Template
+		m.read.Diags.Add(diag.NotInJSON(n))
+	}
 }

@@ -12,8 +12,8 @@ import (
 )
 
 // Claims are the targets whose bases have been found in some primaries. The home file
-// needs those of all the primaries, to know which overrides are left for it. The zero
-// value has none.
+// needs the claims of all the primaries, to know which overrides have no base. The zero
+// value has no claims.
 type Claims struct {
 	targets map[*target]bool
 	// Unmerged is the path of a primary that could not be merged, or "" if all could.
@@ -33,7 +33,7 @@ func (p *Primary) Claims() Claims {
 	return c
 }
 
-// Add adds other to c. It needs a c that [Primary.Claims] returned, not the zero value.
+// Add adds other to c. The receiver must come from [Primary.Claims], and not be the zero value.
 func (c *Claims) Add(other Claims) {
 	maps.Copy(c.targets, other.targets)
 	c.Unmerged = cmp.Or(other.Unmerged, c.Unmerged)
@@ -43,52 +43,77 @@ func (c *Claims) Add(other Claims) {
 // that no further primary needs to be read.
 func (c *Claims) CoverAll(x *Index) bool { return len(c.targets) == len(x.byKey) }
 
-// TakeUnclaimed makes p the home file: it adds at its end each target that is not among
-// the claims of all the primaries. Those are the orphans, which it reports, and what
-// needs no base, such as a default provider or a terraform setting. IsNew says that the
-// directory has no primary on disk.
+// TakeUnclaimed makes p the home file. Given the claims of all the primaries, it adds each
+// unclaimed target at the end of p. Such a target is either an orphan, which is reported,
+// or needs no base, like a default provider or a terraform setting.
+//
+// Set isNew if the directory has no primary on disk. All the orphans then share one
+// diagnostic.
 func (p *Primary) TakeUnclaimed(all Claims, isNew bool) {
-	var orphans []*target
 	p.isHome = true
-	containers := map[string]*tree.Node{}
-	for _, block := range p.blocks {
-		// A JSON file reuses its own locals or terraform block. A second one would make
-		// the property an array, on which Checkov crashes.
-		if rule := p.read.Rules.Items[block.Name]; p.merger.writesJSON() && rule.Container && isWithinLimits(block) {
-			containers[block.Name] = block
-		}
-	}
+	containers := p.reusableContainers()
+	var firstOrphan *target
 	for _, t := range p.index.targets {
 		if all.targets[t] {
 			continue
 		}
-		if t.needsBase() && isNew {
-			orphans = append(orphans, t)
-		} else if t.needsBase() {
-			p.read.Diags.Add(diag.MissingBase(t, all.Unmerged))
+		if t.needsBase() {
+			if !isNew {
+				p.read.Diags.Add(diag.MissingBase(t, all.Unmerged))
+			} else if firstOrphan == nil {
+				firstOrphan = t
+			}
 		}
-		if !p.takesBlocks {
+		if p.takesBlocks {
+			p.addTarget(t, containers)
+		} else {
 			p.read.Diags.Add(diag.NoHome(t, p.file.Name))
-			continue
 		}
-		p.claims, p.overrideBytes = append(p.claims, t), p.overrideBytes+t.bytes
-		first := t.layers[0]
-		if first.container == nil {
-			p.added = append(p.added, p.merger.foldWithoutBase(t))
-			continue
-		}
-		name := first.container.Name
-		// Start another block if the last one has this name already. That happens for a
-		// setting such as experiments, of which the view keeps every occurrence.
-		if last := containers[name]; last == nil || len(p.read.Open(last, p.read.ScopeOf(last)).Group(first.ID)) > 0 {
-			containers[name] = first.container.Shell()
-			p.added = append(p.added, containers[name])
-		}
-		p.merger.foldSetting(containers[name], t)
 	}
-	if orphans != nil {
-		p.read.Diags.Add(diag.NoPrimary(orphans[0]))
+	if firstOrphan != nil {
+		p.read.Diags.Add(diag.NoPrimary(firstOrphan))
 	}
+}
+
+// reusableContainers returns, by name, the primary's own locals and terraform blocks that
+// unclaimed items may join. Only a JSON view reuses its blocks, because a second block
+// would make the property an array, on which Checkov crashes.
+func (p *Primary) reusableContainers() map[string]*tree.Node {
+	containers := map[string]*tree.Node{}
+	for _, block := range p.blocks {
+		rule := p.read.Rules.Items[block.Name]
+		if p.merger.writesJSON() && rule.Container && isWithinLimits(block) {
+			containers[block.Name] = block
+		}
+	}
+	return containers
+}
+
+// addTarget adds an unclaimed target to the home file. A local value or a terraform setting
+// goes into the block of that type in containers, which addTarget keeps up to date.
+func (p *Primary) addTarget(t *target, containers map[string]*tree.Node) {
+	p.claims = append(p.claims, t)
+	p.overrideBytes += t.bytes
+	first := t.layers[0]
+	if first.container == nil {
+		p.added = append(p.added, p.merger.foldWithoutBase(t))
+		return
+	}
+	name := first.container.Name
+	container := containers[name]
+	needsNewBlock := container == nil
+	if container != nil {
+		// Start another block if the current block already has an item of this name. That
+		// happens for a setting such as experiments, of which the view keeps every occurrence.
+		body := p.read.Open(container, p.read.ScopeOf(container))
+		needsNewBlock = len(body.Group(first.ID)) > 0
+	}
+	if needsNewBlock {
+		container = first.container.Shell()
+		containers[name] = container
+		p.added = append(p.added, container)
+	}
+	p.merger.foldSetting(container, t)
 }
 
 // isWithinLimits reports whether a JSON block is small and shallow enough to be opened.
@@ -97,7 +122,7 @@ func isWithinLimits(block *tree.Node) bool {
 }
 
 // foldWithoutBase returns the block for a target that has no base. A copy of its first
-// override serves as the base, and the later ones are folded into that.
+// override serves as the base, and the later overrides are folded into the copy.
 func (m *merger) foldWithoutBase(t *target) *tree.Node {
 	block := t.layers[0].Nodes[0].Clone()
 	// A waiver of the whole override file must not come along with its first block.
@@ -105,9 +130,10 @@ func (m *merger) foldWithoutBase(t *target) *tree.Node {
 		m.omit.Add(w)
 	}
 	m.reportWaiversLostInJSON(block)
-	m.convert(block, m.read.ScopeOf(block, blocksOf(t.layers[1:])...))
-	if len(t.layers) > 1 {
-		m.foldBlock(block, t.layers[1:])
+	later := t.layers[1:]
+	m.convert(block, m.read.ScopeOf(block, blocksOf(later)...))
+	if len(later) > 0 {
+		m.foldBlock(block, later)
 	}
 	return block
 }

@@ -22,7 +22,7 @@ type Index struct {
 	files     []*source.File // the override files, in order
 	targets   []*target      // in order of first mention
 	byKey     map[reader.Key]*target
-	prefixes  map[string]bool // each header, and each start of one: "resource", "resource T", "resource T N"
+	prefixes  map[string]bool // each header and its prefixes: "resource", "resource T", "resource T N"
 	allowance *allowance
 	// ignored has the blocks and settings that the engine ignores whole. They never
 	// reach the view, and are kept only to be explained.
@@ -39,14 +39,20 @@ func (x *Index) HasNativeBlocks() bool {
 	return slices.ContainsFunc(x.targets, (*target).hasNativeBlock)
 }
 
-// HomeType returns the type of the blocks that may have to go to the home file though they are no
-// orphans: "terraform", or else "provider", or else "".
+// HomeType returns the type of the blocks that need no base, and so may have to go to the
+// home file without being orphans. It is "terraform" if an override has such a setting, or
+// else "provider" if an override has a provider with no alias, or else "".
 func (x *Index) HomeType() (name string) {
 	for _, t := range x.targets {
-		if container := t.layers[0].container; container != nil && !t.needsBase() {
-			return container.Name
-		} else if t.rule.Aliased && !t.needsBase() {
-			name = t.layers[0].Nodes[0].Name
+		if t.needsBase() {
+			continue
+		}
+		first := t.layers[0]
+		if first.container != nil {
+			return first.container.Name
+		}
+		if t.rule.Aliased {
+			name = first.Nodes[0].Name
 		}
 	}
 	return name
@@ -81,8 +87,8 @@ func (x *Index) Ignored() (blocks []*tree.Node) {
 	return blocks
 }
 
-// wanted reports whether a top-level block may hold a base, given its Key or the start
-// of that. A check block may hold the base of any data block.
+// wanted reports whether a top-level block may hold a base. The header is the block's
+// [tree.Node.Key], or a prefix of the key. A check block may hold the base of any data block.
 func (x *Index) wanted(header []byte) bool {
 	if name, _, _ := bytes.Cut(header, []byte(tree.Separator)); string(name) == "check" {
 		return x.prefixes["data"]
@@ -90,9 +96,9 @@ func (x *Index) wanted(header []byte) bool {
 	return x.prefixes[string(header)]
 }
 
-// target returns the target with the given key, which it adds if need be. The
-// zero key always gives a new one.
-func (x *Index) target(k reader.Key, rule *lang.Rule) *target {
+// ensureTarget returns the target with the given key, and adds it first if the index lacks
+// it. The zero key always gives a new target, which no base can match.
+func (x *Index) ensureTarget(k reader.Key, rule *lang.Rule) *target {
 	if t := x.byKey[k]; t != nil {
 		return t
 	}
@@ -116,8 +122,13 @@ type Indexer struct {
 
 // NewIndexer returns an indexer that has seen no file.
 func NewIndexer(c reader.Config) *Indexer {
-	x := &Index{config: c, allowance: &allowance{}, byKey: map[reader.Key]*target{}, prefixes: map[string]bool{}}
-	x.ignored = &Index{byKey: map[reader.Key]*target{}, prefixes: map[string]bool{}}
+	x := &Index{
+		config:    c,
+		byKey:     map[reader.Key]*target{},
+		prefixes:  map[string]bool{},
+		allowance: &allowance{},
+		ignored:   &Index{byKey: map[reader.Key]*target{}, prefixes: map[string]bool{}},
+	}
 	x.requirements = sync.OnceValue(func() reader.Requirements {
 		all := reader.Requirements{}
 		for _, f := range x.files {
@@ -125,7 +136,7 @@ func NewIndexer(c reader.Config) *Indexer {
 		}
 		return all
 	})
-	return &Indexer{reader.New(c), x}
+	return &Indexer{read: reader.New(c), index: x}
 }
 
 // Finish returns the index, and the diagnostics of the override files themselves.
@@ -163,33 +174,43 @@ func (x *Indexer) Add(f *source.File) *diag.Diagnostic {
 		}
 	}
 	for _, t := range perFile {
-		last := &t.layers[len(t.layers)-1]
-		all := last.Nodes
-		last.Nodes = reducePerFile(x.read, t.rule.PerFile, all)
-		if t.rule.PerFile == lang.OneStore {
-			last.outranked = tree.Filter(all, func(n *tree.Node) bool { return n.Name != last.Nodes[0].Name })
-		}
+		x.finishPerFileLayer(t)
 	}
 	return nil
 }
 
-// reportEndlessComment warns if a native file has no blocks because its lines
-// end in CR alone.
+// finishPerFileLayer reduces the last layer of t, which has every occurrence of a setting in
+// one file, to the occurrences that apply.
+func (x *Indexer) finishPerFileLayer(t *target) {
+	last := &t.layers[len(t.layers)-1]
+	all := last.Nodes
+	last.Nodes = reducePerFile(x.read, t.rule.PerFile, all)
+	if t.rule.PerFile == lang.OneStore {
+		last.outranked = tree.Filter(all, func(n *tree.Node) bool { return n.Name != last.Nodes[0].Name })
+	}
+}
+
+// reportEndlessComment is for a native file that has no blocks. It warns if the file's lines
+// end in CR alone, because a comment on the first line then runs to the end of the file.
 func (x *Indexer) reportEndlessComment(f *source.File) {
 	comment := f.All().Trim()
-	if cr := bytes.IndexByte(comment.Bytes(), '\r'); cr >= 0 && bytes.IndexByte(f.Text, '\n') < 0 {
+	cr := bytes.IndexByte(comment.Bytes(), '\r')
+	if cr >= 0 && bytes.IndexByte(f.Text, '\n') < 0 {
 		x.read.Diags.Add(diag.EndlessComment(comment.Head(cr)))
 	}
 }
 
+// addBlock indexes a top-level block that is not a container.
 func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
 	g := reader.Group{Rule: rule, Nodes: []*tree.Node{block}}
-	if x.read.IsIgnored(g, nil) {
+	isIgnored := x.read.IsIgnored(g, nil) // IsIgnored also gives the warning.
+	if isIgnored {
 		x.read.Diags.Add(checkIgnored(x.read.Config, block, rule)...)
-		t := x.index.ignored.target(reader.Key{Header: block.Key()}, rule)
+		t := x.index.ignored.ensureTarget(reader.Key{Header: block.Key()}, rule)
 		t.layers = append(t.layers, layer{Group: g})
 		return
 	}
+	// A refused block, or a provider with an invalid alias, has the zero key and matches no base.
 	var k reader.Key
 	var err *expr.Error
 	if rule.Refused {
@@ -200,26 +221,30 @@ func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
 	if err != nil {
 		x.read.Diags.Add(err.Diagnostic())
 	}
-	t := x.index.target(k, rule)
+	t := x.index.ensureTarget(k, rule)
 	t.layers = append(t.layers, layer{Group: g})
 }
 
 // addContainer indexes the items of a locals or terraform block. Some settings, such as
-// required_version, are gathered from a whole file before they apply. It returns the
-// targets for which it has begun such a layer, for the caller to finish.
+// required_version, are gathered from a whole file into one layer before they apply.
+// addContainer returns the targets for which it has begun such a layer. The caller must
+// pass them to finishPerFileLayer at the end of the file.
 func (x *Indexer) addContainer(block *tree.Node, rule *lang.Rule) (perFile []*target) {
-	x.index.prefixes[block.Name] = true // The home file may put an item in its own.
+	// The primaries' blocks of this type are wanted even if they hold no base, because
+	// the home file may add an item to its own block.
+	x.index.prefixes[block.Name] = true
 	for _, g := range x.read.Groups(block, reader.Scope{Rule: rule}) {
 		k := reader.Key{Header: block.Name, Item: g.ID}
-		if x.read.IsIgnored(g, nil) {
-			t := x.index.ignored.target(k, g.Rule)
+		isIgnored := x.read.IsIgnored(g, nil) // IsIgnored also gives the warning.
+		if isIgnored {
+			t := x.index.ignored.ensureTarget(k, g.Rule)
 			t.layers = append(t.layers, layer{Group: g, container: block})
 			continue
 		}
 		if g.Rule.Action == lang.Add {
-			k = reader.Key{}
+			k = reader.Key{} // The item replaces nothing, so it must match no base.
 		}
-		t := x.index.target(k, g.Rule)
+		t := x.index.ensureTarget(k, g.Rule)
 		switch last := len(t.layers) - 1; {
 		case g.Rule.PerFile == lang.InTurn:
 			t.layers = append(t.layers, layer{Group: g, container: block})

@@ -23,43 +23,58 @@ type Primary struct {
 	read   *reader.Reader
 	merger *merger
 
-	blocks        []*tree.Node // its own blocks that are or may hold a base; all of them if it is converted
-	added         []*tree.Node // the blocks that go at the end of the home file
-	claims        []*target
-	overrideBytes int  // the size of its overrides, less those that another base took first
-	broken        bool // no override is merged into its own blocks
-	isHome        bool
-	takesBlocks   bool // blocks can be added at its end
+	// blocks has the file's own blocks that are a base or may hold one. If the file is
+	// converted to native syntax, it has all the file's blocks.
+	blocks []*tree.Node
+	added  []*tree.Node // the blocks that go at the end of the home file
+	claims []*target    // the targets whose overrides go into this file
+	// overrideBytes is the size of the overrides that go into this file. An override does
+	// not count if another copy of its base took it first.
+	overrideBytes int
+
+	broken      bool // the merge failed, so no override is merged into the file's own blocks
+	isHome      bool // TakeUnclaimed has been called
+	takesBlocks bool // blocks can be added at the end of the file
 }
 
-// NewPrimary finds the bases in f, and folds their overrides into them. View is the
-// syntax to write: the file's own, or Native to convert a JSON file.
+// NewPrimary finds the bases in f, and folds their overrides into them. The argument view
+// is the syntax to write: the file's own, or Native to convert a JSON file.
 //
-// Others returns the requirements in the other primaries of the module. It is called
-// only if a JSON value needs the built-in shapes.
+// The function others returns the requirements in the other primaries of the module. It is
+// called only if a JSON value needs the built-in shapes.
 func NewPrimary(index *Index, f *source.File, view source.Syntax, others func() reader.Requirements) *Primary {
-	start := func() *Primary {
-		read := reader.New(index.config)
-		read.UseBuiltInShapes(f, index.requirements, others)
-		return &Primary{index: index, file: f, read: read, merger: newMerger(read, view, f.Name), takesBlocks: true}
-	}
-	p := start()
+	p := newUnmerged(index, f, view, others)
 	d := reader.CheckFile(f, "file", skim.MaxPrimary, p.outcome())
 	if d == nil {
 		d = p.findBlocks()
 	}
 	if d != nil {
-		p.broken, p.takesBlocks = true, false
+		p.broken = true
+		p.takesBlocks = false
 		p.read.Diags.Add(d)
 		return p
 	}
 	p.foldBases()
 	if failure := p.read.Failure; failure != nil {
-		p = start() // What was merged so far is dropped.
-		p.broken, p.takesBlocks = true, takesBlocks(f, failure)
+		p = newUnmerged(index, f, view, others) // Drop what was merged so far.
+		p.broken = true
+		p.takesBlocks = takesBlocks(f, failure)
 		p.read.Diags.Add(diag.Unskimmable(failure, p.outcome()))
 	}
 	return p
+}
+
+// newUnmerged returns a Primary that has read nothing of f yet.
+func newUnmerged(index *Index, f *source.File, view source.Syntax, others func() reader.Requirements) *Primary {
+	read := reader.New(index.config)
+	read.UseBuiltInShapes(f, index.requirements, others)
+	return &Primary{
+		index:       index,
+		file:        f,
+		read:        read,
+		merger:      newMerger(read, view, f.Name),
+		takesBlocks: true,
+	}
 }
 
 // Broken reports whether the primary could not be merged, so that it may hold bases
@@ -76,8 +91,8 @@ func (p *Primary) Reader() *reader.Reader { return p.read }
 // converts reports whether the primary is in JSON, and its view is not.
 func (p *Primary) converts() bool { return p.file.Syntax != p.merger.syntax }
 
-// outcome returns the words by which a diagnostic says what the view holds, if the
-// primary cannot be merged.
+// outcome returns the sentence that ends a diagnostic if the primary cannot be merged. The
+// sentence tells the user what the view holds instead.
 func (p *Primary) outcome() diag.Outcome {
 	if p.converts() {
 		return "" // The caller will try again without converting.
@@ -85,19 +100,22 @@ func (p *Primary) outcome() diag.Outcome {
 	return diag.FileAsOnDisk
 }
 
-func (p *Primary) findBlocks() (d *diag.Diagnostic) {
+// findBlocks fills p.blocks. It returns a diagnostic if the file is to be converted to
+// native syntax and cannot be.
+func (p *Primary) findBlocks() *diag.Diagnostic {
 	if !p.converts() {
 		p.blocks = p.read.WantedBlocks(p.file, p.index.wanted)
 		waiver.MarkTopLevel(p.file, p.blocks)
 		return nil
 	}
-	if p.blocks, d = p.read.AllBlocks(p.file, p.outcome()); d != nil {
+	blocks, d := p.read.AllBlocks(p.file, p.outcome())
+	if d != nil {
 		return d
 	}
 	if err := skim.CheckJSONFile(p.file.All().Trim(), lang.MayBeBare); err != nil {
-		p.blocks = nil
 		return diag.Unskimmable(err, p.outcome())
 	}
+	p.blocks = blocks
 	waiver.MarkTopLevel(p.file, p.blocks)
 	return nil
 }
@@ -108,7 +126,8 @@ func (p *Primary) findBlocks() (d *diag.Diagnostic) {
 func takesBlocks(f *source.File, failure *skim.Error) bool {
 	if !f.JSON() {
 		r, size := utf8.DecodeRune(f.Text[failure.At.Start:])
-		return r != utf8.RuneError || size != 1
+		isInvalidUTF8 := r == utf8.RuneError && size == 1
+		return !isInvalidUTF8
 	}
 	_, err := tree.TopLevel(f, func([]byte) bool { return false })
 	return err == nil
@@ -117,7 +136,7 @@ func takesBlocks(f *source.File, failure *skim.Error) bool {
 // A Result is what became of one primary.
 type Result struct {
 	Text  []byte
-	Trace *source.Trace // nil if no override touches the file; then so is Text
+	Trace *source.Trace // Text and Trace are nil if no override touches the file
 	// Sources has the paths of the override files that are merged into Text.
 	Sources []string
 	Diags   diag.List
@@ -126,7 +145,7 @@ type Result struct {
 	HasNativeBlocks bool
 }
 
-// Render writes the view of the primary. IsNew says that the file is not on disk: it is
+// Render writes the view of the primary. Set isNew if the file is not on disk, because it is
 // the home file of a directory that has no primary. The result has no text if the file
 // is on disk and is to be served unchanged.
 func (p *Primary) Render(isNew bool) *Result {
@@ -140,11 +159,18 @@ func (p *Primary) Render(isNew bool) *Result {
 		p.convertBlocks()
 		changed = p.blocks
 	}
-	if failure := p.read.Failure; failure != nil { // The home file has met a limit in what it takes.
+	// A failure at this point means that the home file met a limit while it took the
+	// unclaimed targets.
+	if failure := p.read.Failure; failure != nil {
 		p.read.Diags.Add(diag.Unskimmable(failure, diag.Incomplete))
 	}
-	result := &Result{Claims: p.Claims(), HasNativeBlocks: slices.ContainsFunc(p.claims, (*target).hasNativeBlock)}
-	if touched || isNew || p.converts() && !p.broken {
+	result := &Result{
+		Claims:          p.Claims(),
+		HasNativeBlocks: slices.ContainsFunc(p.claims, (*target).hasNativeBlock),
+	}
+	isConverted := p.converts() && !p.broken
+	if touched || isNew || isConverted {
+		// An empty view needs a file on disk as its origin.
 		fallback := p.file
 		if isNew {
 			fallback = p.index.files[0]
@@ -153,21 +179,29 @@ func (p *Primary) Render(isNew bool) *Result {
 		if out == nil {
 			return p.tooLargeToWrite(isNew, fallback)
 		}
-		result.Text, result.Trace, result.Sources = slices.Clip(out.Bytes()), out.Finish(p.merger.syntax, fallback), p.sources()
+		result.Text = slices.Clip(out.Bytes())
+		result.Trace = out.Finish(p.merger.syntax, fallback)
+		result.Sources = p.sources()
 	}
 	result.Diags = p.read.Diags
 	return result
 }
 
-// write returns the text of the view, or nil if that is too large. Indentation and
-// numbers spelled in full can make a view thousands of times the size of its sources. It
-// may have four times their size, and beyond that it draws on the allowance of the
-// directory.
+// write returns the text of the view, or nil if the text is too large. Indentation, and
+// numbers spelled in full, can make a view thousands of times the size of its sources. A
+// view may be four times the size of its sources. Beyond that, it draws on the allowance
+// of the directory.
 func (p *Primary) write(changed []*tree.Node) *source.Buffer {
 	const inProportion = 4
 	ownLimit := inProportion*(len(p.file.Text)+p.overrideBytes) + skim.Harmless
 	limit := ownLimit + p.index.allowance.room(p.file.Name)
-	r := render.Renderer{Primary: p.file, Syntax: p.merger.syntax, Evaluator: &p.read.Eval, Omit: p.merger.omit, Limit: limit}
+	r := render.Renderer{
+		Primary:   p.file,
+		Syntax:    p.merger.syntax,
+		Evaluator: &p.read.Eval,
+		Omit:      p.merger.omit,
+		Limit:     limit,
+	}
 	out := r.Render(changed, p.added)
 	if out == nil {
 		p.index.allowance.grow(p.file.Name, limit-ownLimit)
@@ -180,25 +214,33 @@ func (p *Primary) write(changed []*tree.Node) *source.Buffer {
 	return out
 }
 
-// tooLargeToWrite returns the result of a primary that stays as it is on disk. If
-// it is the home file, what it was to take is left out of the view.
+// tooLargeToWrite returns the result for a primary whose view is too large, and which
+// therefore stays as it is on disk. If the primary is the home file, each target that it
+// took is reported as left out of the view.
 func (p *Primary) tooLargeToWrite(isNew bool, at *source.File) *Result {
-	result := &Result{Claims: Claims{Unmerged: p.file.Name}, Diags: diag.List{diag.ViewTooLarge(at.Name, p.outcome())}}
+	result := &Result{
+		Claims: Claims{Unmerged: p.file.Name},
+		Diags:  diag.List{diag.ViewTooLarge(at.Name, p.outcome())},
+	}
 	if isNew {
 		result.Trace = source.NewBuffer(0).Finish(source.Native, at)
 	}
-	for i := 0; p.isHome && i < len(p.claims); i++ {
-		result.Diags.Add(diag.NoHome(p.claims[i], p.file.Name))
+	if p.isHome {
+		for _, t := range p.claims {
+			result.Diags.Add(diag.NoHome(t, p.file.Name))
+		}
 	}
 	return result
 }
 
+// convertBlocks prepares each block of a JSON primary to be written in native syntax.
 func (p *Primary) convertBlocks() {
 	for _, block := range p.blocks {
 		p.merger.convert(block, p.read.ScopeOf(block, p.index.OverridesOf(block)...))
 	}
 }
 
+// sources returns the sorted paths of the override files that are merged into the primary.
 func (p *Primary) sources() (paths []string) {
 	for _, t := range p.claims {
 		for _, l := range t.layers {

@@ -12,52 +12,64 @@ import (
 // This file deals with the three ways to repeat a block: count, for_each and
 // OpenTofu's enabled.
 
+// A repetition is one of the three arguments, and the block that would hold it.
+type repetition struct {
+	name  string
+	block *tree.Node // the merged block, or its lifecycle block for enabled
+}
+
+func (r repetition) group() tree.Group { return tree.Meta(r.name) }
+
+// item returns the argument as it is in the view, or nil if it is not set.
+func (r repetition) item() *tree.Node { return mergedItem(r.block, r.name) }
+
+// isInBase reports whether the base was written with the argument.
+func (r repetition) isInBase() bool { return len(r.block.Body.Original(r.group())) > 0 }
+
 // keepOneRepetition leaves a merged block with one way to repeat. The engines refuse two
-// in one block, but if the two come from different blocks they take the one of higher
-// rank.
+// ways in one block, but if the two come from different blocks, the way with the higher
+// rank wins.
 func (m *merger) keepOneRepetition(b mergedBlock) {
 	r := m.read
-	type way struct {
-		name string
-		in   *tree.Node
-	}
-	count, forEach := way{"count", b.base}, way{"for_each", b.base}
-	ranked := []way{count, forEach}
+	count, forEach := repetition{"count", b.base}, repetition{"for_each", b.base}
+	ranked := []repetition{count, forEach}
 	if lifecycle := mergedItem(b.base, "lifecycle"); lifecycle != nil && r.Dialect == modfile.OpenTofu {
 		r.Open(lifecycle, b.scope.Within(lifecycle))
-		enabled := way{"enabled", lifecycle}
-		ranked = []way{count, enabled, forEach}
+		enabled := repetition{"enabled", lifecycle}
+		ranked = []repetition{count, enabled, forEach}
 		if b.base.Name == "module" {
-			ranked = []way{count, forEach, enabled}
+			ranked = []repetition{count, forEach, enabled}
 		}
 	}
-	ranked = slices.DeleteFunc(ranked, func(w way) bool { return mergedItem(w.in, w.name) == nil })
-	inBase := func(w way) bool { return len(w.in.Body.Original(tree.Meta(w.name))) > 0 }
+	ranked = slices.DeleteFunc(ranked, func(way repetition) bool { return way.item() == nil })
 	for i := 1; i < len(ranked); i++ {
 		best, other := ranked[0], ranked[i]
-		winner, loser := mergedItem(best.in, best.name), mergedItem(other.in, other.name)
-		if inBase(best) && inBase(other) || b.inOneBlock(winner, loser) {
-			continue // The engine refuses that, and so it will the view.
+		winner, loser := best.item(), other.item()
+		bothInBase := best.isInBase() && other.isInBase()
+		if bothInBase || b.inOneBlock(winner, loser) {
+			continue // The engine refuses the files. Keep both, so that it refuses the view too.
 		}
 		if loser.InOverride() {
-			other.in.Body.Revoke(tree.Meta(other.name))
+			other.block.Body.Revoke(other.group())
 			r.Diags.Add(diag.RepetitionIgnored(loser, winner, r.Dialect.String()))
 		} else {
-			m.checkReplaced(other.in.Body.Remove(tree.Meta(other.name)), b.scope)
-			best.in.Body.NoteReplaced(tree.Meta(best.name), loser)
+			removed := other.block.Body.Remove(other.group())
+			m.checkReplaced(removed, b.scope)
+			best.block.Body.NoteReplaced(best.group(), loser)
 			r.Diags.Add(diag.RepetitionWins(winner, loser))
 		}
 	}
 }
 
 // checkRepetition reports an override block that has two ways to repeat. The engine
-// refuses that, and the view would hide it by keeping only one.
+// refuses such a block, and the view would hide the error by keeping only one way.
 func checkRepetition(r *reader.Reader, override reader.GroupList, sc reader.Scope) {
 	ways := slices.Concat(override.Nodes(tree.Meta("count")), override.Nodes(tree.Meta("for_each")))
 	for _, lifecycle := range override.Nodes(tree.Meta("lifecycle")) {
 		if len(ways) == 1 && r.Dialect == modfile.OpenTofu {
 			isEnabled := func(n *tree.Node) bool { return n.Name == "enabled" }
-			ways = append(ways, tree.Filter(r.Items(lifecycle, sc.Within(lifecycle)), isEnabled)...)
+			items := r.Items(lifecycle, sc.Within(lifecycle))
+			ways = append(ways, tree.Filter(items, isEnabled)...)
 		}
 	}
 	if last := len(ways) - 1; last > 0 && ways[0].Name != ways[last].Name {

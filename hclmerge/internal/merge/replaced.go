@@ -15,13 +15,14 @@ import (
 // block before they merge it, so they refuse text that never reaches the view.
 
 // checkReplaced reports the faults in a primary's items that leave the view. It skips
-// those of an override, which were checked when they were put in.
+// the items of an override, which were checked when they were put in.
 func (m *merger) checkReplaced(nodes []*tree.Node, sc reader.Scope) {
 	nodes = slices.DeleteFunc(nodes, (*tree.Node).InOverride)
-	m.read.ReportRepeats(tree.Filter(nodes, func(n *tree.Node) bool {
+	mayNotRepeat := func(n *tree.Node) bool {
 		rule, _ := sc.Rule.Classify(n)
 		return n.Form == tree.Argument || rule.Single
-	}))
+	}
+	m.read.ReportRepeats(tree.Filter(nodes, mayNotRepeat))
 	for _, n := range nodes {
 		rule, _ := sc.Rule.Classify(n)
 		m.read.CheckValue(n, rule)
@@ -29,7 +30,7 @@ func (m *merger) checkReplaced(nodes []*tree.Node, sc reader.Scope) {
 }
 
 // checkIgnored returns the errors in a top-level block that the engine decodes
-// and then ignores. It finds them by folding the block into an empty one.
+// and then ignores. It finds them by folding the block into an empty block.
 func checkIgnored(c reader.Config, block *tree.Node, rule *lang.Rule) diag.List {
 	m := newMerger(reader.New(c), block.File().Syntax, "")
 	shell := block.Shell()

@@ -14,7 +14,7 @@ import (
 )
 
 // reducePerFile is given every occurrence of a terraform setting in one override file,
-// and returns those that apply.
+// and returns the occurrences that apply.
 func reducePerFile(r *reader.Reader, way lang.PerFile, nodes []*tree.Node) []*tree.Node {
 	switch way {
 	case lang.JoinConstraints:
@@ -28,7 +28,8 @@ func reducePerFile(r *reader.Reader, way lang.PerFile, nodes []*tree.Node) []*tr
 	return nodes
 }
 
-// joinConstraints makes one required_version of several, which all apply.
+// joinConstraints joins several required_version arguments into one, since they all apply.
+// For example, ">= 1.5" and "< 2" become ">= 1.5, < 2".
 func joinConstraints(r *reader.Reader, nodes []*tree.Node) []*tree.Node {
 	if len(nodes) == 1 {
 		return nodes
@@ -46,13 +47,16 @@ func joinConstraints(r *reader.Reader, nodes []*tree.Node) []*tree.Node {
 		constraints = append(constraints, value.AsString())
 	}
 	if len(constraints) > 0 {
-		nodes[0].Computed = source.Computed(expr.Quote(strings.Join(constraints, ", ")), nodes[0].Value)
+		joined := expr.Quote(strings.Join(constraints, ", "))
+		nodes[0].Computed = source.Computed(joined, nodes[0].Value)
 	}
 	nodes[0].Joined = nodes[1:]
 	return nodes[:1]
 }
 
-// chooseBackend keeps the strongest kind of place for the state, if a file has several.
+// chooseBackend returns the blocks that decide where the state is stored, if one file has
+// several kinds: state_store wins over cloud, and cloud wins over backend. It reports the
+// blocks that lose, and any kind that is repeated.
 func chooseBackend(r *reader.Reader, nodes []*tree.Node) (winners []*tree.Node) {
 	for _, kind := range []string{"state_store", "cloud", "backend"} {
 		ofKind := tree.Filter(nodes, func(n *tree.Node) bool { return n.Name == kind })

@@ -11,7 +11,7 @@ import (
 )
 
 // A target is something that overrides change: a top-level block, a local value or a
-// terraform setting. All the primaries share its nodes, so clone one before changing it.
+// terraform setting. All the primaries share its nodes, so clone a node before changing it.
 type target struct {
 	key    reader.Key
 	rule   *lang.Rule
@@ -22,8 +22,8 @@ type target struct {
 // A layer is one override of a target.
 type layer struct {
 	reader.Group
-	container *tree.Node   // the locals or terraform block that it is in, if any
-	outranked []*tree.Node // items of its file that lose to it, as a backend does to a cloud block
+	container *tree.Node   // the locals or terraform block that holds the override, if any
+	outranked []*tree.Node // items in the same file that lose to this layer, as a backend loses to a cloud block
 }
 
 // blocksOf returns the block of each layer of a target that is a top-level block.
@@ -35,6 +35,7 @@ func blocksOf(layers []layer) []*tree.Node {
 	return blocks
 }
 
+// alias returns the alias of a provider, or "" if t has no alias.
 func (t *target) alias() string {
 	if t.rule.Aliased {
 		return t.key.Item.Name
@@ -42,11 +43,14 @@ func (t *target) alias() string {
 	return ""
 }
 
+// needsBase reports whether it is an error for t to have no base. A terraform setting and a
+// provider with no alias need no base. Nor does a refused block, which has its own error.
 func (t *target) needsBase() bool {
 	if container := t.layers[0].container; container != nil {
 		return container.Name == "locals"
 	}
-	return !t.rule.Refused && (!t.rule.Aliased || t.alias() != "")
+	isDefaultProvider := t.rule.Aliased && t.alias() == ""
+	return !t.rule.Refused && !isDefaultProvider
 }
 
 // At returns the place of the target's first override.
@@ -73,7 +77,7 @@ func (t *target) hasNativeBlock() bool {
 		if !isMisread || block.JSON() {
 			return false
 		}
-		items, _ := block.Items() // hcl has parsed the file.
+		items, _ := block.Items() // There is no error, since hcl has parsed the file.
 		return len(items) > 0
 	})
 }

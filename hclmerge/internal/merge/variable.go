@@ -14,8 +14,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// A declaration has the arguments of one variable block that bear on its value. Each is
-// nil if the block lacks it.
+// A declaration has the arguments of one variable block that affect the variable's value:
+// type, default and nullable. A field is nil if the block lacks that argument.
 type declaration struct{ typ, def, nullable *tree.Node }
 
 func declarationIn(r *reader.Reader, block *tree.Node, sc reader.Scope) (d declaration) {
@@ -32,9 +32,10 @@ func declarationIn(r *reader.Reader, block *tree.Node, sc reader.Scope) (d decla
 	return d
 }
 
-// A variable is what the engine knows of one, after it has merged some of its blocks.
+// A variable is the engine's state for an input variable, after it has merged some of the
+// variable's blocks.
 type variable struct {
-	constraint eval.Constraint // with the base's optional(T, d) values, always
+	constraint eval.Constraint // the last type, but always with the base's optional(T, d) values
 	written    eval.Constraint // the last type as it is written
 	value      cty.Value       // the default, if from is set
 	from       *tree.Node      // the argument that the default came from
@@ -53,11 +54,13 @@ func convertDefault(r *reader.Reader, b mergedBlock) {
 		return
 	}
 	v, ok := decodeVariable(r, declarationIn(r, b.base, b.scope))
-	for _, step := range steps {
-		ok = ok && overrideVariable(r, &v, step)
-	}
 	if !ok {
 		return
+	}
+	for _, step := range steps {
+		if ok := overrideVariable(r, &v, step); !ok {
+			return
+		}
 	}
 	shown := v.written
 	if typ := mergedItem(b.base, "type"); typ != nil && !b.base.Holds(typ) {
@@ -68,7 +71,8 @@ func convertDefault(r *reader.Reader, b mergedBlock) {
 	}
 }
 
-// decodeVariable reads one block by itself, as the engine does first.
+// decodeVariable reads one variable block by itself, as the engine does before it merges.
+// If the block is invalid, decodeVariable reports the fault and returns false.
 func decodeVariable(r *reader.Reader, d declaration) (v variable, ok bool) {
 	v = variable{written: eval.Any, from: d.def, nullable: true}
 	var err *expr.Error
@@ -90,35 +94,46 @@ func decodeVariable(r *reader.Reader, d declaration) (v variable, ok bool) {
 	if d.def == nil {
 		return v, true
 	}
-	if v.value, err = r.Eval.Fit(v.value, v.written, d.def.Value); err != nil {
+	v.value, err = r.Eval.Fit(v.value, v.written, d.def.Value)
+	if err != nil {
 		reportMisfit(r, err, diag.InOwnBlock)
 		return v, false
 	}
 	return v, checkNullable(r, v, d.def)
 }
 
+// overrideVariable applies one override block to v, and converts the default to the type
+// so far. If the engine would refuse the result, it reports the fault and returns false.
 func overrideVariable(r *reader.Reader, v *variable, d declaration) bool {
 	own, ok := decodeVariable(r, d)
 	if !ok {
 		return false
 	}
-	blamed := d.nullable
+	// blamed is the argument that a diagnostic points to. The default is preferred to the
+	// type, and the type to nullable.
+	var blamed *tree.Node
+	misfit := diag.NewDefault
 	if d.nullable != nil {
 		v.nullable = own.nullable
+		blamed = d.nullable
 	}
-	misfit := diag.NewDefault
 	if d.typ != nil {
-		v.constraint.Type, v.written, blamed = own.written.Type, own.written, d.typ
+		v.constraint.Type = own.written.Type
+		v.written = own.written
+		blamed = d.typ
 		misfit = diag.NewType
 	}
 	if d.def != nil {
-		v.value, v.from, blamed = own.value, d.def, d.def
+		v.value = own.value
+		v.from = d.def
+		blamed = d.def
 	}
 	if v.from == nil || blamed == nil {
-		return true
+		return true // There is no default, or this block changes nothing that affects it.
 	}
 	var err *expr.Error
-	if v.value, err = r.Eval.Convert(v.value, v.constraint.Type, v.from.Value); err != nil {
+	v.value, err = r.Eval.Convert(v.value, v.constraint.Type, v.from.Value)
+	if err != nil {
 		if !err.Budget {
 			err.At = blamed.Value
 		}
@@ -126,11 +141,12 @@ func overrideVariable(r *reader.Reader, v *variable, d declaration) bool {
 		return false
 	}
 	if d.def == nil && d.nullable != nil {
-		blamed = d.nullable
+		blamed = d.nullable // For a null default, nullable is more to blame than the type.
 	}
 	return checkNullable(r, *v, blamed)
 }
 
+// reportMisfit reports a default that does not fit its type, or that costs too much to convert.
 func reportMisfit(r *reader.Reader, err *expr.Error, step diag.Misfit) {
 	if err.Budget {
 		r.Diags.Add(err.Diagnostic())
@@ -139,6 +155,8 @@ func reportMisfit(r *reader.Reader, err *expr.Error, step diag.Misfit) {
 	}
 }
 
+// checkNullable returns false, and reports an error at blamed, if v has a null default but
+// is not nullable.
 func checkNullable(r *reader.Reader, v variable, blamed *tree.Node) bool {
 	if !v.nullable && v.value.IsNull() {
 		r.Diags.Add(diag.NullDefault(blamed.Value))
@@ -148,7 +166,7 @@ func checkNullable(r *reader.Reader, v variable, blamed *tree.Node) bool {
 }
 
 // graftOptionals gives an override's type the optional(T, d) values of the base,
-// since the engine never replaces those. It returns the type in the view.
+// since the engine never replaces those values. It returns the type that the view shows.
 func graftOptionals(r *reader.Reader, typ *tree.Node, v variable) eval.Constraint {
 	graft := r.Eval.Graft(v.written, v.constraint.Defaults, typ.Value)
 	shown := v.written
@@ -156,7 +174,8 @@ func graftOptionals(r *reader.Reader, typ *tree.Node, v variable) eval.Constrain
 		if grafted, err := r.Eval.Constraint(graft.Text); err != nil {
 			graft.Lost = true
 		} else {
-			typ.Computed, shown = graft.Text, grafted
+			typ.Computed = graft.Text
+			shown = grafted
 		}
 	}
 	if graft.Stripped {
@@ -168,40 +187,52 @@ func graftOptionals(r *reader.Reader, typ *tree.Node, v variable) eval.Constrain
 	return shown
 }
 
-// rewriteDefault rewrites def if, under the type shown, it would give another
-// value than the engine has.
+// rewriteDefault rewrites the default def if its text, under the type that the view shows,
+// would give another value than the engine has. For example, "007" that was converted to a
+// number and then to a string is rewritten as "7".
 func rewriteDefault(r *reader.Reader, def *tree.Node, v variable, shown eval.Constraint) {
 	want, err := r.Eval.Fit(v.value, v.constraint, def.Value)
-	if err != nil && !err.Budget {
-		// Only one of the base's optional values can fail here.
+	if err != nil {
+		// The default already has the type, so a misfit must be in the base's optional values.
 		reportMisfit(r, err, diag.WithOptionals)
 		return
 	}
-	var written cty.Value
-	if err == nil {
-		written, err = r.Eval.Evaluate(def.Value, def.Mode)
-	}
-	if err == nil {
-		written, err = r.Eval.Fit(written, shown, def.Value)
-	}
-	switch {
-	case err != nil && err.Budget:
+
+	written, err := valueAsWritten(r, def, shown)
+	if err != nil && err.Budget {
 		r.Diags.Add(err.Diagnostic())
 		return
-	case err == nil && written.RawEquals(want):
+	}
+	writtenFits := err == nil
+	if writtenFits && written.RawEquals(want) {
 		return
 	}
-	text, gives, failure := r.Eval.Spell(want, shown, def.Value)
-	if failure != nil && failure.Budget {
-		r.Diags.Add(failure.Diagnostic())
+
+	text, rewritten, err := r.Eval.Spell(want, shown, def.Value)
+	if err != nil && err.Budget {
+		r.Diags.Add(err.Diagnostic())
 		return
 	}
-	if failure == nil && (err != nil || !gives.RawEquals(written)) {
+	if err != nil {
+		r.Diags.Add(diag.NoExactDefault(def, want.Type().FriendlyName()))
+		return
+	}
+	// Keep the user's text if the new text would give the same value.
+	if !writtenFits || !rewritten.RawEquals(written) {
 		def.Computed = text
 	}
-	if failure != nil || !gives.RawEquals(want) {
+	if !rewritten.RawEquals(want) {
 		r.Diags.Add(diag.NoExactDefault(def, want.Type().FriendlyName()))
 	}
+}
+
+// valueAsWritten returns the value that the text of a default gives under a type.
+func valueAsWritten(r *reader.Reader, def *tree.Node, typ eval.Constraint) (cty.Value, *expr.Error) {
+	value, err := r.Eval.Evaluate(def.Value, def.Mode)
+	if err != nil {
+		return value, err
+	}
+	return r.Eval.Fit(value, typ, def.Value)
 }
 
 // checkConst warns of const beside ephemeral or sensitive. The engine refuses that pair
@@ -216,7 +247,8 @@ func checkConst(r *reader.Reader, b mergedBlock) {
 		names = append(names, "sensitive")
 	}
 	for _, name := range names {
-		if other := mergedItem(b.base, name); other != nil && lang.IsTrue(&r.Eval, other) && !b.inOneBlock(constant, other) {
+		other := mergedItem(b.base, name)
+		if other != nil && lang.IsTrue(&r.Eval, other) && !b.inOneBlock(constant, other) {
 			r.Diags.Add(diag.BesideConst(other, constant))
 		}
 	}

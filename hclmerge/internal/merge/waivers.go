@@ -7,16 +7,16 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// A waiver on an item travels with the item. One on a whole block is another matter:
-// after the merge it would cover text that it was not written for. This file drops such
-// a waiver, or reports it. Neither matters if both sides have the same waiver.
+// A waiver on an item moves with the item. But after the merge, a waiver on a whole block
+// would cover text that it was not written for. This file drops such a waiver, or reports
+// it. There is no diagnostic if the base and the override have the same waiver.
 
-// noteOverride keeps the waivers of an override block out of the view. People
-// write them to quiet findings on the fragment, and on the merged block they
-// would hide the base's real ones.
+// noteOverride records that override is folded into base, and keeps the waivers on the
+// override block out of the view. People write such waivers to quiet findings on the
+// incomplete override, and on the merged block they would hide the base's real findings.
 func (m *merger) noteOverride(base, override *tree.Node) {
 	if list := m.overrides[base]; len(list) > 0 && list[len(list)-1] == override {
-		return // It holds several of the base's local values or settings.
+		return // Already recorded: one block may override several local values or settings.
 	}
 	m.overrides[base] = append(m.overrides[base], override)
 	for _, comment := range waiver.OnBlock(override) {
@@ -32,7 +32,8 @@ func waiversAround(block *tree.Node) []source.Span {
 	if block.Body != nil && block.Body.Shell {
 		return nil
 	}
-	found := append(waiver.OnBlock(block), block.Waivers...) // In JSON, one at the root may cover it.
+	// In JSON, block.Waivers has the waivers at the root of the file that cover the block.
+	found := append(waiver.OnBlock(block), block.Waivers...)
 	if above, ok := waiver.Above(block); ok && !block.InOverride() {
 		found = append(found, above)
 	}
@@ -60,33 +61,39 @@ func (m *merger) reportWidenedWaivers() {
 	}
 }
 
-// reportFileWaivers reports the waivers at the top of the primary and of the override files that
-// are merged into it, but for those that both have.
+// reportFileWaivers reports the whole-file waivers of the primary, and of each override file
+// that is merged into the primary.
 func (p *Primary) reportFileWaivers() {
-	own, seen := waiver.OnFile(p.file), map[*source.File]bool{}
+	ofPrimary := waiver.OnFile(p.file)
+	seen := map[*source.File]bool{}
 	for _, t := range p.claims {
 		for _, l := range t.layers {
-			f := l.Nodes[0].File()
-			if seen[f] {
-				continue
-			}
-			seen[f] = true
-			for _, comment := range own {
-				if w, ok := waiver.Unshared(comment, waiver.OnFile(f)); ok {
-					p.read.Diags.Add(diag.FileWaiverWidened(w))
-				}
-			}
-			for _, comment := range waiver.OnFile(f) {
-				if w, ok := waiver.Unshared(comment, own); ok {
-					p.read.Diags.Add(diag.FileWaiverDropped(w))
-				}
+			if f := l.Nodes[0].File(); !seen[f] {
+				seen[f] = true
+				p.reportUnsharedFileWaivers(ofPrimary, waiver.OnFile(f))
 			}
 		}
 	}
 }
 
-// reportWaiversInStrings reports the text in a changed base that Checkov takes
-// for a waiver of all of it. It is data, so it cannot be dropped.
+// reportUnsharedFileWaivers compares the whole-file waivers of the primary and of one override
+// file. A waiver that only the primary has is widened, and one that only the override file
+// has is dropped.
+func (p *Primary) reportUnsharedFileWaivers(ofPrimary, ofOverride []source.Span) {
+	for _, comment := range ofPrimary {
+		if w, ok := waiver.Unshared(comment, ofOverride); ok {
+			p.read.Diags.Add(diag.FileWaiverWidened(w))
+		}
+	}
+	for _, comment := range ofOverride {
+		if w, ok := waiver.Unshared(comment, ofPrimary); ok {
+			p.read.Diags.Add(diag.FileWaiverDropped(w))
+		}
+	}
+}
+
+// reportWaiversInStrings reports each string in a changed base that Checkov takes for a
+// waiver of the whole block. A string is data, so it cannot be dropped as a comment can.
 func (m *merger) reportWaiversInStrings(base *tree.Node) {
 	if m.writesJSON() || base.Body == nil || !base.Changed() {
 		return
