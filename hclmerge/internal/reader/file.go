@@ -2,7 +2,6 @@ package reader
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"runtime"
 	"slices"
@@ -21,7 +20,7 @@ import (
 )
 
 // CheckFile returns a diagnostic if f is larger than limit, or is JSON with a byte order
-// mark. What names the kind of file in the message.
+// mark. The argument what names the kind of file in the message.
 func CheckFile(f *source.File, what string, limit int, then diag.Outcome) *diag.Diagnostic {
 	if err := skim.Size(f.All(), len(f.Text), what, limit); err != nil {
 		return diag.TooLarge(f.Name, err, then)
@@ -32,7 +31,7 @@ func CheckFile(f *source.File, what string, limit int, then diag.Outcome) *diag.
 	return nil
 }
 
-// CheckSyntax returns the first syntax error of an override file, or the limit that it
+// CheckSyntax returns the first syntax error of an override file, or the limit that the file
 // passes. The skimmer goes first, since hcl can overflow its stack on text that is past
 // a limit.
 func CheckSyntax(f *source.File) *diag.Diagnostic {
@@ -40,14 +39,14 @@ func CheckSyntax(f *source.File) *diag.Diagnostic {
 	if d := CheckFile(f, "override file", skim.MaxParsed, then); d != nil {
 		return d
 	}
-	err := checkLimits(f)
-	// hcl words a syntax error as the engines do, so its message is the better one. But
-	// the skimmer has not measured the text after the error, so hcl gets such a file
-	// only if it is too small to do harm.
-	if err != nil && (err.Limit || len(f.Text) > skim.Harmless || f.All().Trim().Len() == 0) {
-		return diag.Unskimmable(err, then)
+	skimErr := checkLimits(f)
+	if skimErr != nil {
+		isBlank := f.All().Trim().Len() == 0
+		if isBlank || !isSafeToParse(f.All(), skimErr) {
+			return diag.Unskimmable(skimErr, then)
+		}
 	}
-	if err == nil && !f.JSON() && parsesInParts(f, partSize) {
+	if skimErr == nil && !f.JSON() && parsesInParts(f, partSize) {
 		return nil
 	}
 	var diags hcl.Diagnostics
@@ -56,46 +55,69 @@ func CheckSyntax(f *source.File) *diag.Diagnostic {
 	} else {
 		_, diags = hclsyntax.ParseConfig(f.Text, f.Name, hcl.InitialPos)
 	}
-	if d := diag.Unparsable(diags, f.All(), then); d != nil || err == nil {
+	// hcl words a syntax error as the engines do, so its message is better than the skimmer's.
+	if d := diag.Unparsable(diags, f.All(), then); d != nil {
 		return d
 	}
-	return diag.Unskimmable(err, then)
+	if skimErr != nil {
+		return diag.Unskimmable(skimErr, then)
+	}
+	return nil
 }
 
-// CheckPrimary returns the faults for which a scanner drops all of a primary: its syntax errors, and
-// the first top-level item that is no known block. hcl gets one item at a time, and none that is past
-// a limit.
+// isSafeToParse reports whether hcl may be given text, for which the skimmer returned skimErr.
+// The skimmer does not measure what follows a syntax error, so hcl gets text with such an
+// error only if the text is too small to do harm.
+func isSafeToParse(text source.Span, skimErr *skim.Error) bool {
+	if skimErr == nil {
+		return true
+	}
+	return !skimErr.Limit && text.Len() <= skim.Harmless
+}
+
+// CheckPrimary returns the faults for which a scanner drops a whole primary: its syntax errors,
+// and the first top-level item that is not a known block. It gives hcl one item at a time, and
+// skips any item that is past a limit.
 func CheckPrimary(f *source.File, c Config) (diags diag.List) {
 	if _, d := New(c).AllBlocks(f, diag.Dropped); d != nil {
 		diags.Add(d)
 	}
-	if f.JSON() { // The skimmer has checked all of its syntax.
+	if f.JSON() { // The skimmer has checked all the syntax of a JSON file.
 		return diags
 	}
 	_ = skim.Items(f.All(), func(it *skim.Item) { // AllBlocks has reported any error.
-		item := f.Span(it.Start, it.End)
-		err := cmp.Or(skim.Size(item, item.Len(), "block", skim.MaxParsed), skim.Check(item))
-		switch {
-		case err == nil || !err.Limit && item.Len() <= skim.Harmless:
-			_, found := hclsyntax.ParseConfig(append(slices.Clip(item.Bytes()), '\n'), "", hcl.InitialPos)
-			if d := diag.Unparsable(found, item, diag.Dropped); d != nil {
-				diags.Add(d)
-			}
-		case !err.Limit:
-			diags.Add(diag.Unskimmable(err, diag.Dropped))
+		if d := checkPrimaryItem(f.Span(it.Start, it.End)); d != nil {
+			diags.Add(d)
 		}
 	})
 	return diags
 }
 
-// partSize is about how many bytes of a large file hcl is given at once. It parses them
-// faster so, since it keeps all the tokens of its input in one growing slice, and since
+// checkPrimaryItem returns the syntax error in a top-level item of a native primary, or nil.
+func checkPrimaryItem(item source.Span) *diag.Diagnostic {
+	if skim.Size(item, item.Len(), "block", skim.MaxParsed) != nil {
+		return nil
+	}
+	skimErr := skim.Check(item)
+	if isSafeToParse(item, skimErr) {
+		text := append(slices.Clip(item.Bytes()), '\n')
+		_, found := hclsyntax.ParseConfig(text, "", hcl.InitialPos)
+		return diag.Unparsable(found, item, diag.Dropped)
+	}
+	if skimErr.Limit {
+		return nil // The limit is ours, and a scanner may well read the item.
+	}
+	return diag.Unskimmable(skimErr, diag.Dropped)
+}
+
+// partSize is about how many bytes of a large file hcl is given at once. Small parts are
+// faster, because hcl keeps all the tokens of its input in one growing slice, and because
 // the parts can be parsed in parallel.
 const partSize = 2048
 
-// parsesInParts reports whether hcl accepts a native file that is cut into parts, each of
-// whole blocks and at least size bytes. If so, it accepts the whole file too. An argument at
-// the top level gives false, since another part might repeat it.
+// parsesInParts cuts a native file into parts, each of whole blocks and at least size bytes,
+// and reports whether hcl accepts every part. If so, hcl accepts the whole file too. An
+// argument at the top level gives false, since another part might repeat the argument.
 func parsesInParts(f *source.File, size int) bool {
 	var parsers errgroup.Group
 	parsers.SetLimit(runtime.GOMAXPROCS(0))
@@ -108,22 +130,27 @@ func parsesInParts(f *source.File, size int) bool {
 			start = it.End
 		}
 	})
-	ok := onlyBlocks && err == nil && parse(f.Text[start:]) == nil
-	return parsers.Wait() == nil && ok
+	restParses := onlyBlocks && err == nil && parse(f.Text[start:]) == nil
+	partsErr := parsers.Wait()
+	return restParses && partsErr == nil
 }
 
 var errRefused = errors.New("hcl refuses the text")
 
-// parse returns errRefused unless hcl accepts some native text. It may have a goroutine of
-// its own, so it must not panic.
+// parse returns errRefused unless hcl accepts some native text. It may run in a goroutine of
+// its own, where no caller could recover a panic, so a panic also gives errRefused.
 func parse(text []byte) error {
 	var diags hcl.Diagnostics
-	if diag.RecoverPanic("", "", func() { _, diags = hclsyntax.ParseConfig(text, "", hcl.InitialPos) }) != nil || diags.HasErrors() {
+	panicked := diag.RecoverPanic("", "", func() {
+		_, diags = hclsyntax.ParseConfig(text, "", hcl.InitialPos)
+	})
+	if panicked != nil || diags.HasErrors() {
 		return errRefused
 	}
 	return nil
 }
 
+// checkLimits skims a whole file, and returns the first syntax error or limit that it meets.
 func checkLimits(f *source.File) *skim.Error {
 	if !f.JSON() {
 		return skim.Check(f.All())
@@ -145,7 +172,7 @@ func (r *Reader) AllBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *di
 	var blocks []*tree.Node
 	for _, n := range items {
 		switch rule := r.Rules.Items[n.Name]; {
-		case rule == nil && cmp.Or(lang.Of(modfile.Terraform).Items[n.Name], lang.Of(modfile.OpenTofu).Items[n.Name]) != nil:
+		case rule == nil && isBlockOfAnyDialect(n.Name):
 			return nil, diag.NotInDialect(n.Header, r.Dialect.String(), n.Name, then)
 		case rule == nil || n.Form == tree.Argument:
 			return nil, diag.NotTopLevel(n, then)
@@ -164,17 +191,24 @@ func (r *Reader) AllBlocks(f *source.File, then diag.Outcome) ([]*tree.Node, *di
 	return blocks, nil
 }
 
-// WantedBlocks returns the top-level blocks of a primary for whose Key wanted is true,
-// or all if wanted is nil. It skips an item that is no known block, which the program
-// that reads the view will report.
+// isBlockOfAnyDialect reports whether Terraform or OpenTofu has a top-level block of this name.
+func isBlockOfAnyDialect(name string) bool {
+	return lang.Of(modfile.Terraform).Items[name] != nil || lang.Of(modfile.OpenTofu).Items[name] != nil
+}
+
+// WantedBlocks returns the top-level blocks of a primary whose [tree.Node.Key] is wanted, or
+// all the blocks if wanted is nil. It skips an item that is not a known block, which the
+// program that reads the view will report.
 func (r *Reader) WantedBlocks(f *source.File, wanted func(key []byte) bool) (blocks []*tree.Node) {
 	items, err := tree.TopLevel(f, wanted)
-	if r.Fail(err) {
+	r.Fail(err)
+	if r.Failure != nil {
 		return nil
 	}
 	for _, n := range items {
 		switch rule := r.Rules.Items[n.Name]; {
 		case rule == nil:
+			continue
 		case n.JSON():
 			found, err := n.Blocks(rule.Labels, wanted)
 			r.Fail(err)

@@ -19,7 +19,7 @@ type Group struct {
 	Escape *tree.Node
 }
 
-// Clone returns a group whose nodes can be changed without changing those of g.
+// Clone returns a group whose nodes can be changed without changing the nodes of g.
 func (g Group) Clone() Group {
 	g.Nodes = slices.Clone(g.Nodes)
 	for i, n := range g.Nodes {
@@ -42,7 +42,8 @@ func (l *GroupList) Nodes(id tree.Group) []*tree.Node {
 	return nil
 }
 
-// find searches a short list, and indexes a longer one.
+// find returns the position of a group in l.Groups. It searches a short list directly, and
+// keeps a map for a long list.
 func (l *GroupList) find(id tree.Group) (int, bool) {
 	const short = 16
 	if len(l.Groups) <= short {
@@ -63,11 +64,12 @@ func (l *GroupList) find(id tree.Group) (int, bool) {
 func (l *GroupList) Add(n *tree.Node, sc Scope) *Group {
 	rule, id := sc.Rule.Classify(n)
 	if rule == lang.Dynamic {
-		rule = lang.ProviderItem
+		rule = lang.ProviderItem // A dynamic block counts as the blocks that it makes.
 	}
 	i, ok := l.find(id)
 	if !ok {
-		i, l.Groups = len(l.Groups), append(l.Groups, Group{ID: id, Rule: rule})
+		i = len(l.Groups)
+		l.Groups = append(l.Groups, Group{ID: id, Rule: rule})
 	}
 	l.Groups[i].Nodes = append(l.Groups[i].Nodes, n)
 	return &l.Groups[i]

@@ -10,8 +10,8 @@ import (
 
 // A Key is what a base is matched by. No base has the zero key.
 type Key struct {
-	Header string     // the Key of a top-level block
-	Item   tree.Group // an item of that block if it is a container, or its alias
+	Header string     // the [tree.Node.Key] of a top-level block
+	Item   tree.Group // for a locals or terraform block, the item; for a provider, the alias
 }
 
 // BlockKey returns what a top-level block is matched by: its header, and for a

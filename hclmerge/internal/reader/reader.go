@@ -1,5 +1,5 @@
 // Package reader finds the blocks of a file and the items of a block, and gives each
-// item its rule from package lang. It changes no item for an override's sake.
+// item its rule from package lang. It applies no overrides.
 //
 // A [Reader] gathers the diagnostics of one merge, and is for one goroutine. A [Scope]
 // has all that is known about the names in one block.
@@ -40,8 +40,8 @@ func New(c Config) *Reader {
 	return &Reader{Config: c, Rules: lang.Of(c.Dialect), providers: providers{given: c.Schemas}}
 }
 
-// Fail notes err, unless it is nil or an earlier error is noted. It reports whether any
-// error is noted, in which case the text cannot be merged.
+// Fail records err in r.Failure, unless err is nil or an earlier error is recorded. It
+// reports whether any error is now recorded, in which case the text cannot be merged.
 func (r *Reader) Fail(err *skim.Error) bool {
 	if r.Failure == nil {
 		r.Failure = err
@@ -69,7 +69,8 @@ func (r *Reader) Items(block *tree.Node, sc Scope) []*tree.Node {
 		case n.Form != tree.Property || rule == lang.ProviderItem:
 			nodes = append(nodes, n)
 		case rule.Block:
-			nodes = append(nodes, r.WithoutVacant(r.AsBlocks(n, rule.Labels))...)
+			blocks := r.AsBlocks(n, rule.Labels)
+			nodes = append(nodes, r.WithoutVacant(blocks)...)
 		default:
 			n.Form = tree.Argument
 			nodes = append(nodes, n)
@@ -78,7 +79,7 @@ func (r *Reader) Items(block *tree.Node, sc Scope) []*tree.Node {
 	return nodes
 }
 
-// Groups returns the items in the text of a block, in order of first mention.
+// Groups returns the items in the text of a block as groups, in order of first mention.
 func (r *Reader) Groups(block *tree.Node, sc Scope) []Group {
 	var list GroupList
 	for _, n := range r.Items(block, sc) {
@@ -95,8 +96,8 @@ func (r *Reader) Open(block *tree.Node, sc Scope) *tree.Body {
 	return block.Body
 }
 
-// AsBlocks reads a JSON property as blocks. If its value cannot be blocks, AsBlocks
-// reports that and returns it as an argument, so that it stays in the view.
+// AsBlocks reads a JSON property as blocks. If the value cannot be blocks, AsBlocks reports
+// an error and returns the property as an argument, so that the text stays in the view.
 func (r *Reader) AsBlocks(n *tree.Node, labels int) []*tree.Node {
 	blocks, err := n.Blocks(labels, nil)
 	if err != nil {
@@ -107,7 +108,8 @@ func (r *Reader) AsBlocks(n *tree.Node, labels int) []*tree.Node {
 	return blocks
 }
 
-// WithoutVacant drops the nulls and empty arrays that stand where blocks could.
+// WithoutVacant drops the nulls and empty arrays that stand where blocks could. It warns of
+// each one that is in an override, since an override cannot remove a block.
 func (r *Reader) WithoutVacant(blocks []*tree.Node) []*tree.Node {
 	return slices.DeleteFunc(blocks, func(n *tree.Node) bool {
 		if n.Form == tree.Property && n.InOverride() {
@@ -117,11 +119,15 @@ func (r *Reader) WithoutVacant(blocks []*tree.Node) []*tree.Node {
 	})
 }
 
-// IsIgnored reports whether the engine ignores g, given the items that it would
-// replace, and if so warns of it.
+// IsIgnored reports whether the engine ignores g, given old, the items that g would replace.
+// If so, it also warns of each item of g, and checks the item's value.
 func (r *Reader) IsIgnored(g Group, old []*tree.Node) bool {
 	condition := g.Rule.IgnoredIf
-	if condition == nil || !condition.Holds(&r.Eval, g.Nodes[len(g.Nodes)-1], old) {
+	if condition == nil {
+		return false
+	}
+	last := g.Nodes[len(g.Nodes)-1]
+	if !condition.Holds(&r.Eval, last, old) {
 		return false
 	}
 	for _, n := range g.Nodes {
@@ -131,7 +137,7 @@ func (r *Reader) IsIgnored(g Group, old []*tree.Node) bool {
 	return true
 }
 
-// ReportRefused reports each item of g as one that an override may not have.
+// ReportRefused reports each item of g as not allowed in an override.
 func (r *Reader) ReportRefused(g Group) {
 	for _, n := range g.Nodes {
 		r.Diags.Add(diag.Refused(n, r.Dialect.String()))
@@ -148,7 +154,7 @@ func (r *Reader) CheckValue(n *tree.Node, rule *lang.Rule) {
 	}
 }
 
-// ReportRepeats reports each of nodes but the first as a duplicate, ten at most.
+// ReportRepeats reports every node after the first as a duplicate, up to ten nodes.
 func (r *Reader) ReportRepeats(nodes []*tree.Node) {
 	const most = 10
 	for i := 1; i < min(len(nodes), most+1); i++ {

@@ -17,19 +17,21 @@ import (
 // Requirements are the entries of required_providers, by local name.
 type Requirements map[string]requirement
 
-// A requirement says which provider a local name stands for. Either part may be
+// A requirement says which provider a local name stands for. Either field may be
 // empty.
 type requirement struct{ source, version string }
 
-// RequirementsIn returns those in a file, or nil if it has no required_providers
-// block. It passes over what is malformed, which is the consumer's to report.
+// RequirementsIn returns the requirements in a file, or nil if the file has no
+// required_providers block. It skips malformed text, which the program that reads the
+// view will report.
 func RequirementsIn(f *source.File) (found Requirements) {
 	const name = "required_providers"
 	if !bytes.Contains(f.Text, []byte(name)) {
 		return nil
 	}
 	r := New(Config{})
-	for _, settings := range r.WantedBlocks(f, func(header []byte) bool { return string(header) == "terraform" }) {
+	isTerraform := func(header []byte) bool { return string(header) == "terraform" }
+	for _, settings := range r.WantedBlocks(f, isTerraform) {
 		if settings.Span().Len() > skim.MaxParsed {
 			continue
 		}
@@ -49,6 +51,7 @@ func RequirementsIn(f *source.File) (found Requirements) {
 	return found
 }
 
+// requirementOf reads an entry of required_providers, which is an object or only a version.
 func requirementOf(entry *tree.Node) (r requirement) {
 	e := lang.Expression(entry)
 	object, ok := e.(*hclsyntax.ObjectConsExpr)
@@ -66,11 +69,12 @@ func requirementOf(entry *tree.Node) (r requirement) {
 	return r
 }
 
-// UseBuiltInShapes lets r consult the built-in shapes for the blocks of a primary.
-// That takes knowing which provider a local name stands for. InOverrides returns the
-// requirements in the override files, and others those in the other primaries. A
-// module has one required_providers block among its primaries, so others is called
-// only if this primary lacks it.
+// UseBuiltInShapes lets r consult the built-in shapes for the blocks of a primary. To do so,
+// r must know which provider a local name stands for.
+//
+// The function inOverrides returns the requirements in the override files, and the function
+// others returns the requirements in the other primaries. A module has one required_providers
+// block among its primaries, so others is called only if this primary lacks that block.
 func (r *Reader) UseBuiltInShapes(primary *source.File, inOverrides, others func() Requirements) {
 	inPrimaries := sync.OnceValue(func() Requirements {
 		if own := RequirementsIn(primary); own != nil {
@@ -86,8 +90,10 @@ func (r *Reader) UseBuiltInShapes(primary *source.File, inOverrides, others func
 	}
 }
 
-// provider returns the namespace and name of the provider with a local name.
+// provider returns the namespace and name of the provider with a local name. The source
+// defaults to the local name, and the namespace to "hashicorp".
 func (r requirement) provider(local string) (namespace, name string) {
-	parts := strings.Split("hashicorp/"+strings.ToLower(cmp.Or(r.source, local)), "/")
+	address := strings.ToLower(cmp.Or(r.source, local))
+	parts := strings.Split("hashicorp/"+address, "/")
 	return parts[len(parts)-2], parts[len(parts)-1]
 }

@@ -11,11 +11,11 @@ import (
 type Scope struct {
 	Rule      *lang.Rule
 	providers *providers
-	Schema    schema.Body // from given schemas; nil if there is none
+	Schema    schema.Body // from the schemas that the caller has given; nil if they lack this block
 	builtIn   *builtIn
-	Spelled   *Spelling // of the blocks that this one replaces
-	Element   bool      // the block is, or makes, an element of a list
-	Nested    bool      // the block is within one that an override brings whole
+	Spelled   *Spelling // the blocks that this block replaces
+	Element   bool      // the block is an element of a list, or is a dynamic block that makes elements
+	Nested    bool      // the block is part of a nested block that goes into the view whole
 }
 
 // Within returns the scope within n, which is a block of this scope.
@@ -28,7 +28,7 @@ func (sc Scope) Within(n *tree.Node) Scope {
 		return Scope{Rule: rule, Schema: sc.Schema, builtIn: sc.builtIn, Spelled: sc.Spelled}
 	case rule == lang.ProviderItem || rule == lang.Dynamic:
 		return Scope{Rule: rule, Schema: sc.SchemaOf(id).Body, builtIn: sc.builtIn.within(id)}
-	case sc.providers != nil && n.Name == "data": // It is within a check.
+	case sc.providers != nil && n.Name == "data": // n is a data block within a check block.
 		return sc.providers.scopeOf(n, rule, nil)
 	}
 	return Scope{Rule: rule}
@@ -40,8 +40,8 @@ func (sc Scope) GroupOf(n *tree.Node) tree.Group {
 	return id
 }
 
-// SchemaOf returns how the provider takes a group. Its Kind is Unknown if no
-// schema tells.
+// SchemaOf returns how the provider takes a group. The item's Kind is Unknown if no given
+// schema has the group.
 func (sc Scope) SchemaOf(id tree.Group) schema.Item {
 	if id.Meta {
 		return schema.Item{}
@@ -50,7 +50,7 @@ func (sc Scope) SchemaOf(id tree.Group) schema.Item {
 }
 
 // BuiltIn returns what the built-in shapes say of a group, in the version of its
-// provider that the module asks for. IsVacant says that its value is null or [].
+// provider that the module asks for. Set isVacant if the group's value is null or [].
 func (sc Scope) BuiltIn(id tree.Group, isVacant bool) (schema.Item, schema.Doubt) {
 	return sc.builtIn.lookup(id, isVacant)
 }
@@ -65,7 +65,7 @@ func (sc Scope) WithoutBuiltIn() Scope {
 	return sc
 }
 
-// Knows reports whether given schemas or the built-in shapes tell of a group.
+// Knows reports whether the block has a given schema, or the built-in shapes have the group.
 func (sc Scope) Knows(id tree.Group) bool {
 	if sc.Schema != nil {
 		return true
@@ -74,8 +74,8 @@ func (sc Scope) Knows(id tree.Group) bool {
 	return item.Kind != schema.Unknown
 }
 
-// Either returns the item of a group that the provider takes both as an argument
-// and as blocks, if it is one.
+// Either returns the schema item of a group, and whether the provider takes the group both
+// as an argument and as blocks.
 func (sc Scope) Either(id tree.Group) (schema.Item, bool) {
 	item := sc.SchemaOf(id)
 	if item.Kind == schema.Unknown {

@@ -6,8 +6,8 @@ import (
 )
 
 // A Spelling has the items of one name that an override replaces. If the base wrote
-// "disk { size = 1 }", it shows that disk is a block and size an argument, which an
-// override in JSON does not say. A nil Spelling is valid, and knows nothing.
+// "disk { size = 1 }", the Spelling shows that disk is a block and size an argument, which
+// an override in JSON does not say. A nil Spelling is valid, and knows nothing.
 type Spelling struct {
 	nodes []*tree.Node
 	inner map[string]*Spelling // worked out on first use
@@ -24,7 +24,7 @@ func (s *Spelling) Peers() []*tree.Node {
 	return s.nodes
 }
 
-// Of returns the spelling of a group within these blocks.
+// Of returns the spelling of a group within the replaced blocks.
 func (s *Spelling) Of(id tree.Group) *Spelling {
 	if s == nil || id.Meta {
 		return nil
@@ -38,20 +38,24 @@ func (s *Spelling) Of(id tree.Group) *Spelling {
 	return s.inner[id.Name]
 }
 
+// learn adds the items of a native block to s.inner. A dynamic block counts as the blocks
+// that it makes: its label is their name, and its content block has their items.
 func (s *Spelling) learn(block *tree.Node) {
 	if block.JSON() || block.Form != tree.Block {
 		return
 	}
-	items, _ := block.Items() // What was skimmed before an error will do.
-	for _, n := range items {
-		name := n.Name
-		switch {
-		case lang.IsDynamic(block):
-			if name == "content" {
+	items, _ := block.Items() // If there is a syntax error, the items before it are enough.
+	if lang.IsDynamic(block) {
+		for _, n := range items {
+			if n.Name == "content" {
 				s.learn(n)
 			}
-			continue
-		case lang.IsDynamic(n):
+		}
+		return
+	}
+	for _, n := range items {
+		name := n.Name
+		if lang.IsDynamic(n) {
 			name = n.Labels[0]
 		}
 		if s.inner[name] == nil {
