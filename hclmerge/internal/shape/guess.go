@@ -11,24 +11,27 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// kindOfValue judges a JSON property by its name and value alone. Guessed is set if the
-// value could be either an argument or blocks.
+// kindOfValue judges a JSON property by its name and value alone. The result guessed is true
+// if the value could be either an argument or blocks.
 func kindOfValue(name string, v source.Span) (kind schema.Kind, guessed bool) {
 	objects := objectsIn(v)
 	if len(objects) == 0 {
 		return schema.Argument, false
 	}
-	flat := skim.IsObject(v)
+	flat := skim.IsObject(v) // v is one object, and holds only scalars.
 	var keys []string
 	for _, object := range objects {
 		for member := range skim.Members(object) {
-			switch key := skim.Unquote(member.Key); {
-			case key == tree.CommentKey:
-			case !expr.IsName(key):
-				return schema.Argument, false
-			default:
-				keys = append(keys, key)
-				flat = flat && !skim.IsObject(member.Value) && !skim.IsArray(member.Value)
+			key := skim.Unquote(member.Key)
+			if key == tree.CommentKey {
+				continue
+			}
+			if !expr.IsName(key) {
+				return schema.Argument, false // No block has an item with such a name.
+			}
+			keys = append(keys, key)
+			if skim.IsObject(member.Value) || skim.IsArray(member.Value) {
+				flat = false
 			}
 		}
 	}
@@ -42,10 +45,11 @@ func kindOfValue(name string, v source.Span) (kind schema.Kind, guessed bool) {
 	return schema.Block, true
 }
 
-// mapWords end the names of arguments that are nearly always maps.
+// mapWords are the last words of names that are nearly always map arguments, such as the
+// "tags" of volume_tags.
 var mapWords = []string{"tags", "labels", "annotations", "variables", "triggers", "keepers", "parameters", "headers"}
 
-// objectsIn returns v if it is an object, or its elements if all are objects.
+// objectsIn returns v if it is an object, or its elements if they are all objects, or else nil.
 func objectsIn(v source.Span) (objects []source.Span) {
 	if skim.IsObject(v) {
 		return []source.Span{v}

@@ -19,7 +19,7 @@ import (
 type Decider struct {
 	read       *reader.Reader
 	writesJSON bool           // the view is in JSON
-	doubted    []schema.Doubt // those that it has warned of
+	doubted    []schema.Doubt // the doubts that have been reported
 }
 
 // NewDecider returns a decider for a view in the given syntax. It reports to r.
@@ -27,8 +27,8 @@ func NewDecider(r *reader.Reader, view source.Syntax) *Decider {
 	return &Decider{read: r, writesJSON: view == source.JSON}
 }
 
-// Forms returns the items of g with each JSON property made an argument or
-// blocks. Peers are the items that g replaces.
+// Forms returns the items of g, with each JSON property turned into an argument or into
+// blocks. The peers are the items that g replaces.
 func (d *Decider) Forms(g reader.Group, peers []*tree.Node, sc reader.Scope) (decided []*tree.Node) {
 	if !slices.ContainsFunc(g.Nodes, func(n *tree.Node) bool { return n.Form == tree.Property }) {
 		return d.keepLastArgument(g.Nodes)
@@ -50,15 +50,17 @@ func (d *Decider) Forms(g reader.Group, peers []*tree.Node, sc reader.Scope) (de
 		}
 		switch {
 		case item.Kind == schema.Block && n.Vacant():
+			// A null or [] makes no block, and does not remove the base's blocks.
 			if len(peers) > 0 {
 				d.read.Diags.Add(diag.VacantBlock(n.Span()))
 			}
 		case item.Kind == schema.Block && d.writesJSON:
 			decided = append(decided, n)
 		case item.Kind == schema.Block:
-			decided = append(decided, d.read.WithoutVacant(d.read.AsBlocks(n, item.Labels))...)
+			blocks := d.read.AsBlocks(n, item.Labels)
+			decided = append(decided, d.read.WithoutVacant(blocks)...)
 		case item.Kind == schema.Either && !d.writesJSON && len(g.Nodes) == 1 && couldBeBlocks(n):
-			// The engine reads it as an argument, but Trivy would miss that.
+			// The engine reads the property as an argument, but Trivy sees only blocks.
 			decided = append(decided, d.read.AsBlocks(n, 0)...)
 		default:
 			n.Form = tree.Argument
@@ -68,7 +70,7 @@ func (d *Decider) Forms(g reader.Group, peers []*tree.Node, sc reader.Scope) (de
 	return d.keepLastArgument(decided)
 }
 
-// A shape is how a provider takes a name, and how sure that is.
+// A shape is how a provider takes a name, and how certain that knowledge is.
 type shape struct {
 	schema.Item
 	guessed bool
@@ -100,8 +102,8 @@ func isVacant(nodes []*tree.Node) bool {
 
 // couldBeBlocks reports whether n holds objects whose keys are all names.
 func couldBeBlocks(n *tree.Node) bool {
-	_, isOpen := kindOfValue(n.Name, n.Value)
-	return isOpen
+	_, couldBeEither := kindOfValue(n.Name, n.Value)
+	return couldBeEither
 }
 
 func shapeOfKind(kind schema.Kind) shape { return shape{Item: schema.Item{Kind: kind}} }
@@ -123,9 +125,15 @@ func shapeOf(g reader.Group, peers []*tree.Node, sc reader.Scope) shape {
 		}
 		return shape{Item: spelled}
 	}
-	if item, doubt := sc.BuiltIn(g.ID, isVacant(slices.Concat(g.Nodes, peers))); item.Kind != schema.Unknown {
+	allVacant := isVacant(slices.Concat(g.Nodes, peers))
+	if item, doubt := sc.BuiltIn(g.ID, allVacant); item.Kind != schema.Unknown {
 		return shape{Item: item, doubt: doubt}
 	}
+	return shapeOfValues(g, peers)
+}
+
+// shapeOfValues judges the shape of g by its values alone, and may guess.
+func shapeOfValues(g reader.Group, peers []*tree.Node) shape {
 	hasValue := func(n *tree.Node) bool { return !n.Vacant() }
 	values := tree.Filter(g.Nodes, func(n *tree.Node) bool { return n.Form == tree.Property && hasValue(n) })
 	if len(values) > 0 && len(g.Nodes) > 1 {
@@ -141,13 +149,13 @@ func shapeOf(g reader.Group, peers []*tree.Node, sc reader.Scope) shape {
 }
 
 // cannotBeBlocks reports whether n is a JSON property that holds a scalar, or a
-// list with one.
+// list with an element that is not an object.
 func cannotBeBlocks(n *tree.Node) bool {
 	return isProperty(n) && !n.Vacant() && !skim.IsObject(n.Value) && len(objectsIn(n.Value)) == 0
 }
 
 // spelledKind returns the kind that some items show by their syntax. If they show
-// both it is Block, since a null or [] then removes nothing.
+// both kinds, the result is Block, so that a null or [] removes nothing.
 func spelledKind(lists ...[]*tree.Node) (item schema.Item) {
 	for _, nodes := range lists {
 		for _, n := range nodes {
@@ -155,6 +163,7 @@ func spelledKind(lists ...[]*tree.Node) (item schema.Item) {
 			case lang.IsDynamic(n):
 				return schema.Item{Kind: schema.Block}
 			case n.JSON():
+				continue // JSON does not show the kind.
 			case n.Form == tree.Block:
 				return schema.Item{Kind: schema.Block, Labels: len(n.Labels)}
 			default:
@@ -165,12 +174,15 @@ func spelledKind(lists ...[]*tree.Node) (item schema.Item) {
 	return item
 }
 
-// keepLastArgument drops every argument but the last, since two would not parse.
+// keepLastArgument drops every argument but the last, since two of one name would not parse.
+// It reports the repeats.
 func (d *Decider) keepLastArgument(nodes []*tree.Node) []*tree.Node {
 	if len(nodes) < 2 {
 		return nodes
 	}
 	arguments := tree.Filter(nodes, func(n *tree.Node) bool { return n.Form == tree.Argument })
 	d.read.ReportRepeats(arguments)
-	return tree.Filter(nodes, func(n *tree.Node) bool { return n.Form != tree.Argument || n == arguments[len(arguments)-1] })
+	return tree.Filter(nodes, func(n *tree.Node) bool {
+		return n.Form != tree.Argument || n == arguments[len(arguments)-1]
+	})
 }
