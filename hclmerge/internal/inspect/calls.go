@@ -9,10 +9,10 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// A Call is a module block. An argument that it lacks is nil.
+// A Call is a module block. Source or Version is nil if the block lacks that argument.
 type Call struct{ Block, Source, Version *tree.Node }
 
-// CallsIn returns the module blocks of a file. It passes over what is malformed
+// CallsIn returns the module blocks of a file. It skips any text that is malformed
 // or past a limit.
 func CallsIn(f *source.File) (calls []Call) {
 	const name = "module"
@@ -23,15 +23,18 @@ func CallsIn(f *source.File) (calls []Call) {
 		first, _, _ := bytes.Cut(header, []byte(tree.Separator))
 		return string(first) == name
 	}
-	for _, block := range reader.New(reader.Config{}).WantedBlocks(f, isModule) {
+	isSourceOrVersion := func(key []byte) bool { return string(key) == "source" || string(key) == "version" }
+	r := reader.New(reader.Config{})
+	for _, block := range r.WantedBlocks(f, isModule) {
 		call := Call{Block: block}
-		arguments, _ := block.Select(func(key []byte) bool { return string(key) == "source" || string(key) == "version" })
+		arguments, _ := block.Select(isSourceOrVersion)
 		for _, n := range arguments {
-			switch {
-			case n.Form == tree.Block || n.Value.Len() > skim.Harmless:
-			case n.Name == "source":
+			if n.Form == tree.Block || n.Value.Len() > skim.Harmless {
+				continue
+			}
+			if n.Name == "source" {
 				call.Source = n
-			default:
+			} else {
 				call.Version = n
 			}
 		}

@@ -18,8 +18,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// An Account says what became of each item that an override sets. It is read from
-// the history of the slots, and so knows no rule of its own.
+// An Account says what became of each item that an override sets. It reads the answer
+// from the history of the slots, and so repeats none of the merge's rules.
 type Account struct {
 	index   *merge.Index
 	changes map[string]*Change
@@ -29,23 +29,24 @@ type Account struct {
 
 // A Change is what became of one item.
 type Change struct {
-	Address      string
+	Address string
+	// Used is the text that is in force. Unused is the text that was replaced or ignored.
 	Used, Unused []source.Span
-	Ignored      []source.Span // those of Unused that were never in force
-	Lost         []string      // the names that the base's nested blocks had, and the override's lack
+	Ignored      []source.Span // the spans of Unused that were never in force
+	Lost         []string      // the names that the base's nested blocks had, and the override's blocks lack
 	Sensitive    bool
 	Same         bool // the override repeats what the base has
 
-	isSet          bool // by an override
-	mayBeSensitive bool // it is of a variable or an output
+	isSet          bool // an override sets or erases the item
+	mayBeSensitive bool // the item is in a variable or an output
 }
 
 // A location is where in a module some items are.
 type location struct {
 	address        string
 	ignored        bool // the engine ignores the block that holds the items
-	mayBeSensitive bool // they are in a variable or an output
-	sensitive      bool // a file marks that variable or output
+	mayBeSensitive bool // the items are in a variable or an output
+	sensitive      bool // some file marks that variable or output as sensitive or ephemeral
 }
 
 // NewAccount returns an account to which each primary is yet to be added. It starts with
@@ -77,13 +78,19 @@ func (a *Account) Add(p *merge.Primary) {
 	}
 }
 
+// addTopLevel adds the items of a top-level block, unless no override has touched the block.
 func (a *Account) addTopLevel(r *reader.Reader, block *tree.Node) {
 	if block.Body == nil && !block.InOverride() {
 		return
 	}
-	at := location{address: addressOf(r, block), mayBeSensitive: block.Name == "variable" || block.Name == "output"}
-	if overrides := a.index.OverridesOf(block); len(overrides) > 0 && at.mayBeSensitive {
-		at.sensitive = slices.ContainsFunc(append(overrides, block), func(b *tree.Node) bool { return marksSensitive(r, b) })
+	at := location{
+		address:        addressOf(r, block),
+		mayBeSensitive: block.Name == "variable" || block.Name == "output",
+	}
+	overrides := a.index.OverridesOf(block)
+	if len(overrides) > 0 && at.mayBeSensitive {
+		isMarked := func(b *tree.Node) bool { return marksSensitive(r, b) }
+		at.sensitive = slices.ContainsFunc(overrides, isMarked) || isMarked(block)
 	}
 	a.addBlock(r, block, r.ScopeOf(block), at)
 }
@@ -113,14 +120,10 @@ func (a *Account) addBlock(r *reader.Reader, block *tree.Node, sc reader.Scope, 
 			continue
 		}
 		item := at
-		if block.Name == lang.Escape && isMetaName(r, id.Name) {
-			item.address += "." + lang.Escape
-		}
-		if id != reader.EscapeGroup {
-			item.address += "." + strings.ReplaceAll(id.Name, tree.Separator, ".")
-		}
+		item.address = itemAddress(r, at.address, block, id)
 		rule, _ := sc.Rule.Classify(all[0])
-		if all[0].Form == tree.Block && (id == reader.EscapeGroup || rule.Action == lang.Merge) {
+		mergesByItem := id == reader.EscapeGroup || rule.Action == lang.Merge
+		if all[0].Form == tree.Block && mergesByItem {
 			for _, inner := range all {
 				a.addBlock(r, inner, sc.Within(inner), item)
 			}
@@ -138,6 +141,19 @@ func (a *Account) addBlock(r *reader.Reader, block *tree.Node, sc reader.Scope, 
 	}
 }
 
+// itemAddress returns the address of the group id, within a block that has the given address.
+// A "_" block shows in an address only before a name that the language reserves: T.N._.count
+// is the provider's count, but T.N.ami may be inside or outside the "_" block.
+func itemAddress(r *reader.Reader, address string, block *tree.Node, id tree.Group) string {
+	if block.Name == lang.Escape && isMetaName(r, id.Name) {
+		address += "." + lang.Escape
+	}
+	if id != reader.EscapeGroup {
+		address += "." + strings.ReplaceAll(id.Name, tree.Separator, ".")
+	}
+	return address
+}
+
 // isMetaName reports whether the language defines a name, such as count, in any of the
 // blocks that can hold a "_" block.
 func isMetaName(r *reader.Reader, name string) bool {
@@ -146,23 +162,29 @@ func isMetaName(r *reader.Reader, name string) bool {
 	})
 }
 
-func (a *Account) addItem(at location, used []*tree.Node, unused []tree.Past, erased bool) *Change {
+// addItem adds used and unused text to the change at a location, and returns the change.
+func (a *Account) addItem(at location, used []*tree.Node, unused []tree.Past, erasedIfAbsent bool) *Change {
 	c := a.changes[at.address]
 	if c == nil {
 		c = &Change{Address: at.address}
 		a.changes[at.address] = c
 	}
-	c.Sensitive, c.mayBeSensitive = c.Sensitive || at.sensitive, c.mayBeSensitive || at.mayBeSensitive
+	c.Sensitive = c.Sensitive || at.sensitive
+	c.mayBeSensitive = c.mayBeSensitive || at.mayBeSensitive
 	for _, n := range used {
-		c.Used, c.isSet = append(c.Used, n.Span()), c.isSet || n.InOverride()
+		c.isSet = c.isSet || n.InOverride()
+		c.Used = append(c.Used, n.Span())
 		for _, joined := range n.Joined {
 			c.Used = append(c.Used, joined.Span())
 		}
 	}
-	// An override also sets an item by erasing it, which leaves only its history.
-	c.isSet = c.isSet || len(used) == 0 && len(unused) > 0 && erased
+	// An override also sets an item by erasing it, which leaves only the item's history.
+	if erasedIfAbsent && len(used) == 0 && len(unused) > 0 {
+		c.isSet = true
+	}
 	for _, n := range unused {
-		c.Unused, c.isSet = append(c.Unused, n.Span()), c.isSet || n.InOverride()
+		c.isSet = c.isSet || n.InOverride()
+		c.Unused = append(c.Unused, n.Span())
 		if n.Ignored {
 			c.Ignored = append(c.Ignored, n.Span())
 		}
@@ -171,7 +193,7 @@ func (a *Account) addItem(at location, used []*tree.Node, unused []tree.Past, er
 }
 
 // addressOf returns the address of a top-level block. Where expressions can refer to the
-// block, it is the one that they use, such as var.size.
+// block, the address is what they would write, such as var.size.
 func addressOf(r *reader.Reader, block *tree.Node) string {
 	parts := append([]string{block.Name}, block.Labels...)
 	switch block.Name {
@@ -189,33 +211,53 @@ func addressOf(r *reader.Reader, block *tree.Node) string {
 	return strings.Join(parts, ".")
 }
 
-// Changes returns the items that an override sets, in order of address. In each, the
-// text of the primaries comes first, and then that of the overrides in the order that
-// they apply.
+// Changes returns the items that an override sets, in order of address. In each list of
+// spans, the text of the primaries comes first, and then the text of the overrides in the
+// order that they apply.
 func (a *Account) Changes() (changes []Change) {
-	compare := func(x, y source.Span) int {
-		if x.File.Override != y.File.Override {
-			return map[bool]int{true: 1, false: -1}[x.File.Override]
-		}
-		return cmp.Or(cmp.Compare(x.File.Name, y.File.Name), cmp.Compare(x.Start, y.Start))
-	}
-	inOrder := func(spans []source.Span) []source.Span {
-		slices.SortFunc(spans, compare)
-		return slices.CompactFunc(spans, func(x, y source.Span) bool { return compare(x, y) == 0 })
-	}
 	for _, address := range slices.Sorted(maps.Keys(a.changes)) {
-		if c := a.changes[address]; c.isSet {
-			// The same text is another value under another type.
-			if variable, ok := strings.CutSuffix(address, ".default"); ok {
-				kind := a.changes[variable+".type"]
-				c.Same = c.Same && (kind == nil || !kind.isSet || kind.Same)
-			}
-			changes = append(changes, Change{
-				Address: address, Same: c.Same, Used: inOrder(c.Used), Unused: inOrder(c.Unused), Ignored: inOrder(c.Ignored),
-				Lost:      slices.Compact(slices.Sorted(slices.Values(c.Lost))),
-				Sensitive: c.Sensitive || c.mayBeSensitive && a.incomplete,
-			})
+		c := a.changes[address]
+		if !c.isSet {
+			continue
 		}
+		// A default with the same text may be another value under another type.
+		if variable, ok := strings.CutSuffix(address, ".default"); ok && a.changesType(variable) {
+			c.Same = false
+		}
+		// A file that was not merged may mark the variable or output as sensitive.
+		mayBeMarkedElsewhere := c.mayBeSensitive && a.incomplete
+		changes = append(changes, Change{
+			Address:   address,
+			Used:      sortAndDedupe(c.Used),
+			Unused:    sortAndDedupe(c.Unused),
+			Ignored:   sortAndDedupe(c.Ignored),
+			Lost:      slices.Compact(slices.Sorted(slices.Values(c.Lost))),
+			Sensitive: c.Sensitive || mayBeMarkedElsewhere,
+			Same:      c.Same,
+		})
 	}
 	return changes
+}
+
+// changesType reports whether an override gives another type to the variable at an address.
+func (a *Account) changesType(variable string) bool {
+	c := a.changes[variable+".type"]
+	return c != nil && c.isSet && !c.Same
+}
+
+// sortAndDedupe sorts spans in place, and keeps one span for each start.
+func sortAndDedupe(spans []source.Span) []source.Span {
+	slices.SortFunc(spans, compareSpans)
+	return slices.CompactFunc(spans, func(x, y source.Span) bool { return compareSpans(x, y) == 0 })
+}
+
+// compareSpans puts primaries before override files, and then orders by file name and offset.
+func compareSpans(x, y source.Span) int {
+	switch {
+	case x.File.Override && !y.File.Override:
+		return 1
+	case !x.File.Override && y.File.Override:
+		return -1
+	}
+	return cmp.Or(cmp.Compare(x.File.Name, y.File.Name), cmp.Compare(x.Start, y.Start))
 }

@@ -8,26 +8,32 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// lostIn returns the names that some replaced blocks of the base have, and that
-// none of the blocks in their place has. Sc is the scope that holds the blocks.
+// lostIn returns the names that some replaced blocks of the base have, and that none of the
+// blocks in their place has. The scope sc is that of the block which holds them all.
 func lostIn(used []*tree.Node, past []tree.Past, sc reader.Scope) []string {
-	var replaced []*tree.Node
+	return lostBetween(replacedInBase(past), used, sc)
+}
+
+// replacedInBase returns the items of a group's history that the base had, and that an
+// override replaced.
+func replacedInBase(past []tree.Past) (replaced []*tree.Node) {
 	for _, p := range past {
 		if !p.Ignored && !p.InOverride() {
 			replaced = append(replaced, p.Node)
 		}
 	}
-	return lostBetween(replaced, used, sc)
+	return replaced
 }
 
 // lostBetween compares the items of one name, before and after the override. Nothing
-// is lost unless both are blocks.
+// is lost unless both sides are blocks. A name within a nested block is given as a path,
+// such as "rule.filter".
 func lostBetween(before, after []*tree.Node, sc reader.Scope) (lost []string) {
 	if len(before) == 0 || len(after) == 0 {
 		return nil
 	}
 	// In JSON a block looks like a map, but the other side may show which it is.
-	isSpelled := slices.ContainsFunc(slices.Concat(before, after), func(n *tree.Node) bool { return n.Form == tree.Block })
+	isSpelled := slices.ContainsFunc(before, isBlock) || slices.ContainsFunc(after, isBlock)
 	old, now := blocksOf(before, sc, isSpelled), blocksOf(after, sc, isSpelled)
 	if len(old) == 0 || len(now) == 0 {
 		return nil
@@ -48,15 +54,22 @@ func lostBetween(before, after []*tree.Node, sc reader.Scope) (lost []string) {
 }
 
 // blocksOf returns the blocks that some items are, or stand for in JSON.
+func isBlock(n *tree.Node) bool { return n.Form == tree.Block }
+
+// blocksOf returns the blocks among nodes, and the blocks that their JSON properties stand
+// for. Set isSpelled if the name is known to be a block from how another item is written.
 func blocksOf(nodes []*tree.Node, sc reader.Scope, isSpelled bool) (blocks []*tree.Node) {
 	for _, n := range nodes {
-		if n.Form == tree.Block {
+		if isBlock(n) {
 			blocks = append(blocks, n)
-		} else if n.JSON() {
-			if labels, known := sc.TakesBlocks(n); known || isSpelled {
-				found, _ := n.Blocks(labels, nil) // A value of another shape is no block.
-				blocks = append(blocks, tree.Filter(found, func(b *tree.Node) bool { return b.Form == tree.Block })...)
-			}
+			continue
+		}
+		if !n.JSON() {
+			continue
+		}
+		if labels, known := sc.TakesBlocks(n); known || isSpelled {
+			found, _ := n.Blocks(labels, nil) // A value of another shape gives no blocks.
+			blocks = append(blocks, tree.Filter(found, isBlock)...)
 		}
 	}
 	return blocks
@@ -94,11 +107,11 @@ func contentOf(block *tree.Node) (content []*tree.Node) {
 	return content
 }
 
-// asBlocks returns an item that the language defines as blocks, in either syntax.
+// asBlocks returns the blocks of n, in either syntax. The language must define n as a block.
 func asBlocks(n *tree.Node, labels int) []*tree.Node {
 	blocks := []*tree.Node{n}
 	if n.Form == tree.Property {
 		blocks, _ = n.Blocks(labels, nil)
 	}
-	return tree.Filter(blocks, func(b *tree.Node) bool { return b.Form == tree.Block })
+	return tree.Filter(blocks, isBlock)
 }

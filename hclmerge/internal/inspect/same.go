@@ -11,41 +11,47 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
 )
 
-// repeatsBase reports whether the items in use mean just what the base's did, however they are spelled.
-// Where it cannot tell, as for blocks in different syntaxes, it says no.
+// repeatsBase reports whether the items in use mean the same as the base's items did, however
+// they are spelled. Where it cannot tell, as for blocks in different syntaxes, it returns false.
 func repeatsBase(used []*tree.Node, past []tree.Past) bool {
-	var base []*tree.Node
-	for _, p := range past {
-		if !p.Ignored && !p.InOverride() {
-			base = append(base, p.Node)
-		}
-	}
+	base := replacedInBase(past)
 	return len(base) > 0 && slices.EqualFunc(base, used, isSame)
 }
 
+// isSame reports whether two items are known to mean the same.
 func isSame(a, b *tree.Node) bool {
 	switch {
-	case a.Name != b.Name || !slices.Equal(a.Labels, b.Labels) || (a.Form == tree.Block) != (b.Form == tree.Block):
+	case a.Name != b.Name || !slices.Equal(a.Labels, b.Labels) || isBlock(a) != isBlock(b):
 		return false
 	case a.JSON() == b.JSON() && bytes.Equal(a.Value.Bytes(), b.Value.Bytes()):
 		return true
-	case a.Form != tree.Block:
-		return mayBeSame(a, b) && expr.IsSame(a.Value, b.Value, cmp.Or(a.Mode, b.Mode))
+	case isBlock(a):
+		return slices.EqualFunc(sortedItems(a), sortedItems(b), isSame)
 	}
-	// The order of a block's items matters only among those of one name.
-	itemsOf := func(n *tree.Node) []*tree.Node {
-		items, _ := n.Items() // The merge has read them.
-		slices.SortStableFunc(items, func(a, b *tree.Node) int { return cmp.Compare(a.Name, b.Name) })
-		return items
+	mode := a.Mode
+	if mode == expr.Template { // Template is the default, so prefer any mode that b has.
+		mode = b.Mode
 	}
-	return slices.EqualFunc(itemsOf(a), itemsOf(b), isSame)
+	return mayBeSame(a, b) && expr.IsSame(a.Value, b.Value, mode)
 }
 
-// mayBeSame saves parsing most values, since they differ in a letter or a digit.
+// sortedItems returns the items of a block in order of name. Items with the same name keep
+// their order, since that is the only order that matters.
+func sortedItems(block *tree.Node) []*tree.Node {
+	items, _ := block.Items() // The merge reports what is malformed.
+	slices.SortStableFunc(items, func(a, b *tree.Node) int { return cmp.Compare(a.Name, b.Name) })
+	return items
+}
+
+// mayBeSame is a quick test that saves parsing most values. Two values are taken to differ
+// if their letters and digits differ, unless a comment could account for the difference.
 func mayBeSame(a, b *tree.Node) bool {
-	words := func(n *tree.Node) []byte {
-		return bytes.Join(bytes.FieldsFunc(n.Value.Bytes(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), nil)
-	}
 	hasComment := func(n *tree.Node) bool { return !n.JSON() && len(skim.Comments(n.Value)) > 0 }
-	return bytes.Equal(words(a), words(b)) || hasComment(a) || hasComment(b)
+	return bytes.Equal(lettersAndDigits(a), lettersAndDigits(b)) || hasComment(a) || hasComment(b)
+}
+
+// lettersAndDigits returns the text of an item's value, with all other characters removed.
+func lettersAndDigits(n *tree.Node) []byte {
+	isOther := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return bytes.Join(bytes.FieldsFunc(n.Value.Bytes(), isOther), nil)
 }
