@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
@@ -36,7 +35,7 @@ func IsTrue(e *eval.Evaluator, n *tree.Node) bool {
 	return err == nil && value.True()
 }
 
-// Expression returns that of an argument, or nil if it does not parse.
+// Expression returns the expression of an argument, or nil if the value does not parse.
 func Expression(n *tree.Node) hclsyntax.Expression {
 	p, _ := expr.Parse(n.Value, n.Mode)
 	return p.Expression
@@ -75,8 +74,12 @@ func Text(e hclsyntax.Expression) string {
 
 // Key returns the key of an object's member, quoted or not, or "" if it is computed.
 func Key(item hclsyntax.ObjectConsItem) string {
-	if key, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok {
-		return cmp.Or(hcl.ExprAsKeyword(key), Text(key.Wrapped))
+	key, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr)
+	if !ok {
+		return ""
 	}
-	return ""
+	if word := hcl.ExprAsKeyword(key); word != "" {
+		return word
+	}
+	return Text(key.Wrapped)
 }

@@ -25,7 +25,8 @@ func isConstant(t cty.Type) Check {
 	}
 }
 
-// isWrittenAs returns a check of the expression as it is written.
+// isWrittenAs returns a check of an expression's syntax, which does not evaluate it. The
+// argument what completes the error "NAME must be".
 func isWrittenAs(what string, ok func(hclsyntax.Expression) bool) Check {
 	return func(_ *eval.Evaluator, n *tree.Node) *expr.Error {
 		p, err := expr.Parse(n.Value, n.Mode)
@@ -37,30 +38,38 @@ func isWrittenAs(what string, ok func(hclsyntax.Expression) bool) Check {
 }
 
 var (
-	isReference = isWrittenAs("a reference, such as aws.west", func(e hclsyntax.Expression) bool {
-		_, quoted := e.(*hclsyntax.TemplateExpr) // An old spelling, which the engines still take.
-		if index, ok := e.(*hclsyntax.IndexExpr); ok {
-			e = index.Collection
-		}
-		// Unlike Variables, this takes the null of null.west for a name.
-		_, diags := hcl.AbsTraversalForExpr(e)
-		return quoted || !diags.HasErrors()
-	})
-
-	isListOrAll = isWrittenAs(`a list of references in square brackets, or "all" with no quotes`, func(e hclsyntax.Expression) bool {
-		_, list := e.(*hclsyntax.TupleConsExpr)
-		return list || hcl.ExprAsKeyword(e) == "all"
-	})
-
-	isResourceList = isWrittenAs("a list of references to resources in square brackets", func(e hclsyntax.Expression) bool {
-		_, list := e.(*hclsyntax.TupleConsExpr)
-		return list && !slices.ContainsFunc(e.Variables(), func(t hcl.Traversal) bool {
-			return slices.Contains([]string{"var", "local", "module", "data"}, t.RootName())
-		})
-	})
+	isReference    = isWrittenAs("a reference, such as aws.west", isReferenceExpr)
+	isListOrAll    = isWrittenAs(`a list of references in square brackets, or "all" with no quotes`, isListOrAllExpr)
+	isResourceList = isWrittenAs("a list of references to resources in square brackets", isResourceListExpr)
 )
 
-// onlyInJSON is for a value that may be any expression in native syntax.
+func isReferenceExpr(e hclsyntax.Expression) bool {
+	if _, quoted := e.(*hclsyntax.TemplateExpr); quoted {
+		return true // A quoted reference is an old spelling, which the engines still take.
+	}
+	if index, ok := e.(*hclsyntax.IndexExpr); ok {
+		e = index.Collection
+	}
+	// Unlike e.Variables, AbsTraversalForExpr reads the "null" in null.west as a name.
+	_, diags := hcl.AbsTraversalForExpr(e)
+	return !diags.HasErrors()
+}
+
+func isListOrAllExpr(e hclsyntax.Expression) bool {
+	_, isList := e.(*hclsyntax.TupleConsExpr)
+	return isList || hcl.ExprAsKeyword(e) == "all"
+}
+
+func isResourceListExpr(e hclsyntax.Expression) bool {
+	isNotResource := func(t hcl.Traversal) bool {
+		return slices.Contains([]string{"var", "local", "module", "data"}, t.RootName())
+	}
+	_, isList := e.(*hclsyntax.TupleConsExpr)
+	return isList && !slices.ContainsFunc(e.Variables(), isNotResource)
+}
+
+// onlyInJSON returns a check that skips native arguments. It is for a value that may be any
+// expression in native syntax.
 func onlyInJSON(check Check) Check {
 	return func(e *eval.Evaluator, n *tree.Node) *expr.Error {
 		if !n.JSON() {
@@ -90,7 +99,8 @@ func isVersion(e *eval.Evaluator, n *tree.Node) *expr.Error {
 	return &expr.Error{At: n.Value, Reason: fmt.Sprintf(`%s must be a version constraint, such as ">= 1.2.0, < 2.0.0"`, n)}
 }
 
-// unlessComputed is for a value that may refer to variables.
+// unlessComputed returns a check that skips any value which is not a constant. It is for a
+// value that may refer to variables.
 func unlessComputed(check Check) Check {
 	return func(e *eval.Evaluator, n *tree.Node) *expr.Error {
 		if _, err := e.Evaluate(n.Expr(), n.Mode); err != nil {
@@ -127,9 +137,12 @@ func isRequirement(e *eval.Evaluator, n *tree.Node) *expr.Error {
 			err = isVersion(e, member)
 		case "source":
 			err = isProviderSource(e, member)
-		case "configuration_aliases", "": // The last is a key that is computed.
+		case "configuration_aliases", "": // Key gives "" for a computed key. Neither is checked.
 		default:
-			err = &expr.Error{At: p.Source(item.KeyExpr), Reason: "a required provider has only source, version and configuration_aliases"}
+			err = &expr.Error{
+				At:     p.Source(item.KeyExpr),
+				Reason: "a required provider has only source, version and configuration_aliases",
+			}
 		}
 		if err != nil {
 			return err

@@ -1,5 +1,5 @@
-// Package lang describes the language: what each item is, and what an override
-// of it does. It is data. The table is in table.go, and packages reader and merge apply it.
+// Package lang describes the Terraform language as data: what each item is, and what an
+// override of the item does. The table is in table.go, and packages reader and merge apply it.
 package lang
 
 import (
@@ -11,40 +11,52 @@ import (
 // A Rule says what an item of the language is, and what an override of it does.
 // The zero rule is an argument that an override replaces.
 type Rule struct {
-	// What it is.
-	Block  bool
-	Labels int
-	Single bool      // a block that may not repeat
-	Mode   expr.Mode // how its strings read in JSON
-	// NativeComputes is set if it takes any expression in native syntax, though only
-	// a literal in JSON.
+	// These fields say what the item is.
+
+	Block  bool      // the item is a block, and not an argument
+	Labels int       // how many labels the block has
+	Single bool      // the block may not repeat
+	Mode   expr.Mode // how the engine reads the argument's strings in JSON
+	// NativeComputes is set if the argument takes any expression in native syntax, but
+	// only a literal in JSON.
 	NativeComputes bool
-	Check          Check // what the engine demands of its value, even if replaced
+	// Check is what the engine demands of the argument's value, even of a value that an
+	// override replaces.
+	Check Check
 
-	// What is within it.
-	Items       Rules
-	Others      *Rule // for any other name; nil if those are the provider's
-	ByLabel     Rules // takes the place of this rule, by first label
-	Transparent bool  // its items are those of the block around it
-	Container   bool  // each of its items is a target, and it is not
+	// These fields say what is within a block.
 
-	// What it is matched by, beyond its name.
-	Group   string // another name that it shares
-	Keyed   bool   // its labels
-	Aliased bool   // its alias; and with none, it needs no base
+	Items  Rules // the rules for the names that the language defines
+	Others *Rule // the rule for any other name; nil if a provider defines the other names
+	// ByLabel has rules that take the place of this rule within the block, by the block's
+	// first label. For example, only backend "remote" has a workspaces block.
+	ByLabel Rules
+	// Transparent is set if the block's items count as items of the block around it, as in
+	// a "_" block or the content of a dynamic block.
+	Transparent bool
+	// Container is set if each item of the block is a target, and the block itself is not,
+	// as for locals.
+	Container bool
 
-	// What an override of it does.
+	// These fields say how an override is matched with its base, beyond the item's name.
+
+	Group   string // the name of another item that this item replaces, as cloud replaces backend
+	Keyed   bool   // a nested block is matched by its labels too
+	Aliased bool   // a block is matched by its alias too, and needs no base if it has no alias
+
+	// These fields say what an override of the item does.
+
 	Action         Action
-	IgnoredIf      *Condition
-	Refused        bool // an error, though the view keeps it
-	Required       bool // an error unless the base has it too
-	Implied        bool // every base has one, empty if not written
-	ErasedIfAbsent bool // an override block without it removes the base's
+	IgnoredIf      *Condition // when the engine ignores the override; nil if it never does
+	Refused        bool       // an override is an error, though the view keeps its text
+	Required       bool       // an override is an error unless the base has the item too
+	Implied        bool       // every base has this block, which is empty if it is not written
+	ErasedIfAbsent bool       // an override block that lacks the item removes the base's item
 	PerFile        PerFile
-	Finish         []Step
+	Finish         []Step // the steps to take once all the overrides of a top-level block are in
 }
 
-// Rules are the rules of a block's items, by name. A nil rule is no row.
+// Rules are the rules of a block's items, by name. A nil rule is the same as no entry.
 type Rules map[string]*Rule
 
 // An Action is how an item of an override joins its base.
@@ -52,21 +64,21 @@ type Action uint8
 
 // The actions.
 const (
-	Replace Action = iota // it replaces all the items of its group
-	Merge                 // its items are applied within the base's block
-	Add                   // it stands beside the base's
+	Replace Action = iota // the item replaces all the base's items of its group
+	Merge                 // the block's items are applied, one by one, within the base's block
+	Add                   // the item is added, and the base's items stay
 )
 
 // PerFile is what becomes of several items of one group in one override file.
-// The engines gather the terraform blocks of a file before they merge it.
+// The engines gather the terraform blocks of a file before they merge the file.
 type PerFile uint8
 
-// The ways.
+// The values of PerFile.
 const (
-	InTurn          PerFile = iota // each applies by itself
-	JoinConstraints                // they become one constraint
+	InTurn          PerFile = iota // each item applies by itself
+	JoinConstraints                // the items are joined into one version constraint
 	OneStore                       // state_store beats cloud, which beats backend, and two of a kind are refused
-	OnlyOne                        // a second is refused
+	OnlyOne                        // a second item is refused
 )
 
 // A Step is work on a top-level block that spans several of its items, and so
@@ -75,17 +87,17 @@ type Step uint8
 
 // The steps.
 const (
-	KeepOneRepetition Step = iota // of count, for_each and enabled
-	CheckSchema                   // names that the provider lacks or requires
-	CheckConnection               // against a provisioner that runs on destroy
-	CheckActionConfig             // every override must have a config block
-	ConvertDefault                // by each type in turn
-	CheckConst                    // against sensitive and ephemeral
-	CheckVersion                  // against a source that is in no registry
+	KeepOneRepetition Step = iota // keep only one of count, for_each and enabled
+	CheckSchema                   // report names that the provider lacks, and required names that the base lacks
+	CheckConnection               // check the connection against a provisioner that runs on destroy
+	CheckActionConfig             // check that every override of an action has a config block
+	ConvertDefault                // convert a variable's default to each of its types in turn
+	CheckConst                    // check a variable's const against sensitive and ephemeral
+	CheckVersion                  // report a module's version beside a source that is in no registry
 )
 
-// Escape is the block that lets a provider's item have the name of one of the
-// language's own, such as count.
+// Escape is the name of the block in which a provider's item may have a name that the
+// language reserves, such as count.
 const Escape = "_"
 
 // Of returns the rule whose items are the top-level blocks of a dialect.
@@ -96,10 +108,11 @@ func Of(d modfile.Dialect) *Rule {
 	return terraformRules
 }
 
-// Classify returns the rule for n, which is an item of a block of r, and its
-// group.
+// Classify returns the rule and the group of n, which is an item of a block whose rule is r.
+// A row of r.Items applies only if n has the row's form. For example, "count {}" is a
+// provider's block, and not the language's count argument.
 func (r *Rule) Classify(n *tree.Node) (*Rule, tree.Group) {
-	if item := r.Items[n.Name]; item != nil && (n.Form == tree.Property || item.Block == (n.Form == tree.Block)) {
+	if item := r.Items[n.Name]; item != nil && item.allowsForm(n.Form) {
 		switch {
 		case item.Keyed:
 			return item, tree.Meta(n.Key())
@@ -119,6 +132,13 @@ func (r *Rule) Classify(n *tree.Node) (*Rule, tree.Group) {
 	return ProviderItem, tree.Group{Name: n.Name}
 }
 
+// allowsForm reports whether an item of the given form can follow r. A JSON property can be
+// either an argument or a block.
+func (r *Rule) allowsForm(form tree.Form) bool {
+	isBlock := form == tree.Block
+	return form == tree.Property || r.Block == isBlock
+}
+
 // IsDynamic reports whether n is a dynamic block.
 func IsDynamic(n *tree.Node) bool {
 	return n.Name == "dynamic" && n.Form == tree.Block && len(n.Labels) == 1
@@ -128,8 +148,13 @@ func IsDynamic(n *tree.Node) bool {
 // expressions.
 func MayBeBare(key string) bool { return bareNames[key] }
 
-var bareNames = func() map[string]bool {
-	names, seen := map[string]bool{"configuration_aliases": true}, map[*Rule]bool{}
+var bareNames = findBareNames()
+
+// findBareNames returns the name of every row, in either dialect, whose JSON strings may be
+// bare expressions. It adds configuration_aliases, which is within a value and has no row.
+func findBareNames() map[string]bool {
+	names := map[string]bool{"configuration_aliases": true}
+	seen := map[*Rule]bool{}
 	var visit func(*Rule)
 	visit = func(r *Rule) {
 		seen[r] = true
@@ -149,4 +174,4 @@ var bareNames = func() map[string]bool {
 		visit(r)
 	}
 	return names
-}()
+}

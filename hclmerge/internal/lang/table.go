@@ -48,8 +48,10 @@ var (
 	}}
 )
 
+// language returns the rule whose items are the top-level blocks of a dialect.
 func language(d modfile.Dialect) *Rule {
-	// differs gives the rule for each engine.
+	// differs chooses between a rule for Terraform and a rule for OpenTofu. A nil rule means
+	// that the engine does not define the name.
 	differs := func(terraform, openTofu *Rule) *Rule {
 		if d == modfile.OpenTofu {
 			return openTofu
@@ -68,7 +70,11 @@ func language(d modfile.Dialect) *Rule {
 		"precondition":          assertion,
 		"postcondition":         assertion,
 		"enabled":               differs(template, ignored),
-		"action_trigger":        {Block: true, Others: template, Items: Rules{"events": bare, "actions": bare, "on_failure": bare}},
+		"action_trigger": {Block: true, Others: template, Items: Rules{
+			"events":     bare,
+			"actions":    bare,
+			"on_failure": bare,
+		}},
 	}}
 	resource := &Rule{Block: true, Labels: 2, Finish: []Step{KeepOneRepetition, CheckSchema, CheckConnection}, Items: Rules{
 		"count":       template,
@@ -91,7 +97,29 @@ func language(d modfile.Dialect) *Rule {
 	stateStore := &Rule{Block: true, Labels: 1, Group: "backend", Single: true, Others: literal, PerFile: OneStore, Items: Rules{
 		"provider": {Block: true, Labels: 1, Others: literal},
 	}}
-	removed := Rules{"from": {Mode: expr.Bare, Required: true}, "lifecycle": {Block: true, Others: literal}, "connection": connection, "provisioner": provisioner}
+	removed := Rules{
+		"from":        {Mode: expr.Bare, Required: true},
+		"lifecycle":   {Block: true, Others: literal},
+		"connection":  connection,
+		"provisioner": provisioner,
+	}
+	action := &Rule{Block: true, Labels: 2, Others: template, Finish: []Step{KeepOneRepetition, CheckActionConfig}, Items: Rules{
+		"count":    template,
+		"for_each": template,
+		"provider": provider,
+		"config":   {Block: true, Single: true, Transparent: true, Action: Merge},
+	}}
+	ignoredEphemeral := &Rule{Block: true, Labels: 2, IgnoredIf: always, Items: Rules{
+		"count":      template,
+		"for_each":   template,
+		"provider":   provider,
+		"depends_on": bare,
+		"lifecycle": {Block: true, Single: true, Action: Merge, Implied: true, Others: &Rule{Refused: true}, Items: Rules{
+			"precondition":  assertion,
+			"postcondition": assertion,
+		}},
+		Escape: escape,
+	}}
 
 	return &Rule{Items: Rules{
 		"variable": {Block: true, Labels: 1, Others: template, Finish: []Step{ConvertDefault, CheckConst}, Items: Rules{
@@ -128,25 +156,10 @@ func language(d modfile.Dialect) *Rule {
 			"lifecycle":                  lifecycle,
 			Escape:                       escapeOfInputs,
 		}},
-		"resource": resource,
-		"data":     data,
-		"ephemeral": differs(&Rule{Block: true, Labels: 2, IgnoredIf: always, Items: Rules{
-			"count":      template,
-			"for_each":   template,
-			"provider":   provider,
-			"depends_on": bare,
-			"lifecycle": {Block: true, Single: true, Action: Merge, Implied: true, Others: &Rule{Refused: true}, Items: Rules{
-				"precondition":  assertion,
-				"postcondition": assertion,
-			}},
-			Escape: escape,
-		}}, data),
-		"action": differs(&Rule{Block: true, Labels: 2, Others: template, Finish: []Step{KeepOneRepetition, CheckActionConfig}, Items: Rules{
-			"count":    template,
-			"for_each": template,
-			"provider": provider,
-			"config":   {Block: true, Single: true, Transparent: true, Action: Merge},
-		}}, nil),
+		"resource":  resource,
+		"data":      data,
+		"ephemeral": differs(ignoredEphemeral, data),
+		"action":    differs(action, nil),
 
 		"moved":  {Block: true, Refused: true, Others: bare},
 		"import": {Block: true, Refused: true, Others: template, Items: Rules{"to": bare, "provider": bare}},
@@ -189,7 +202,9 @@ func settings(argument, stateStore *Rule) *Rule {
 			"oss":        backendWith("assume_role"),
 			"cos":        backendWith("assume_role"),
 		}},
-		"cloud":         {Block: true, Group: "backend", Single: true, Others: argument, PerFile: OneStore, Items: Rules{"workspaces": nested}},
+		"cloud": {Block: true, Group: "backend", Single: true, Others: argument, PerFile: OneStore, Items: Rules{
+			"workspaces": nested,
+		}},
 		"state_store":   stateStore,
 		"provider_meta": {Block: true, Labels: 1, Others: literal, IgnoredIf: always},
 		"experiments":   {Mode: expr.Bare, Action: Add},
@@ -198,13 +213,14 @@ func settings(argument, stateStore *Rule) *Rule {
 	}}
 }
 
-// encryption is OpenTofu's. Terraform refuses the block, merged or not.
+// encryption returns the rule for OpenTofu's encryption block. Terraform refuses the block,
+// merged or not.
 func encryption() *Rule {
 	fallback := &Rule{Block: true, Others: template}
 	fallback.Items = Rules{"method": bare, "fallback": fallback}
 	method := &Rule{Mode: expr.Bare, ErasedIfAbsent: true}
 	remote := Rules{"method": method, "fallback": fallback}
-	use := &Rule{Block: true, Single: true, Action: Merge, Others: template, Items: Rules{
+	stateOrPlan := &Rule{Block: true, Single: true, Action: Merge, Others: template, Items: Rules{
 		"enforced": {Mode: expr.Literal, IgnoredIf: ifAlreadyTrue},
 		"method":   method,
 		"fallback": fallback,
@@ -217,11 +233,13 @@ func encryption() *Rule {
 		"method": {Block: true, Labels: 2, Keyed: true, Single: true, Action: Merge, Others: template, Items: Rules{
 			"keys": {Mode: expr.BareOrTemplate},
 		}},
-		"state": use,
-		"plan":  use,
+		"state": stateOrPlan,
+		"plan":  stateOrPlan,
 		"remote_state_data_sources": {Block: true, Single: true, Action: Merge, Others: template, Items: Rules{
-			"default":                  {Block: true, Single: true, Action: Merge, Others: template, Items: remote},
-			"remote_state_data_source": {Block: true, Labels: 1, Keyed: true, Single: true, Action: Merge, Others: template, Items: remote},
+			"default": {Block: true, Single: true, Action: Merge, Others: template, Items: remote},
+			"remote_state_data_source": {
+				Block: true, Labels: 1, Keyed: true, Single: true, Action: Merge, Others: template, Items: remote,
+			},
 		}},
 	}}
 }
