@@ -24,15 +24,16 @@ type Accepted map[string][]source.Span
 
 // AcceptedIn returns what the comments of a file accept. JSON has no comments.
 //
-// A comment covers the item that it stands above, or on the first line of. One that
-// stands apart from any item covers only the comments between the same two items. That
-// is how to accept a warning about a waiver at the top of a file.
+// A comment covers an item if it is right above the item, or on the item's first line. A
+// comment that stands apart from every item covers only the gap between the two items around
+// it. Such a comment can accept a warning about a waiver at the top of a file.
 func AcceptedIn(f *source.File) Accepted {
 	if f.JSON() || !bytes.Contains(f.Text, []byte(acceptPrefix)) {
 		return nil
 	}
-	comments := slices.DeleteFunc(skim.Comments(f.All()), func(c source.Span) bool { return !acceptMarker.Match(c.Bytes()) })
-	items, _ := tree.TopLevel(f, nil) // The items before a syntax error will do.
+	lacksMarker := func(c source.Span) bool { return !acceptMarker.Match(c.Bytes()) }
+	comments := slices.DeleteFunc(skim.Comments(f.All()), lacksMarker)
+	items, _ := tree.TopLevel(f, nil) // If there is a syntax error, the items before it are enough.
 	accepted := Accepted{}
 	accepted.addBody(f.All(), items, comments)
 	return accepted
@@ -64,7 +65,8 @@ func (a Accepted) addItem(item *tree.Node, comments []source.Span) {
 	if len(comments) == 0 {
 		return
 	}
-	firstLine, _, _ := bytes.Cut(item.File().Span(item.Header.Start, item.Lines.End).Bytes(), []byte("\n"))
+	fromHeader := item.File().Span(item.Header.Start, item.Lines.End)
+	firstLine, _, _ := bytes.Cut(fromHeader.Bytes(), []byte("\n"))
 	onItem, rest := splitAt(comments, item.Header.Start+len(firstLine))
 	inside, after := splitAt(rest, item.Value.End)
 	a.add(item.Lines, onItem...)
@@ -72,12 +74,13 @@ func (a Accepted) addItem(item *tree.Node, comments []source.Span) {
 		items, _ := item.Items()
 		a.addBody(item.Inside(), items, inside)
 	}
-	// A comment after the closing bracket covers the waivers that stand there with it.
+	// A comment after the closing bracket covers only the rest of that line, where
+	// a scanner's waiver may stand.
 	a.add(item.File().Span(item.Value.End-1, item.Lines.End), after...)
 }
 
-// add accepts, within reach, each code that the comments name. Calls must come in order
-// of place, and an item before what is within it.
+// add accepts, within reach, each code that the comments name. Calls must come in the order
+// of the file, and the call for a block must come before the calls for its items.
 func (a Accepted) add(reach source.Span, comments ...source.Span) {
 	for _, c := range comments {
 		for _, match := range acceptMarker.FindAllSubmatch(c.Bytes(), -1) {
@@ -88,7 +91,7 @@ func (a Accepted) add(reach source.Span, comments ...source.Span) {
 	}
 }
 
-// splitAt parts comments into those that start before an offset, and the rest.
+// splitAt divides comments into those that start before an offset, and the rest.
 func splitAt(comments []source.Span, offset int) (before, rest []source.Span) {
 	i := sort.Search(len(comments), func(i int) bool { return comments[i].Start >= offset })
 	return comments[:i], comments[i:]

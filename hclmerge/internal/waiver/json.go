@@ -10,8 +10,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// JSON has no comments, but the engines pass over a property named "//", and two
-// scanners read waivers there.
+// JSON has no comments, but the engines ignore a property named "//", and Trivy and
+// tflint read waivers there.
 
 // A word is one of Trivy's waivers in a "//" property.
 type word struct {
@@ -19,21 +19,26 @@ type word struct {
 	line int
 }
 
-// Trivy splits each line of a file at spaces, and so takes no word that has a
-// quote or an escape stuck to it.
+// trivyWord matches a word that Trivy takes for a waiver. Trivy splits each line of a file at
+// spaces, without decoding the JSON, so a word that touches a quote or an escape is no waiver.
 var trivyWord = regexp.MustCompile(`^[#/*]*((?:trivy|tfsec):(?:[^"\\]*:)?ignore:[^"\\]+)$`)
 
 // wordsIn returns Trivy's waivers in the "//" properties of a JSON object.
 func wordsIn(object source.Span) (words []word) {
-	const most = 100 // Each may be copied for every item of a file that is one line.
+	// The words need a limit, since in a file of one line each word is copied to every item.
+	const most = 100
 	if !object.File.JSON() || !skim.IsObject(object) || !bytes.Contains(object.Bytes(), []byte("ignore:")) {
 		return nil
 	}
 	for _, comment := range commentsIn(object) {
 		start := comment.Start
 		for text := range bytes.SplitSeq(comment.Bytes(), []byte(" ")) {
-			if m := trivyWord.FindSubmatchIndex(text); m != nil && len(words) < most && !isOfAnotherScanner(text) {
-				words = append(words, word{object.File.Span(start+m[2], start+m[3]), object.File.Pos(start).Line})
+			match := trivyWord.FindSubmatchIndex(text)
+			if match != nil && len(words) < most && !isOfAnotherScanner(text) {
+				words = append(words, word{
+					text: object.File.Span(start+match[2], start+match[3]),
+					line: object.File.Pos(start).Line,
+				})
 			}
 			start += len(text) + 1
 		}
@@ -41,6 +46,7 @@ func wordsIn(object source.Span) (words []word) {
 	return words
 }
 
+// isOfAnotherScanner reports whether text has the marker of any scanner but Trivy.
 func isOfAnotherScanner(text []byte) bool {
 	return slices.ContainsFunc(markers, func(m marker) bool { return m.scanner != trivy && m.isIn(text) })
 }
@@ -55,8 +61,8 @@ func commentsIn(object source.Span) (values []source.Span) {
 	return values
 }
 
-// covering returns the words that cover what starts at a place: those on its
-// line, or on the one above.
+// covering returns the words that cover an item which begins at start. A word covers the
+// item if it is on the same line, or on the line above.
 func covering(words []word, start source.Span) (found []source.Span) {
 	for _, w := range words {
 		if line := start.File.Pos(start.Start).Line; line == w.line || line == w.line+1 {
@@ -66,26 +72,35 @@ func covering(words []word, start source.Span) (found []source.Span) {
 	return found
 }
 
-// MarkItems gives the items of a JSON block the waivers in its "//" that cover
-// them, and not the block as a whole.
+// MarkItems sets the Waivers of each item of a JSON block, from the block's "//" properties.
+// It leaves out the waivers that cover the block as a whole.
 func MarkItems(block *tree.Node, items []*tree.Node) {
-	words := slices.DeleteFunc(wordsIn(block.Value), func(w word) bool { return covering([]word{w}, block.Value) != nil })
-	for i := 0; len(words) > 0 && i < len(items); i++ {
-		items[i].Waivers = covering(words, items[i].Header)
+	coversBlock := func(w word) bool { return covering([]word{w}, block.Value) != nil }
+	words := slices.DeleteFunc(wordsIn(block.Value), coversBlock)
+	if len(words) == 0 {
+		return
+	}
+	for _, item := range items {
+		item.Waivers = covering(words, item.Header)
 	}
 }
 
-// MarkBlock gives a JSON block the waivers in its "//" that cover it as a whole.
+// MarkBlock adds to the Waivers of a JSON block each waiver in the block's "//" properties
+// that covers the block as a whole.
 func MarkBlock(block *tree.Node) {
-	block.Waivers = append(slices.Clip(block.Waivers), covering(wordsIn(block.Value), block.Value)...)
+	found := covering(wordsIn(block.Value), block.Value)
+	block.Waivers = append(slices.Clip(block.Waivers), found...)
 }
 
-// MarkTopLevel gives the blocks of a JSON file the waivers in the "//" of its
-// root that cover them.
+// MarkTopLevel sets the Waivers of each top-level block of a JSON file, from the "//"
+// properties of the file's root object.
 func MarkTopLevel(f *source.File, blocks []*tree.Node) {
 	words := wordsIn(f.All().Trim())
-	for i := 0; len(words) > 0 && i < len(blocks); i++ {
-		blocks[i].Waivers = covering(words, blocks[i].Value)
+	if len(words) == 0 {
+		return
+	}
+	for _, block := range blocks {
+		block.Waivers = covering(words, block.Value)
 	}
 }
 
@@ -96,14 +111,16 @@ func onJSONFile(f *source.File) []source.Span {
 	if !bytes.Contains(f.Text, []byte("tflint-ignore-file")) {
 		return nil
 	}
-	for _, comment := range slices.Backward(commentsIn(f.All().Trim())) { // tflint reads the last.
+	// If the root has several "//" strings, tflint reads only the last.
+	for _, comment := range slices.Backward(commentsIn(f.All().Trim())) {
 		if !skim.IsString(comment) {
 			continue
 		}
-		if text := tflintFile.FindString(skim.Unquote(comment)); text != "" {
-			return []source.Span{source.Computed(text, comment)}
+		text := tflintFile.FindString(skim.Unquote(comment))
+		if text == "" {
+			return nil
 		}
-		break
+		return []source.Span{source.Computed(text, comment)}
 	}
 	return nil
 }

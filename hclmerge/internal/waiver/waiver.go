@@ -1,5 +1,5 @@
-// Package waiver knows the comments that tell a scanner to keep quiet, and how far each
-// of them reaches. It also reads those that accept a warning of tfoverlay's own.
+// Package waiver knows the comments that tell a scanner to skip a finding, and how far each
+// comment reaches. It also reads the comments that accept one of tfoverlay's own warnings.
 package waiver
 
 import (
@@ -20,8 +20,8 @@ type Reach uint8
 
 // The reaches.
 const (
-	NextLine   Reach = 1 << iota // what starts on its own line or the next
-	WholeBlock                   // the top-level block that it is in
+	NextLine   Reach = 1 << iota // whatever starts on the waiver's line or the next line
+	WholeBlock                   // the top-level block that holds the waiver
 	WholeFile
 
 	Anything = NextLine | WholeBlock | WholeFile
@@ -34,12 +34,12 @@ type marker struct {
 	reach   Reach
 }
 
-// The scanners that have a way of their own to find a marker.
+// The scanners that find their markers in a special way.
 const (
-	checkov = "checkov" // within any word, and in strings
-	kics    = "kics"    // in any case
-	semgrep = "semgrep" // in any case
-	trivy   = "trivy"   // in the "//" of JSON too
+	checkov = "checkov" // finds a marker in the middle of a word, and in strings
+	kics    = "kics"    // ignores case
+	semgrep = "semgrep" // ignores case
+	trivy   = "trivy"   // also reads the "//" properties of JSON
 )
 
 // markers has every kind of waiver.
@@ -73,31 +73,39 @@ func Covers(text []byte, reach Reach) bool {
 	return bytes.ContainsAny(text, "#/") && hasMarker(text, reach)
 }
 
+// hasMarker reports whether text has a marker of the given reach, in a comment or not.
 func hasMarker(text []byte, reach Reach) bool {
-	var lower []byte
-	return slices.ContainsFunc(markers, func(m marker) bool {
-		switch {
-		case m.reach&reach == 0:
-			return false
-		case !m.takesAnyCase():
-			return m.isIn(text)
-		case lower == nil:
-			lower = bytes.ToLower(text)
+	var lower []byte // text in lower case, made when it is first needed
+	for _, m := range markers {
+		if m.reach&reach == 0 {
+			continue
 		}
-		return m.isIn(lower)
-	})
+		searched := text
+		if m.takesAnyCase() {
+			if lower == nil {
+				lower = bytes.ToLower(text)
+			}
+			searched = lower
+		}
+		if m.isIn(searched) {
+			return true
+		}
+	}
+	return false
 }
 
 func (m marker) takesAnyCase() bool { return m.scanner == kics || m.scanner == semgrep }
 
-// onlySecrets matches the rest of a waiver of Checkov's that is only for secrets. That covers the line
-// beside it and not the block, so it travels with its item as any comment does.
+// onlySecrets matches what follows Checkov's marker in a waiver that names only secrets checks.
+// Such a waiver covers the line beside it and not the block, so it moves with its item like
+// any other comment.
 var onlySecrets = regexp.MustCompile(`^= *(CKV_SECRET_\d+, *)*CKV_SECRET_\d+($|[^\d,])`)
 
 func (m marker) isIn(text []byte) bool { return len(m.find(text)) > 0 }
 
-// find returns what follows each use of the marker in text. "hosts:skip" is not Terrascan's, and
-// "tflint-ignore-file" is not "tflint-ignore".
+// find returns the text that follows each use of the marker. A marker within a longer name
+// does not count: "hosts:skip" is not Terrascan's "ts:skip", and "tflint-ignore-file" is not
+// "tflint-ignore".
 func (m marker) find(text []byte) (rests [][]byte) {
 	for {
 		before, after, found := bytes.Cut(text, []byte(m.text))
@@ -105,8 +113,9 @@ func (m marker) find(text []byte) (rests [][]byte) {
 			return rests
 		}
 		last, _ := utf8.DecodeLastRune(before)
-		isMarker := (m.scanner == checkov || !unicode.IsLetter(last)) && !bytes.HasPrefix(after, []byte("-"))
-		if isMarker && !onlySecrets.Match(after) {
+		startsHere := m.scanner == checkov || !unicode.IsLetter(last)
+		endsHere := !bytes.HasPrefix(after, []byte("-"))
+		if startsHere && endsHere && !onlySecrets.Match(after) {
 			rests = append(rests, after)
 		}
 		text = after
@@ -121,18 +130,22 @@ func In(item *tree.Node, reach Reach) []source.Span {
 	return slices.DeleteFunc(skim.Comments(item.Lines), func(c source.Span) bool { return !Covers(c.Bytes(), reach) })
 }
 
-// InStrings returns the first of each of Checkov's markers in the strings of a
-// native item. Checkov takes it for a waiver of the block, though it is data.
+// InStrings returns the first use of each of Checkov's markers in the strings of a native
+// item. Checkov takes such text for a waiver of the block, though the text is data.
 func InStrings(item *tree.Node) (found []source.Span) {
 	if item.JSON() || !bytes.Contains(item.Value.Bytes(), []byte(":skip=")) {
 		return nil
 	}
+	// Search a copy of the item in which the comments are blanked out.
 	text := bytes.Clone(item.Lines.Bytes())
 	for _, c := range skim.Comments(item.Lines) {
 		clear(text[c.Start-item.Lines.Start : c.End-item.Lines.Start])
 	}
 	for _, m := range markers {
-		if i := bytes.Index(text, []byte(m.text+"=")); i >= 0 && m.scanner == checkov {
+		if m.scanner != checkov {
+			continue
+		}
+		if i := bytes.Index(text, []byte(m.text+"=")); i >= 0 {
 			found = append(found, item.File().Span(item.Lines.Start+i, item.Lines.End).Head(len(m.text)))
 		}
 	}
@@ -146,21 +159,26 @@ func OnBlock(block *tree.Node) (found []source.Span) {
 	}
 	found = In(block, WholeBlock)
 	f, inside := block.File(), block.Inside()
-	if !Covers(f.Text[block.Lines.Start:inside.Start], NextLine) && !Covers(f.Text[inside.End:block.Lines.End], NextLine) {
+	opening := f.Text[block.Lines.Start:inside.Start]
+	closing := f.Text[inside.End:block.Lines.End]
+	if !Covers(opening, NextLine) && !Covers(closing, NextLine) {
 		return found
 	}
+	// A waiver after the closing brace covers the block only if the block is on one line.
+	// On an override it counts in any case, because the merge drops it and must say so.
+	isOneLine := !bytes.Contains(block.Value.Bytes(), []byte("\n"))
+	closingCounts := isOneLine || block.InOverride()
 	for _, w := range In(block, NextLine) {
-		// After the closing brace of a longer block, it covers only what follows. But an override's is lost all the same.
-		isOnFirstLine := !bytes.Contains(block.Value.Bytes(), []byte("\n"))
-		if w.Start < inside.Start || w.Start >= inside.End && (isOnFirstLine || block.InOverride()) {
+		inOpening, inClosing := w.Start < inside.Start, w.Start >= inside.End
+		if inOpening || (inClosing && closingCounts) {
 			found = append(found, w)
 		}
 	}
 	return found
 }
 
-// Above returns the waiver that trails the line above a native item, and so covers
-// the item as well. If it cannot tell where that starts, it returns the line.
+// Above returns the waiver at the end of the line above a native item, which covers the item
+// as well. If Above cannot tell where the comment starts, it returns the whole line.
 func Above(item *tree.Node) (source.Span, bool) {
 	if item.JSON() || item.Lines.Start == 0 {
 		return source.Span{}, false
@@ -176,7 +194,8 @@ func Above(item *tree.Node) (source.Span, bool) {
 	return line, true
 }
 
-// OnFile returns the waivers of all of f, which stand in the comments at its top.
+// OnFile returns the waivers that cover all of f. They are in the comments at the top of a
+// native file, or in the "//" property of a JSON file's root.
 func OnFile(f *source.File) (found []source.Span) {
 	if f.JSON() {
 		return onJSONFile(f)
@@ -191,7 +210,7 @@ func OnFile(f *source.File) (found []source.Span) {
 
 // A Set holds comments. The zero value is empty.
 type Set struct {
-	ends map[source.Span]int // by the empty span at the start of each
+	ends map[source.Span]int // the end offset of each comment, by the empty span at its start
 }
 
 // Add puts a comment in the set.
@@ -202,15 +221,18 @@ func (s *Set) Add(comment source.Span) {
 	s.ends[comment.Head(0)] = comment.End
 }
 
-// Has reports whether text is one of the comments, and no more.
+// Has reports whether text is exactly one of the comments in the set.
 func (s *Set) Has(text source.Span) bool {
 	end, ok := s.ends[text.Head(0)]
 	return ok && end == text.End
 }
 
-// Within returns those of the comments that lie in text, in order.
+// Within returns the comments of the set that lie in text, in order.
 func (s *Set) Within(text source.Span) (found []source.Span) {
-	for i := text.Start; len(s.ends) > 0 && i < text.End; i++ {
+	if len(s.ends) == 0 {
+		return nil
+	}
+	for i := text.Start; i < text.End; i++ {
 		if c := text.File.Text[i]; c != '#' && c != '/' {
 			continue
 		}
