@@ -17,7 +17,7 @@ func (r *Renderer) convertedFile(blocks []*tree.Node) {
 	r.appendBlocks(blocks)
 }
 
-// comment writes waivers from JSON as a line of their own.
+// comment writes waivers from a JSON file as one native comment, on a line of its own.
 func (r *Renderer) comment(waivers []source.Span, l expr.Layout) {
 	r.out.Write(l.Indent+"#", waivers[0].Head(0))
 	for _, w := range waivers {

@@ -10,21 +10,23 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// A branch is a JSON property yet to be written. Items with the same name and
-// labels share one, since many readers keep only the last of a repeated key.
+// A branch is a JSON property that is yet to be written. The name and labels of an item form
+// a path of branches. Blocks with the same name and labels share a branch, since many JSON
+// readers keep only the last value of a repeated key.
 type branch struct {
 	key   string
-	cause source.Span
-	nodes []*tree.Node // its value, if it has no branches below
+	cause source.Span  // the origin of the key in the output
+	nodes []*tree.Node // the property's value, if it has no branches below
 
 	below []*branch
-	index map[string]*branch // those of below that may take more
+	index map[string]*branch // by key, the branches of below that may take more items
 }
 
-// grow adds items that belong together in one body.
+// grow adds the items of one slot below b.
 func (b *branch) grow(nodes []*tree.Node) {
-	// Order matters among provisioners, static and dynamic blocks, and repeated
-	// properties, so then only neighbours can share a key.
+	// Order matters among provisioners, among static and dynamic blocks, and among repeated
+	// properties. Such items are gathered apart from the rest of b, and only neighbours
+	// among them can share a key.
 	ordered := len(nodes) > 1 && slices.ContainsFunc(nodes, func(n *tree.Node) bool {
 		return n.Form != tree.Block || n.Key() != nodes[0].Key()
 	})
@@ -35,10 +37,11 @@ func (b *branch) grow(nodes []*tree.Node) {
 	for _, n := range nodes {
 		at := into
 		for _, key := range append([]string{n.Name}, n.Labels...) {
-			if end := len(at.below) - 1; ordered && end >= 0 && at.below[end].key != key {
-				clear(at.index)
+			followsOtherKey := len(at.below) > 0 && at.below[len(at.below)-1].key != key
+			if ordered && followsOtherKey {
+				clear(at.index) // The earlier branches take no more items.
 			}
-			at = at.under(key, n)
+			at = at.ensureChild(key, n)
 		}
 		at.nodes = append(at.nodes, n)
 	}
@@ -47,20 +50,26 @@ func (b *branch) grow(nodes []*tree.Node) {
 	}
 }
 
-// under returns the branch below b that n goes into, or through.
-func (b *branch) under(key string, n *tree.Node) *branch {
-	next := b.index[key]
-	if next != nil && n.Form == tree.Block && (next.nodes == nil || next.nodes[0].Form == tree.Block) {
-		return next
+// ensureChild returns the branch below b for key, which is the name or a label of n. It adds
+// a new branch unless n can share an existing branch. Only blocks can share.
+func (b *branch) ensureChild(key string, n *tree.Node) *branch {
+	child := b.index[key]
+	if child != nil && n.Form == tree.Block && child.holdsOnlyBlocks() {
+		return child
 	}
-	next = &branch{key: key, cause: n.Header}
+	child = &branch{key: key, cause: n.Header}
 	if b.index == nil {
 		b.index = map[string]*branch{}
 	}
-	b.index[key], b.below = next, append(b.below, next)
-	return next
+	b.index[key] = child
+	b.below = append(b.below, child)
+	return child
 }
 
+// holdsOnlyBlocks reports whether the value of b is blocks, or the labels that lead to blocks.
+func (b *branch) holdsOnlyBlocks() bool { return len(b.nodes) == 0 || b.nodes[0].Form == tree.Block }
+
+// jsonProperty writes the key and the value of a property.
 func (r *Renderer) jsonProperty(b *branch, l expr.Layout) {
 	r.out.Write(expr.QuoteJSON(b.key)+": ", b.cause)
 	r.jsonBranch(b, l)
@@ -73,7 +82,8 @@ func (r *Renderer) jsonBranch(b *branch, l expr.Layout) {
 		r.jsonItem(b.nodes[0], l)
 	case len(b.nodes) == 0 && len(b.index) == len(b.below):
 		r.jsonObject(b, b.cause, l)
-	case len(b.nodes) == 0: // Labels in order, which may repeat.
+	case len(b.nodes) == 0:
+		// The labels must keep their order, and may repeat, so each gets an object of its own.
 		list := l.List(r.out, "[]", b.cause)
 		for _, label := range b.below {
 			list.Next(label.cause)
@@ -90,6 +100,7 @@ func (r *Renderer) jsonBranch(b *branch, l expr.Layout) {
 	}
 }
 
+// jsonObject writes the branches below b as the properties of one object.
 func (r *Renderer) jsonObject(b *branch, cause source.Span, l expr.Layout) {
 	list := l.List(r.out, "{}", cause)
 	for _, property := range b.below {
@@ -121,7 +132,9 @@ func (r *Renderer) jsonValue(v source.Span, l expr.Layout) {
 		r.out.Copy(v)
 		return
 	}
-	list := l.List(r.out, string(v.Head(1).Bytes())+string(v.Tail(1).Bytes()), v)
+	// A value that spans lines is an object or an array.
+	brackets := string(v.Head(1).Bytes()) + string(v.Tail(1).Bytes())
+	list := l.List(r.out, brackets, v)
 	for m := range skim.Members(v) {
 		list.Next(m.Key)
 		if m.Key.Len() > 0 {

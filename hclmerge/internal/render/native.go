@@ -2,7 +2,6 @@ package render
 
 import (
 	"bytes"
-	"cmp"
 
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
@@ -11,6 +10,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
+// nativeFile writes a native primary. It copies all the text around the changed blocks.
 func (r *Renderer) nativeFile(changed, added []*tree.Node) {
 	f, pos := r.Primary, 0
 	for _, n := range changed {
@@ -25,7 +25,8 @@ func (r *Renderer) nativeFile(changed, added []*tree.Node) {
 // appendBlocks writes top-level blocks at the end, each after a blank line.
 func (r *Renderer) appendBlocks(blocks []*tree.Node) {
 	for _, n := range blocks {
-		if text := r.out.Bytes(); len(bytes.TrimPrefix(text, []byte(source.BOM))) > 0 {
+		text := bytes.TrimPrefix(r.out.Bytes(), []byte(source.BOM))
+		if len(text) > 0 {
 			if !bytes.HasSuffix(text, []byte("\n")) {
 				r.out.Join(r.layout.EOL)
 			}
@@ -55,31 +56,36 @@ func (r *Renderer) inPlace(n *tree.Node, l expr.Layout) {
 	default:
 		inside := n.Inside()
 		r.out.Copy(f.Span(n.Value.Start, inside.Start))
-		end := r.slots(n, n.Body, l, false)
+		end := r.writeItems(n, n.Body, l, false)
 		r.out.Copy(f.Span(end, n.Value.End))
 	}
 	r.out.Copy(trailing)
 }
 
+// oneLine reports whether a native block's body starts on the line of its opening brace, as
+// in "b { x = 1 }".
 func oneLine(block *tree.Node) bool { return block.Inside().Start == block.Value.Start+1 }
 
 // moved writes the lines of an item that stood elsewhere, with the indentation
 // and line ends of its new place. Within an expression nothing changes.
 func (r *Renderer) moved(n *tree.Node, l expr.Layout) {
-	if n.JSON() || n.Body != nil && n.Body.Shell {
+	isShell := n.Body != nil && n.Body.Shell
+	if n.JSON() || isShell {
 		r.generated(n, l)
 		return
 	}
 	f := n.File()
-	lead, trailing := f.Span(n.Lines.Start, n.Header.Start), f.Span(n.Value.End, n.Lines.End)
-	firstLine := skim.LastLine(lead)
-	r.reflow(f.Span(lead.Start, firstLine), l)
+	lead := f.Span(n.Lines.Start, n.Header.Start)
+	trailing := f.Span(n.Value.End, n.Lines.End)
+	headerLine := skim.LastLine(lead)
+	r.reflow(f.Span(lead.Start, headerLine), l) // the comments above the item
 	r.out.Write(l.Indent, n.Header.Head(0))
-	r.copyAllowed(f.Span(f.Span(firstLine, n.Value.End).Trim().Start, n.Value.Start))
+	afterIndent := f.Span(headerLine, n.Value.End).Trim().Start
+	r.copyAllowed(f.Span(afterIndent, n.Value.Start))
 	switch {
 	case n.Computed.File != nil:
 		r.out.Copy(n.Computed)
-	case n.Form == tree.Argument || oneLine(n) && !n.Changed():
+	case n.Form == tree.Argument, oneLine(n) && !n.Changed():
 		r.copyAllowed(n.Value)
 	default:
 		trailing = r.reflowBody(n, trailing, l)
@@ -92,72 +98,84 @@ func (r *Renderer) moved(n *tree.Node, l expr.Layout) {
 func (r *Renderer) reflowBody(n *tree.Node, trailing source.Span, l expr.Layout) source.Span {
 	f, body := n.File(), n.Body
 	if body == nil {
-		items, _ := n.Items() // hcl has accepted the file.
+		items, _ := n.Items() // There is no error, since hcl has accepted the file.
 		body = tree.NewBody(items, func(*tree.Node) tree.Group { return tree.Group{} })
 	}
 	r.out.Copy(n.Value.Head(1))
 	afterBrace := f.Span(n.Value.Start+1, n.Inside().Start)
-	// A waiver after a block on one line covers it only from the header's line.
+	// A waiver after a one-line block covers the block only while it is on the header's
+	// line. So when the block is opened up, the waiver moves to just after the opening brace.
 	if oneLine(n) && waiver.Covers(trailing.Bytes(), waiver.NextLine) {
-		afterBrace, trailing.Start = trailing, trailing.Trim().End
+		afterBrace = trailing
+		trailing.Start = trailing.Trim().End
 	}
 	r.endLine(afterBrace)
-	end := r.slots(n, body, l, true)
+	end := r.writeItems(n, body, l, true)
 	r.reflow(f.Span(end, n.Value.End-1), l.Deeper())
 	r.out.Write(l.Indent, n.Value.Tail(1))
 	r.out.Copy(n.Value.Tail(1))
 	return trailing
 }
 
-// slots writes the items of a native block, and returns the offset in its text
-// of the line that closes it. If loose, the block's own lines are laid out anew.
-func (r *Renderer) slots(block *tree.Node, body *tree.Body, outer expr.Layout, loose bool) int {
-	f, inside, l := block.File(), block.Inside(), outer.Deeper()
-	if !loose && len(body.Slots) > 0 && body.Slots[0].Was != nil {
+// writeItems writes the items of a native block. It returns the offset, in the block's file,
+// of the line that closes the block. If relayout is set, the block's own lines are indented
+// anew. Otherwise they are copied as they are.
+func (r *Renderer) writeItems(block *tree.Node, body *tree.Body, outer expr.Layout, relayout bool) int {
+	f, inside := block.File(), block.Inside()
+	l := outer.Deeper()
+	if !relayout && len(body.Slots) > 0 && body.Slots[0].Was != nil {
 		if indent, ok := indentBefore(body.Slots[0].Was.Header); ok {
 			l.Indent = indent
 		}
 	}
-	between, kept := r.out.Copy, r.inPlace
-	if loose {
-		between, kept = func(s source.Span) { r.reflow(s, l) }, r.moved
+	writeGap := r.out.Copy // for the blank lines and comments between items
+	writeKept := r.inPlace // for an item that stays in its slot
+	if relayout {
+		writeGap = func(s source.Span) { r.reflow(s, l) }
+		writeKept = r.moved
 	}
 
-	pos, slots := inside.Start, body.Slots
-	seam := false // the line before is not the one that the text has there
-	var above *tree.Node
-	for ; len(slots) > 0 && slots[0].Was != nil; slots = slots[1:] {
+	// The slots of the block's own text come first, and the added slots follow.
+	slots := body.Slots
+	pos := inside.Start
+	var above *tree.Node // the last item written
+	afterChange := false // the previous slot lost its own item
+	for len(slots) > 0 && slots[0].Was != nil {
 		slot := slots[0]
+		slots = slots[1:]
 		gap := f.Span(pos, slot.Was.Lines.Start)
 		pos = slot.Was.Lines.End
+		// The blank lines above a removed item are removed with it.
 		if len(slot.Now) > 0 || gap.Trim().Len() > 0 {
-			between(gap)
+			writeGap(gap)
 		}
 		if slot.Kept() {
-			if seam {
+			if afterChange {
 				r.endWaiver(slot.Was.Header)
 			}
-			kept(slot.Was, l)
+			writeKept(slot.Was, l)
 			above = slot.Was
 		} else {
 			r.keepBlockWaivers(slot.Was, l)
-			above = cmp.Or(r.place(slot.Now, nil, l), above)
+			if len(slot.Now) > 0 {
+				above = r.place(slot.Now, nil, l)
+			}
 		}
-		seam = !slot.Kept()
+		afterChange = !slot.Kept()
 	}
 	end := inside.End
 	if !oneLine(block) {
 		end = skim.LastLine(f.Span(pos, end))
 	}
-	between(f.Span(pos, end))
-	for _, slot := range slots {
-		above = r.place(slot.Now, above, l)
+	writeGap(f.Span(pos, end))
+	for _, added := range slots {
+		above = r.place(added.Now, above, l)
 	}
 	return end
 }
 
-// keepBlockWaivers saves, from an item that leaves the view, the waivers that
-// were never about that item alone.
+// keepBlockWaivers is for a primary's item that leaves the view. It writes the item's waivers
+// that cover the whole block, such as checkov:skip, since they still apply to the other items.
 func (r *Renderer) keepBlockWaivers(n *tree.Node, l expr.Layout) {
 	if n.InOverride() {
 		return
@@ -181,8 +199,9 @@ func (r *Renderer) lastLine() []byte {
 	return bytes.TrimSpace(text[bytes.LastIndexByte(text, '\n')+1:])
 }
 
-// place writes items from elsewhere under the given one, if any, with a blank
-// line on each side of a block. It returns the item that is then the last.
+// place writes items that stood elsewhere, with a blank line between a block and its
+// neighbour. The argument above is the item just before them, or nil if no blank line is
+// needed before the first. place returns the last item written, or above if nodes is empty.
 func (r *Renderer) place(nodes []*tree.Node, above *tree.Node, l expr.Layout) *tree.Node {
 	for _, n := range nodes {
 		if above != nil && (n.Form == tree.Block || above.Form == tree.Block) {
@@ -195,16 +214,17 @@ func (r *Renderer) place(nodes []*tree.Node, above *tree.Node, l expr.Layout) *t
 	return above
 }
 
-// blankLine leaves one before n, unless there is one.
+// blankLine writes a blank line before n, unless the last line is already blank.
 func (r *Renderer) blankLine(n *tree.Node) {
 	if len(r.lastLine()) > 0 {
 		r.out.Write(r.layout.EOL, n.Header.Head(0))
 	}
 }
 
-// reflow writes lines of comments and blanks at the indentation of l.
+// reflow writes comment lines and blank lines, at the indentation of l.
 func (r *Renderer) reflow(lines source.Span, l expr.Layout) {
-	pos, first := lines.Start, -1
+	pos := lines.Start
+	firstIndent := -1 // the width of the first comment line's indentation, once it is known
 	for line := range bytes.Lines(lines.Bytes()) {
 		span := lines.File.Span(pos, pos+len(line))
 		pos = span.End
@@ -218,11 +238,12 @@ func (r *Renderer) reflow(lines source.Span, l expr.Layout) {
 			}
 			continue
 		}
-		// The further lines of a /* comment */ keep their place under the first.
-		if first < 0 {
-			first = text.Start - span.Start
+		// Strip no more indentation than the first line has, so that the later lines of a
+		// /* comment */ stay aligned under the first.
+		if firstIndent < 0 {
+			firstIndent = text.Start - span.Start
 		}
-		text.Start = min(text.Start, span.Start+first)
+		text.Start = min(text.Start, span.Start+firstIndent)
 		r.out.Write(l.Indent, text.Head(0))
 		r.copyAllowed(text)
 		r.out.Join(l.EOL)
@@ -237,7 +258,7 @@ func (r *Renderer) endLine(rest source.Span) {
 	r.out.Join(r.layout.EOL)
 }
 
-// copyAllowed copies s, but for the comments that are to be left out.
+// copyAllowed copies s, except for the comments in r.Omit.
 func (r *Renderer) copyAllowed(s source.Span) {
 	for _, comment := range r.Omit.Within(s) {
 		r.out.Copy(s.File.Span(s.Start, comment.Start))

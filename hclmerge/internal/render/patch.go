@@ -10,6 +10,11 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
+// This file writes a JSON primary that stays JSON. It copies the text, and patches in the
+// changes. An edit is a slot whose own item has been changed, replaced or removed. The
+// items that come in, including the replacements, are gathered in a branch.
+
+// jsonFile writes a JSON primary, whose root object is patched like the body of a block.
 func (r *Renderer) jsonFile(changed, added []*tree.Node) {
 	var slots []*tree.Slot
 	for _, n := range changed {
@@ -22,7 +27,7 @@ func (r *Renderer) jsonFile(changed, added []*tree.Node) {
 	root := f.All().Trim()
 	l := r.layout
 	if !skim.IsEmpty(root) && bytes.IndexByte(root.Bytes(), '\n') < 0 {
-		l.EOL = ""
+		l.EOL = "" // A file on one line stays on one line.
 	}
 	r.out.Copy(f.Span(0, root.Start))
 	r.patchBody(root, slots, l)
@@ -44,14 +49,15 @@ func (r *Renderer) patchBody(v source.Span, slots []*tree.Slot, l expr.Layout) {
 	r.patch(v, edits, &additions, l)
 }
 
-// patch writes v with the edits that lie within it, and with add joined to it:
-// more properties for an object, or more blocks beside those in v.
+// patch writes the JSON value v, with the edits that lie within v, and with the contents of
+// add. Those contents are more properties for an object, or more blocks beside the blocks in v.
 func (r *Renderer) patch(v source.Span, edits []*tree.Slot, add *branch, l expr.Layout) {
-	empty := len(add.nodes)+len(add.below) == 0
+	addsNothing := len(add.nodes)+len(add.below) == 0
 	switch {
-	case empty && len(edits) == 0:
+	case addsNothing && len(edits) == 0:
 		r.out.Copy(v)
-	case empty && edits[0].Was.Value == v:
+	case addsNothing && edits[0].Was.Value == v:
+		// v is itself the value of the changed item.
 		if n := edits[0].Was; n.Form == tree.Block {
 			r.patchBody(v, n.Body.Slots, l)
 		} else {
@@ -60,6 +66,7 @@ func (r *Renderer) patch(v source.Span, edits []*tree.Slot, add *branch, l expr.
 	case skim.IsNull(v):
 		r.jsonBranch(add, l)
 	case len(add.nodes) > 0 && !skim.IsArray(v):
+		// v is a single block, and must become an array to take more blocks.
 		r.out.Write("[", v.Head(1))
 		r.patch(v, edits, &branch{}, l)
 		for _, n := range add.nodes {
@@ -72,12 +79,14 @@ func (r *Renderer) patch(v source.Span, edits []*tree.Slot, add *branch, l expr.
 	}
 }
 
+// patchMembers does the work of patch for an object or an array, one member at a time.
 func (r *Renderer) patchMembers(v source.Span, edits []*tree.Slot, add *branch, l expr.Layout) {
-	f, pos := v.File, v.Start+1
+	f := v.File
+	pos := v.Start + 1
 	inner := l.Deeper()
-	joined := map[*branch]bool{}
-	var opening source.Span // the space before the first member
-	filled := false
+	joined := map[*branch]bool{} // the branches of add that went under a key which v already has
+	var opening source.Span      // the space before the first member; zero if v has no members
+	wroteMember := false
 
 	r.out.Copy(v.Head(1))
 	for m := range skim.Members(v) {
@@ -86,25 +95,28 @@ func (r *Renderer) patchMembers(v source.Span, edits []*tree.Slot, add *branch, 
 			opening = gap
 		}
 		pos = m.Value.End
+		// New text follows the layout of the nearest member.
 		if indent, ok := indentBefore(m.Key); ok {
-			inner.Indent, inner.EOL = indent, r.layout.EOL
+			inner.Indent = indent
+			inner.EOL = r.layout.EOL
 		} else {
 			inner.EOL = ""
 		}
 		var within []*tree.Slot
-		within, edits = cut(edits, m.Value)
+		within, edits = splitEdits(edits, m.Value)
 		gone := emptied(m.Value, within)
 		extra := &branch{}
 		if b := add.match(m, gone); b != nil && !joined[b] {
-			extra, joined[b] = b, true
+			joined[b] = true
+			extra = b
 		} else if gone {
 			continue
 		}
 
-		if !filled {
-			gap = opening
+		if !wroteMember {
+			gap = opening // The gap of a later member has a comma, which must not come first.
 		}
-		filled = true
+		wroteMember = true
 		r.out.Copy(gap)
 		if gone {
 			r.jsonProperty(extra, inner)
@@ -115,35 +127,44 @@ func (r *Renderer) patchMembers(v source.Span, edits []*tree.Slot, add *branch, 
 	}
 
 	rest := slices.DeleteFunc(slices.Clone(add.below), func(b *branch) bool { return joined[b] })
-	next := func(cause source.Span) {
-		if filled {
-			r.out.Join(inner.Comma())
-		}
-		r.out.Write(inner.Newline(), cause.Head(0))
-		filled = true
-	}
-	for _, n := range add.nodes {
-		next(n.Header)
-		r.jsonItem(n, inner)
-	}
-	if skim.IsArray(v) && len(rest) > 0 {
-		next(rest[0].cause)
-		r.jsonObject(&branch{below: rest}, rest[0].cause, inner)
-	} else {
-		for _, b := range rest {
-			next(b.cause)
-			r.jsonProperty(b, inner)
-		}
-	}
-	if opening.File == nil && filled {
+	r.appendMembers(v, add.nodes, rest, wroteMember, inner)
+	wasEmpty := opening.File == nil
+	if wasEmpty && len(add.nodes)+len(rest) > 0 {
+		// Lay out the closing bracket anew, in place of the space that v had inside.
 		r.out.Write(l.Newline(), v.Tail(1))
 		pos = v.End - 1
 	}
 	r.out.Copy(f.Span(pos, v.End))
 }
 
-// match returns the branch that belongs under the key of m. Only blocks can
-// join a value that stays.
+// appendMembers writes new blocks and new properties at the end of the object or array v. In
+// an array, the properties share one new object. Set needsComma if a member of v has been
+// written already.
+func (r *Renderer) appendMembers(v source.Span, blocks []*tree.Node, properties []*branch, needsComma bool, l expr.Layout) {
+	startMember := func(cause source.Span) {
+		if needsComma {
+			r.out.Join(l.Comma())
+		}
+		r.out.Write(l.Newline(), cause.Head(0))
+		needsComma = true
+	}
+	for _, n := range blocks {
+		startMember(n.Header)
+		r.jsonItem(n, l)
+	}
+	if skim.IsArray(v) && len(properties) > 0 {
+		startMember(properties[0].cause)
+		r.jsonObject(&branch{below: properties}, properties[0].cause, l)
+		return
+	}
+	for _, b := range properties {
+		startMember(b.cause)
+		r.jsonProperty(b, l)
+	}
+}
+
+// match returns the branch below b that belongs under the key of m, or nil. If the value of m
+// is gone, any branch can take its place. If the value stays, only blocks can join it.
 func (b *branch) match(m skim.Member, gone bool) *branch {
 	if len(b.index) == 0 || m.Key.Len() == 0 {
 		return nil
@@ -153,14 +174,14 @@ func (b *branch) match(m skim.Member, gone bool) *branch {
 		return match
 	}
 	takesBlocks := skim.IsObject(m.Value) || skim.IsArray(m.Value) || skim.IsNull(m.Value)
-	if !takesBlocks || len(match.nodes) > 0 && match.nodes[0].Form != tree.Block {
+	if !takesBlocks || !match.holdsOnlyBlocks() {
 		return nil
 	}
 	return match
 }
 
-// cut splits off the leading edits that lie within v.
-func cut(edits []*tree.Slot, v source.Span) (within, rest []*tree.Slot) {
+// splitEdits splits off the leading edits that lie within v.
+func splitEdits(edits []*tree.Slot, v source.Span) (within, rest []*tree.Slot) {
 	n := 0
 	for n < len(edits) && edits[n].Was.Value.End <= v.End {
 		n++
@@ -168,8 +189,8 @@ func cut(edits []*tree.Slot, v source.Span) (within, rest []*tree.Slot) {
 	return edits[:n], edits[n:]
 }
 
-// emptied reports whether the edits within v leave nothing of it. An object of
-// labels must then go too, since hcl refuses an empty one.
+// emptied reports whether the edits within v remove every item that v holds. An object of
+// labels must then be removed too, since hcl refuses such an object if it is empty.
 func emptied(v source.Span, edits []*tree.Slot) bool {
 	if len(edits) == 0 {
 		return false
@@ -179,9 +200,9 @@ func emptied(v source.Span, edits []*tree.Slot) bool {
 	}
 	for m := range skim.Members(v) {
 		var within []*tree.Slot
-		within, edits = cut(edits, m.Value)
-		hollow := len(within) == 0 && skim.IsArray(v) && skim.IsEmpty(m.Value)
-		if !hollow && !emptied(m.Value, within) {
+		within, edits = splitEdits(edits, m.Value)
+		wasEmptyElement := len(within) == 0 && skim.IsArray(v) && skim.IsEmpty(m.Value)
+		if !wasEmptyElement && !emptied(m.Value, within) {
 			return false
 		}
 	}

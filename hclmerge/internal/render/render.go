@@ -18,9 +18,9 @@ type Renderer struct {
 	Primary   *source.File
 	Syntax    source.Syntax // of the view
 	Evaluator *eval.Evaluator
-	// Omit holds the comments that must not come along from override files.
+	// Omit holds the comments of override files that must stay out of the view.
 	Omit  waiver.Set
-	Limit int // bytes of text, or 0 for no limit
+	Limit int // the most bytes to write, or 0 for no limit
 	// Errors gathers the values that could not be converted.
 	Errors []*expr.Error
 
@@ -28,14 +28,16 @@ type Renderer struct {
 	layout expr.Layout
 }
 
-// Render returns the primary with its top-level blocks as they are now, and the
-// added ones at its end. Changed must be in the order of the file, and be all its
-// blocks if a JSON primary is written in native syntax. It returns nil if the text
-// would pass the limit.
+// Render returns the text of the primary, with the changed top-level blocks as they are now,
+// and the added blocks at the end. It returns nil if the text would pass the limit.
+//
+// The changed blocks must be in the order of the file. If a JSON primary is written in native
+// syntax, they must be all of the file's blocks.
 func (r *Renderer) Render(changed, added []*tree.Node) *source.Buffer {
 	const roomPerBlock = 128
 	r.out = source.NewBuffer(len(r.Primary.Text) + roomPerBlock*(len(changed)+len(added)))
 	r.layout = layoutOf(r.Primary)
+	// An empty primary has no layout of its own, so it takes the layout of the override.
 	if len(r.Primary.Text) == 0 && len(added) > 0 && !added[0].JSON() {
 		r.layout = layoutOf(added[0].File())
 	}
@@ -63,7 +65,7 @@ func layoutOf(f *source.File) expr.Layout {
 	if first, _, ok := bytes.Cut(f.Text, []byte("\n")); ok && bytes.HasSuffix(first, []byte("\r")) {
 		l.EOL = "\r\n"
 	}
-	opened := false
+	opened := false // The previous line is not indented, and ends in an opening bracket.
 	for line := range bytes.Lines(f.Text) {
 		text := bytes.TrimSpace(line)
 		if len(text) == 0 {
@@ -74,7 +76,9 @@ func layoutOf(f *source.File) expr.Layout {
 			l.Unit = indent
 			break
 		}
-		opened = indent == "" && (bytes.HasSuffix(text, []byte("{")) || f.JSON() && bytes.HasSuffix(text, []byte("[")))
+		opensObject := bytes.HasSuffix(text, []byte("{"))
+		opensArray := f.JSON() && bytes.HasSuffix(text, []byte("["))
+		opened = indent == "" && (opensObject || opensArray)
 	}
 	return l
 }
@@ -83,8 +87,10 @@ func indentation(line []byte) string {
 	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 }
 
-// indentBefore returns the indentation of s, if s starts its line.
-func indentBefore(s source.Span) (string, bool) {
+// indentBefore returns the spaces and tabs before s, and whether s is the first text on its line.
+func indentBefore(s source.Span) (indent string, startsLine bool) {
 	before := bytes.TrimRight(s.File.Text[:s.Start], " \t")
-	return string(s.File.Text[len(before):s.Start]), len(before) == 0 || before[len(before)-1] == '\n'
+	indent = string(s.File.Text[len(before):s.Start])
+	startsLine = len(before) == 0 || before[len(before)-1] == '\n'
+	return indent, startsLine
 }
