@@ -8,24 +8,31 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
 
-// This file has the rules, as a kind of vertex each. docs/causes.md says the same
-// in prose. A vertex that holds a block holds the first of its parts.
+// This file has the rules for following references. Each rule is a type that
+// implements vertex. docs/causes.md gives the same rules in prose.
+//
+// A block of the view may be made of several blocks on disk: a base and its
+// overrides. A vertex always holds the first of these parts (see item.first), so
+// that one block of the view gives one vertex.
 
-// A finding is an item that a range has picked.
+// A finding is where a search starts: the item at the range that a scanner reported.
 type finding struct{ *item }
 
 func (v finding) follow() (set, []vertex) {
-	// Scanners report a bucket for what its access block sets.
+	// A scanner reports a finding on a bucket even if the setting at fault is in
+	// another resource that refers to the bucket, such as its public access block.
 	next := append(contents(v.referrers()), content(v))
-	if v.parent == nil && v.Name == "module" { // The resources that it deploys inherit these.
+	if v.parent == nil && v.Name == "module" {
+		// The resources in the called module inherit the caller's default tags and labels.
 		next = append(next, defaultsOf(v.file.module.providers)...)
 	}
 	return nil, next
 }
 
-// A content is an item with all that is within it.
+// A content is an item together with everything nested in it.
 type content struct{ *item }
 
+// contents returns the content vertex of each item.
 func contents(items []*item) []vertex {
 	vertices := make([]vertex, len(items))
 	for i, it := range items {
@@ -45,7 +52,7 @@ func (v content) follow() (own set, next []vertex) {
 		for _, part := range v.parts() {
 			next = append(next, contents(part.children())...)
 		}
-		if v.parent == nil && (v.Name == "resource" || v.Name == "data") && len(v.Labels) == 2 {
+		if v.parent == nil && v.isResourceOrData() {
 			next = append(next, v.provider())
 		}
 	default:
@@ -77,24 +84,26 @@ func (it *item) surroundings() vertex {
 	return instances{it.parent.first()}
 }
 
-// The instances of a block are what decides how many there are of it. So they
-// also stand for each, count and the iterator of a dynamic block.
+// An instances vertex stands for whatever decides how many instances a block has.
+// It therefore also covers references to each, to count, and to the iterator of a
+// dynamic block.
 type instances struct{ *item }
 
 func (v instances) follow() (set, []vertex) {
-	var ways []*item
+	var repetition []*item
 	if v.rule == lang.Dynamic {
-		ways = v.members(tree.Group{Name: "for_each"})
+		repetition = v.members(tree.Group{Name: "for_each"})
 	} else {
-		ways = v.settings("count", "for_each")
+		repetition = v.settings("count", "for_each")
 		for _, lifecycle := range v.settings("lifecycle") {
-			ways = append(ways, lifecycle.settings("enabled")...)
+			repetition = append(repetition, lifecycle.settings("enabled")...)
 		}
 	}
-	return nil, append(contents(ways), v.surroundings())
+	return nil, append(contents(repetition), v.surroundings())
 }
 
-// The calls of a module are what decides whether, and how often, it is deployed.
+// A calls vertex stands for all the calls of a module. They decide whether, and how
+// often, the module is deployed.
 type calls struct{ *module }
 
 func (v calls) follow() (_ set, next []vertex) {
@@ -106,15 +115,17 @@ func (v calls) follow() (_ set, next []vertex) {
 
 // callers returns the module blocks that call m.
 func (m *module) callers() (blocks []*item) {
-	for _, l := range m.graph.callers[m.dir] {
-		if block := m.graph.module(l.From).blocks[address{kind: "module", name: l.Name}]; block != nil {
+	for _, link := range m.graph.callers[m.dir] {
+		caller := m.graph.module(link.From)
+		if block := caller.blocks[address{kind: "module", name: link.Name}]; block != nil {
 			blocks = append(blocks, block)
 		}
 	}
 	return blocks
 }
 
-// A call is a module block, but for its inputs.
+// A call is a module block without its inputs: its source, its version, and its
+// number of instances.
 type call struct{ *item }
 
 func (v call) follow() (set, []vertex) {
@@ -129,10 +140,12 @@ type variable struct {
 
 func (v variable) follow() (_ set, next []vertex) {
 	callers := v.callers()
-	mayDefault := len(callers) == 0 || v.dir == v.graph.root
+	mayUseDefault := len(callers) == 0 || v.dir == v.graph.root
 	for _, block := range callers {
 		arguments := block.inputs(v.name)
-		mayDefault = mayDefault || len(arguments) == 0
+		if len(arguments) == 0 {
+			mayUseDefault = true
+		}
 		next = append(next, contents(arguments)...)
 	}
 	block := v.blocks[address{kind: "variable", name: v.name}]
@@ -142,15 +155,16 @@ func (v variable) follow() (_ set, next []vertex) {
 	// The type converts a caller's value too. And unless the variable is nullable,
 	// the default takes the place of a caller's null.
 	items := block.settings("type", "nullable")
-	if mayDefault || slices.ContainsFunc(block.settings("nullable"), mayBeFalse) {
+	if mayUseDefault || slices.ContainsFunc(block.settings("nullable"), mayBeFalse) {
 		items = append(items, block.settings("default")...)
 	}
 	return nil, append(next, contents(items)...)
 }
 
+// mayBeFalse reports whether an argument is in the view and is anything but the literal true.
 func mayBeFalse(it *item) bool { return !it.isUnused() && string(it.Value.Bytes()) != "true" }
 
-// An output is one of a module block, or all of them if it has no name.
+// An output is the named output of a module block. An empty name means all its outputs.
 type output struct {
 	block *item
 	name  string
@@ -167,7 +181,10 @@ func (v output) follow() (set, []vertex) {
 		if v.name != "" {
 			outputs = called.declared(address{kind: "output", name: v.name})
 		}
-		isKnown, next = isKnown || len(outputs) > 0, append(next, contents(outputs)...)
+		if len(outputs) > 0 {
+			isKnown = true
+		}
+		next = append(next, contents(outputs)...)
 	}
 	if !isKnown {
 		next = append(next, content{v.block}) // Any input may reach an output that we cannot read.
@@ -175,7 +192,7 @@ func (v output) follow() (set, []vertex) {
 	return nil, next
 }
 
-// declared returns the block of an address, if there is one.
+// declared returns a list that holds the block at an address, or nil if there is no such block.
 func (m *module) declared(at address) []*item {
 	if block := m.blocks[at]; block != nil {
 		return []*item{block}
@@ -183,9 +200,11 @@ func (m *module) declared(at address) []*item {
 	return nil
 }
 
-// An attribute is one of a resource or a data source. The provider computes those that the view does
-// not set. Of a resource, only the number of instances is then a cause. A data source computes from
-// all its arguments, as a policy document does its json.
+// An attribute is the named attribute of a resource or a data source.
+//
+// If the view does not set the attribute, the provider computes it. For a resource,
+// only the number of instances is then a cause. A data source computes attributes
+// from all its arguments, as aws_iam_policy_document does for json.
 type attribute struct {
 	block *item
 	name  string
@@ -207,21 +226,24 @@ type provider struct {
 	name, alias string
 }
 
-// provider returns the one that a resource uses.
+// provider returns the provider configuration that a resource uses. Without a provider
+// argument, that is the default configuration for the type's prefix: aws for aws_instance.
 func (it *item) provider() provider {
 	name, _, _ := strings.Cut(it.Labels[0], "_")
 	p := provider{module: it.file.module, name: name}
 	for _, argument := range slices.DeleteFunc(it.settings("provider"), (*item).isUnused) {
-		p.name, p.alias, _ = strings.Cut(strings.Trim(string(argument.Value.Bytes()), `"`), ".")
+		text := strings.Trim(string(argument.Value.Bytes()), `"`)
+		p.name, p.alias, _ = strings.Cut(text, ".")
 	}
 	return p
 }
 
 // follow also leads to each caller, since a module inherits the providers that it does not configure.
 func (v provider) follow() (_ set, next []vertex) {
-	own := v.declared(address{"provider", v.name, v.alias})
+	own := v.declared(address{kind: "provider", typ: v.name, name: v.alias})
 	for _, block := range v.callers() {
-		from, passed := block.file.module, block.settings("providers")
+		from := block.file.module
+		passed := block.settings("providers")
 		next = append(next, contents(passed)...)
 		if len(passed) == 0 {
 			next = append(next, provider{from, v.name, v.alias})
@@ -237,8 +259,8 @@ func (v provider) follow() (_ set, next []vertex) {
 	return nil, append(next, defaultsOf(own)...)
 }
 
-// defaultsOf returns the default tags and labels of some provider blocks. They are all that a provider
-// adds to its resources. Its credentials, region and version explain no finding outside its own block.
+// defaultsOf returns the default tags and labels of some provider blocks. A provider adds nothing
+// else to its resources: its credentials, region and version explain no finding outside its own block.
 func defaultsOf(providers []*item) (next []vertex) {
 	for _, block := range providers {
 		for _, name := range []string{"default_tags", "default_labels"} {
@@ -248,7 +270,7 @@ func defaultsOf(providers []*item) (next []vertex) {
 	return next
 }
 
-// resolve returns what a reference in the argument it leads to.
+// resolve returns the vertices that ref leads to. The receiver is the argument that contains ref.
 func (it *item) resolve(ref reference) []vertex {
 	m := it.file.module
 	switch root := ref.name(0); root {
@@ -260,7 +282,8 @@ func (it *item) resolve(ref reference) []vertex {
 		return attributeOf(it.top(), ref.name(1))
 	case "module":
 		if block := m.blocks[address{kind: root, name: ref.name(1)}]; block != nil {
-			return []vertex{output{block, ref[2:].attributeIn(block)}}
+			afterAddress := ref[2:]
+			return []vertex{output{block, afterAddress.attributeIn(block)}}
 		}
 	default:
 		at, rest := ref.resource()
@@ -271,7 +294,7 @@ func (it *item) resolve(ref reference) []vertex {
 	return nil
 }
 
-// attributeOf returns one attribute of a resource, or all of it if name is empty.
+// attributeOf returns the vertex for one attribute of a resource, or for the whole resource if name is empty.
 func attributeOf(block *item, name string) []vertex {
 	if name == "" {
 		return []vertex{content{block}}

@@ -16,21 +16,22 @@ type item struct {
 	parent *item // nil at the top level
 	rule   *lang.Rule
 	group  tree.Group
-	mark   *mark // nil if no change lists it, or a block around it
+	mark   *mark // nil unless a change lists this item or a block around it
 
-	// A base and its overrides are one block in the view. The first of them stands
-	// for all: it has the others in later, and each of those has it in base.
+	// A base and its overrides are the parts of one block in the view, and the first
+	// part stands for the whole block. The first part lists the other parts in later.
+	// Each other part points to the first in base.
 	base  *item
 	later []*item
 
-	scope  *reader.Scope          // within the block, once its children have been read
-	inner  []*item                // see children
-	groups map[tree.Group][]*item // see members
+	scope  *reader.Scope          // the scope within the block; nil until its children are read
+	inner  []*item                // cached by children
+	groups map[tree.Group][]*item // built by index, and read by members
 
-	refersTo map[address]bool // see targets
+	refersTo map[address]bool // cached by targets
 }
 
-// newItems returns the items for the nodes of a body, given the scope within it.
+// newItems returns the items for the nodes of a body. The argument within is the scope inside that body.
 func (f *file) newItems(nodes []*tree.Node, within reader.Scope, parent *item) (items []*item) {
 	for _, node := range nodes {
 		for _, n := range withForm(node, within) {
@@ -43,8 +44,8 @@ func (f *file) newItems(nodes []*tree.Node, within reader.Scope, parent *item) (
 	return items
 }
 
-// withForm returns the blocks or the argument that a JSON property stands for, and
-// any other node as it is.
+// withForm decides whether a JSON property is an argument or blocks, and returns the
+// resulting nodes. Any other node already has a form, and is returned unchanged.
 func withForm(n *tree.Node, within reader.Scope) []*tree.Node {
 	if n.Form != tree.Property {
 		return []*tree.Node{n}
@@ -63,7 +64,8 @@ func (it *item) children() []*item {
 	if it.scope == nil && it.Form == tree.Block {
 		nodes, _ := it.Items() // What comes before an error is still worth following.
 		scope := it.openScope()
-		it.scope, it.inner = &scope, it.file.newItems(nodes, scope, it)
+		it.inner = it.file.newItems(nodes, scope, it)
+		it.scope = &scope
 	}
 	return it.inner
 }
@@ -82,18 +84,31 @@ func (it *item) openScope() reader.Scope {
 // isUnused reports whether the view lacks the item.
 func (it *item) isUnused() bool { return it.mark != nil && it.mark.unused }
 
-// isMerged reports whether it is a nested block whose items join those of the
-// base's, as with lifecycle.
-func (it *item) isMerged() bool {
-	return it.Form == tree.Block && it.parent != nil && it.mark == nil && (it.rule.Action == lang.Merge || it.Name == lang.Escape)
+// isResourceOrData reports whether the item has the header of a resource or a data source.
+func (it *item) isResourceOrData() bool {
+	return (it.Name == "resource" || it.Name == "data") && len(it.Labels) == 2
 }
 
-func (it *item) join(later *item) { later.base, it.later = it, append(it.later, later) }
+// isMerged reports whether the item is a nested block that merges with the base's
+// block of the same type, as lifecycle does, instead of replacing that block.
+func (it *item) isMerged() bool {
+	if it.Form != tree.Block || it.parent == nil || it.mark != nil {
+		return false
+	}
+	return it.rule.Action == lang.Merge || it.Name == lang.Escape
+}
 
-// first returns the item that stands for it in the view.
+// join adds a later part to the block whose first part is the receiver.
+func (it *item) join(later *item) {
+	later.base = it
+	it.later = append(it.later, later)
+}
+
+// first returns the first part of the block that the item is a part of. That part stands
+// for the whole block in the view. An item that merges with no other is its own first part.
 func (it *item) first() *item {
 	if it.isMerged() {
-		it.parent.first().index()
+		it.parent.first().index() // Nested blocks are joined only when their parent is indexed.
 	}
 	if it.base != nil {
 		return it.base
@@ -101,7 +116,7 @@ func (it *item) first() *item {
 	return it
 }
 
-// parts returns the blocks on disk that make up a block of the view, given the first.
+// parts returns the blocks on disk that make up a block of the view. The receiver must be the first part.
 func (it *item) parts() []*item { return append([]*item{it}, it.later...) }
 
 // index sorts the items of all the parts of a block into groups, and joins the
@@ -122,8 +137,8 @@ func (it *item) index() {
 	}
 }
 
-// members returns the items of one group in a block of the view. The unused ones
-// are among them, since they lead to what replaced them.
+// members returns the items of one group in a block of the view. Unused items are
+// included, since each leads to the item that replaced it.
 func (it *item) members(group tree.Group) []*item {
 	first := it.first()
 	first.index()
@@ -143,8 +158,8 @@ func (it *item) has(name string) bool {
 	return slices.ContainsFunc(it.settings(name), func(s *item) bool { return !s.isUnused() })
 }
 
-// inputs returns the items that give a value to a name of a provider or of a
-// called module. They may be in a "_" block.
+// inputs returns the items that give a value to a name which a provider or a called
+// module defines. The items may be in a "_" block.
 func (it *item) inputs(name string) []*item {
 	items := it.members(tree.Group{Name: name})
 	for _, escape := range it.settings(lang.Escape) {

@@ -24,20 +24,21 @@ type module struct {
 	dir     string
 	files   map[string]*file
 	read    *reader.Reader
-	isWhole bool // all of its top level is known
+	isWhole bool // the top level of every file could be read
 
-	blocks    map[address]*item // the first block of each, which lists the others
+	blocks    map[address]*item // the first block at each address, which lists its later parts
 	locals    map[string][]*item
 	outputs   []*item
 	providers []*item
 	resources []*item             // the first block of each resource and data source
-	mentions  map[address][]*item // see referrers
+	mentions  map[address][]*item // the resources whose text mentions each address; see referrers
 
-	deployedWith map[string]bool // see isDeployedWith
+	deployedWith map[string]bool // cached by isDeployedWith
 }
 
-// An address names a top-level block. Kind is its keyword, and only resources and
-// their like have a typ. For a provider, name is the alias.
+// An address names a top-level block. The field kind is the block's keyword. Only
+// resource, data, ephemeral, action and provider blocks have a typ. For a provider,
+// typ is the provider's name, and name is its alias.
 type address struct{ kind, typ, name string }
 
 // A file is a primary or an override file.
@@ -48,18 +49,25 @@ type file struct {
 	marks  []mark  // in order; none overlaps another
 }
 
-// A mark is text that a change lists.
+// A mark is a range of a file that a change lists as used or unused.
 type mark struct {
 	start, end int
 	unused     bool
 	change     *Change
-	cause      set // the change, if it is a cause of this text; else empty
+	cause      set // holds the change if it is a cause of this text, and is empty otherwise
 }
 
-// newModule reads the top level of each file. The changes are numbered from first.
+// newModule reads the top level of each file. The changes get consecutive numbers, starting at first.
 func newModule(g *Graph, dir string, d Directory, first int) *module {
-	m := &module{graph: g, dir: dir, files: map[string]*file{}, blocks: map[address]*item{}, locals: map[string][]*item{}}
-	m.read, m.isWhole = newReader(d), d.IsWhole
+	m := &module{
+		graph:   g,
+		dir:     dir,
+		files:   map[string]*file{},
+		read:    newReader(d),
+		isWhole: d.IsWhole,
+		blocks:  map[address]*item{},
+		locals:  map[string][]*item{},
+	}
 	for _, f := range d.Files {
 		m.files[f.Name] = &file{File: f, module: m}
 	}
@@ -74,7 +82,9 @@ func newModule(g *Graph, dir string, d Directory, first int) *module {
 			continue
 		}
 		nodes, err := tree.TopLevel(text, nil) // What comes before an error is still worth following.
-		m.isWhole = m.isWhole && err == nil
+		if err != nil {
+			m.isWhole = false
+		}
 		f.items = f.newItems(nodes, reader.Scope{Rule: m.read.Rules}, nil)
 		for _, it := range f.items {
 			m.declare(it)
@@ -83,8 +93,8 @@ func newModule(g *Graph, dir string, d Directory, first int) *module {
 	return m
 }
 
-// newReader returns one that knows the providers of a directory, by which it tells
-// the blocks in JSON.
+// newReader returns a reader that knows which providers a directory requires. The
+// reader needs their shapes to tell blocks from arguments in JSON.
 func newReader(d Directory) *reader.Reader {
 	r := reader.New(d.Config)
 	required := sync.OnceValue(func() reader.Requirements {
@@ -98,10 +108,12 @@ func newReader(d Directory) *reader.Reader {
 	return r
 }
 
+// addMarks marks the text that a change lists. The set cause holds the change's number.
 func (m *module) addMarks(c *Change, cause set) {
 	add := func(r hcl.Range, mk mark) {
 		if f := m.files[r.Filename]; f != nil {
-			mk.start, mk.end, mk.change = r.Start.Byte, r.End.Byte, c
+			mk.start, mk.end = r.Start.Byte, r.End.Byte
+			mk.change = c
 			f.marks = append(f.marks, mk)
 		}
 	}
@@ -111,29 +123,38 @@ func (m *module) addMarks(c *Change, cause set) {
 		}
 	}
 	unused := mark{unused: true}
-	if isErased := len(c.Used) == 0 && len(c.Unused) > len(c.Ignored); isErased {
-		unused.cause = cause // No text of the override is left to carry it.
+	isErased := len(c.Used) == 0 && len(c.Unused) > len(c.Ignored)
+	if isErased {
+		// The override removed an item and put nothing in its place, so there is no
+		// used text to carry the cause. The removed text carries the cause instead.
+		unused.cause = cause
 	}
 	for _, r := range c.Unused {
 		add(r, unused)
 	}
 }
 
-// markOf returns the mark that an item's text is in, or nil. In JSON an argument
-// may stand for several blocks, which have a mark each, and all from one change.
+// markOf returns the mark that covers a node's value, or nil.
+//
+// A JSON property that is read here as an argument may really be several blocks, each
+// with a mark of its own. Those marks all come from one change, so the first mark
+// within the argument's value serves for the argument.
 func (f *file) markOf(n *tree.Node) *mark {
 	i := sort.Search(len(f.marks), func(i int) bool { return f.marks[i].end > n.Value.Start })
 	if i == len(f.marks) {
 		return nil
 	}
 	mk := &f.marks[i]
-	if mk.start <= n.Value.Start || n.Form != tree.Block && mk.start < n.Value.End {
+	coversNode := mk.start <= n.Value.Start
+	isWithinArgument := n.Form != tree.Block && mk.start < n.Value.End
+	if coversNode || isWithinArgument {
 		return mk
 	}
 	return nil
 }
 
-// declare files a top-level block under its address.
+// declare records a top-level block under its address. If the address already has a
+// block, the new block becomes a later part of that block.
 func (m *module) declare(it *item) {
 	if it.Form != tree.Block || len(it.Labels) != it.rule.Labels {
 		return
@@ -161,9 +182,9 @@ func (m *module) declare(it *item) {
 		at.name = it.Labels[0]
 	case "provider":
 		at.typ, at.name = it.Labels[0], aliasOf(it)
-	case "terraform":
+	case "terraform": // The keyword is the whole address.
 	default:
-		return // Nothing merges with it or refers to it.
+		return // Nothing merges with any other kind of block, or refers to one.
 	}
 	if first := m.blocks[at]; first != nil {
 		first.join(it)
@@ -180,6 +201,7 @@ func (m *module) declare(it *item) {
 	}
 }
 
+// aliasOf returns the alias of a provider block, or "" if the block has none.
 func aliasOf(provider *item) string {
 	for _, it := range provider.children() {
 		if it.Name == "alias" && it.Form == tree.Argument && it.Value.Len() <= skim.Harmless {

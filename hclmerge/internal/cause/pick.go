@@ -9,8 +9,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// pick returns the smallest item that holds a range. If none does, it returns each
-// top-level block that the range touches.
+// pick returns the smallest item that holds a range. If no item holds the whole range,
+// pick returns each top-level block that the range touches. A range without positions
+// means the whole file.
 func (m *module) pick(at hcl.Range) []*item {
 	f := m.files[at.Filename]
 	if f == nil {
@@ -44,7 +45,8 @@ func isInside(span source.Span, block *item) bool {
 func touching(items []*item, span source.Span) []*item {
 	first := sort.Search(len(items), func(i int) bool { return items[i].Value.End > span.Start })
 	rest := items[first:]
-	n := sort.Search(len(rest), func(i int) bool { return rest[i].Header.Start >= max(span.End, span.Start+1) })
+	end := max(span.End, span.Start+1)
+	n := sort.Search(len(rest), func(i int) bool { return rest[i].Header.Start >= end })
 	return rest[:n:n]
 }
 

@@ -2,7 +2,7 @@ package cause
 
 // A vertex is something that has causes. It must be comparable.
 type vertex interface {
-	// follow returns its own causes, and the vertices whose causes it has too.
+	// follow returns the vertex's own causes, and the vertices whose causes it inherits.
 	follow() (own set, next []vertex)
 }
 
@@ -14,18 +14,18 @@ type vertex interface {
 // of references may be as long as the module.
 type reach struct {
 	visits map[vertex]*visit
-	open   []*visit // those whose component is not complete, in order of number
+	open   []*visit // the visits whose component is not complete, in order of number
 }
 
 // A visit is what the search knows of one vertex.
 type visit struct {
 	number int      // in order of discovery
-	lowest int      // the least number of an open vertex that it is known to lead to
-	next   []vertex // those still to look at
-	found  []set    // its own causes, and those of the complete vertices that it leads to
+	lowest int      // the least number of an open vertex that this vertex is known to lead to
+	next   []vertex // the edges that are still to be looked at
+	found  []set    // the vertex's own causes, and the causes of the complete vertices that it leads to
 
 	complete bool
-	causes   set
+	causes   set // valid once complete is set
 }
 
 // from returns the causes of a vertex.
@@ -48,25 +48,30 @@ func (r *reach) from(start vertex) set {
 			// The edge stays in v.next, and is looked at again once w is searched.
 			path = append(path, r.discover(v.next[0]))
 		case w.complete:
-			v.found, v.next = append(v.found, w.causes), v.next[1:]
+			v.found = append(v.found, w.causes)
+			v.next = v.next[1:]
 		default:
-			v.lowest, v.next = min(v.lowest, w.lowest), v.next[1:]
+			v.lowest = min(v.lowest, w.lowest)
+			v.next = v.next[1:]
 		}
 	}
 	return first.causes
 }
 
+// discover follows a vertex that the search has not met before, and opens a visit for it.
 func (r *reach) discover(at vertex) *visit {
 	if r.visits == nil {
 		r.visits = map[vertex]*visit{}
 	}
 	own, next := at.follow()
 	v := &visit{number: len(r.visits), lowest: len(r.visits), next: next, found: []set{own}}
-	r.visits[at], r.open = v, append(r.open, v)
+	r.visits[at] = v
+	r.open = append(r.open, v)
 	return v
 }
 
-// completeComponent gives first, and all the open vertices after it, their causes.
+// completeComponent closes the component made of first and all the open vertices after
+// first. Each of them gets the union of the causes that any of them has found.
 func (r *reach) completeComponent(first *visit) {
 	start := len(r.open) - 1
 	found := first.found

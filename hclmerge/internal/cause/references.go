@@ -15,13 +15,14 @@ import (
 // A reference is the steps of an expression such as aws_instance.web[0].id.
 type reference []step
 
-// A step has a name if it is an attribute, or an index that is a plain string.
+// A step is one part of a reference. It has a name if it is the root, an attribute, or an
+// index that is a plain string.
 type step struct {
 	name    string
 	isSplat bool
 }
 
-// name returns that of step i, or "" if it has none or there is no such step.
+// name returns the name of step i, or "" if that step has no name or does not exist.
 func (r reference) name(i int) string {
 	if i >= len(r) {
 		return ""
@@ -29,8 +30,9 @@ func (r reference) name(i int) string {
 	return r[i].name
 }
 
-// resource returns the address that r has if it is of a resource or the like, and
-// the steps after that.
+// resource reads r as a reference to a resource, data, ephemeral or action block. It
+// returns the block's address, and the steps after the address. If r is too short
+// for that, the address has only a kind.
 func (r reference) resource() (address, reference) {
 	kind := "resource"
 	if root := r.name(0); isResourceKind(root) {
@@ -39,30 +41,34 @@ func (r reference) resource() (address, reference) {
 	if len(r) < 2 {
 		return address{kind: kind}, nil
 	}
-	return address{kind, r[0].name, r[1].name}, r[2:]
+	return address{kind: kind, typ: r[0].name, name: r[1].name}, r[2:]
 }
 
 func isResourceKind(word string) bool {
 	return word == "resource" || word == "data" || word == "ephemeral" || word == "action"
 }
 
-// attributeIn returns the attribute that r takes from a resource or a module
-// block, or "" if that could be any. R is the steps after the block's address.
+// attributeIn returns the attribute that a reference takes from a resource or a module
+// block, or "" if the attribute could be any. The receiver holds only the steps after
+// the block's address: [0].id for aws_instance.web[0].id.
 func (r reference) attributeIn(block *item) string {
 	isSplat := len(r) > 0 && r[0].isSplat
 	switch {
 	case isSplat && block.has("for_each"):
 		return "" // The splat wraps the map of instances, and does not go through it.
 	case isSplat || block.has("count") || block.has("for_each"):
-		return r.name(1)
+		return r.name(1) // The first step chooses the instances.
 	}
 	return r.name(0)
 }
 
-// references returns those in the value of an argument, but for the iterators of
-// the dynamic blocks around it.
+// references returns the references in the value of an argument. It leaves out
+// references to the iterators of the dynamic blocks around the argument.
 func (it *item) references() []reference {
-	if !bytes.ContainsAny(it.Value.Bytes(), `.\[`) && !bytes.Contains(it.Value.Bytes(), []byte("self")) {
+	// Skip the parse if the text cannot hold a reference. Every reference but a bare
+	// self has a dot or a bracket, and in JSON a backslash escape may hide either.
+	text := it.Value.Bytes()
+	if !bytes.ContainsAny(text, `.\[`) && !bytes.Contains(text, []byte("self")) {
 		return nil
 	}
 	var refs []reference
@@ -75,8 +81,9 @@ func (it *item) references() []reference {
 	return slices.DeleteFunc(refs, func(r reference) bool { return slices.Contains(iterators, r.name(0)) })
 }
 
-// roughReference returns a reference for names that may be one, in text that hcl
-// cannot parse. It stops at the address, and so is to all of a resource.
+// roughReference makes a reference from dotted names that were found without parsing,
+// as in text that hcl cannot parse. It keeps only the address, so the result refers to
+// a whole resource: aws_vpc.main.id gives aws_vpc.main.
 func roughReference(names [][]byte) (ref reference) {
 	length := 2
 	if isResourceKind(string(names[0])) {
@@ -104,12 +111,13 @@ func (it *item) iterators() (names []string) {
 	return names
 }
 
-// referencesIn returns those of an expression, but for the names that its own for
-// expressions define.
+// referencesIn returns the references in an expression. It leaves out references to the
+// names that a for expression within it defines.
 func referencesIn(e hclsyntax.Expression) (refs []reference) {
-	// hcl ends a traversal at a splat or a computed index. The steps after that are
-	// in the nodes around it, of which the outermost is visited first.
-	longest := map[int]reference{}
+	// hcl ends a traversal at a splat or a computed index: the traversal in a.b[i].c
+	// is only a.b. The later steps are in the nodes around the traversal. Those nodes
+	// all start at the same byte, and the outermost is visited first.
+	longest := map[int]reference{}                                     // by start offset
 	_ = hclsyntax.VisitAll(e, func(n hclsyntax.Node) hcl.Diagnostics { // The visitor has no errors.
 		switch n.(type) {
 		case *hclsyntax.RelativeTraversalExpr, *hclsyntax.IndexExpr, *hclsyntax.SplatExpr:
@@ -130,8 +138,8 @@ func referencesIn(e hclsyntax.Expression) (refs []reference) {
 	return refs
 }
 
-// stepsOf returns the steps of an expression that ends in some. If they follow
-// anything but a name, such as a call, the first step has no name.
+// stepsOf returns the steps of an expression such as a.b[i].c. If the expression starts
+// with anything but a name, such as a function call, the first step has no name.
 func stepsOf(n hclsyntax.Node) reference {
 	switch n := n.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
@@ -142,7 +150,8 @@ func stepsOf(n hclsyntax.Node) reference {
 		return append(stepsOf(n.Collection), step{})
 	case *hclsyntax.SplatExpr:
 		// Only the first step within a splat can name an attribute of a resource.
-		return append(stepsOf(n.Source), step{isSplat: true}, step{name: stepsOf(n.Each).name(1)})
+		attribute := step{name: stepsOf(n.Each).name(1)}
+		return append(stepsOf(n.Source), step{isSplat: true}, attribute)
 	}
 	return reference{{}}
 }

@@ -7,10 +7,11 @@ import (
 	"slices"
 )
 
-// A set holds numbers, as the words of a bitmap that are not zero, in order. It
-// never changes, so any number of vertices can share one.
+// A set of numbers is a sparse bitmap: only the words that are not zero, in order of
+// index. A set never changes, so any number of vertices can share it.
 type set []word
 
+// A word holds the numbers from index*wordSize up to the start of the next word.
 type word struct {
 	index int
 	bits  uint64
@@ -18,10 +19,13 @@ type word struct {
 
 const wordSize = 64
 
-func setOf(number int) set { return set{{number / wordSize, 1 << (number % wordSize)}} }
+// setOf returns the set that holds only number.
+func setOf(number int) set {
+	return set{{index: number / wordSize, bits: 1 << (number % wordSize)}}
+}
 
-// union returns the numbers that are in any of the sets. That is one of the sets
-// itself, if it holds all the others.
+// union returns the numbers that are in any of the sets. If the longest set already
+// holds them all, union returns that set and not a copy.
 func union(sets []set) set {
 	var longest, words set
 	for _, s := range sets {
@@ -30,7 +34,7 @@ func union(sets []set) set {
 		}
 	}
 	for _, s := range sets {
-		if len(s) > 0 && &s[0] != &longest[0] {
+		if len(s) > 0 && &s[0] != &longest[0] { // Skip longest, which may be listed many times.
 			words = append(words, s...)
 		}
 	}

@@ -13,7 +13,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
 )
 
-// Variables returns the names that a module declares, if all of its files can be read.
+// Variables returns the sorted names of the variables that a module declares. It reports
+// false if some file of the module cannot be read.
 func (g *Graph) Variables(dir string) (names []string, ok bool) {
 	m := g.module(dir)
 	for at := range m.blocks {
@@ -27,60 +28,88 @@ func (g *Graph) Variables(dir string) (names []string, ok bool) {
 
 // IsSensitive reports whether any file of a module marks a variable as sensitive or ephemeral.
 func (g *Graph) IsSensitive(dir, variable string) bool {
-	isSet := func(flag *item) bool { return string(flag.Value.Bytes()) != "false" }
-	return slices.ContainsFunc(g.module(dir).declared(address{kind: "variable", name: variable}), func(block *item) bool {
-		return slices.ContainsFunc(block.settings("sensitive", "ephemeral"), isSet)
-	})
+	block := g.module(dir).blocks[address{kind: "variable", name: variable}]
+	if block == nil {
+		return false
+	}
+	mayBeTrue := func(flag *item) bool { return string(flag.Value.Bytes()) != "false" }
+	return slices.ContainsFunc(block.settings("sensitive", "ephemeral"), mayBeTrue)
 }
 
-// Constant returns the value of the argument at a range, if that is text made only of local values
-// and of the defaults of a root module. It evaluates no function and no operator, so no input is costly.
+// Constant returns the value of the argument at a range, if the value is text made only of literals,
+// local values and the defaults of a root module. It evaluates no function and no operator, so no input
+// is costly.
 func (g *Graph) Constant(at hcl.Range) (text string, ok bool) {
 	m := g.module(path.Dir(at.Filename))
-	steps := 100 // References may form a cycle.
-	var valueOf func(items []*item) (string, bool)
-	var textOf func(e hclsyntax.Expression) (string, bool)
-	valueOf = func(items []*item) (string, bool) {
-		items = slices.DeleteFunc(slices.Clone(items), (*item).isUnused)
-		steps--
-		if steps < 0 || len(items) != 1 || items[0].Form != tree.Argument || items[0].Value.Len() > skim.Harmless {
-			return "", false
-		}
-		return textOf(lang.Expression(items[0].Node))
-	}
-	textOf = func(e hclsyntax.Expression) (text string, ok bool) {
-		switch e := e.(type) {
-		case *hclsyntax.TemplateWrapExpr:
-			return textOf(e.Wrapped)
-		case *hclsyntax.TemplateExpr:
-			for _, part := range e.Parts {
-				more, ok := textOf(part)
-				if !ok {
-					return "", false
-				}
-				text += more
-			}
-			return text, true
-		case *hclsyntax.LiteralValueExpr:
-			if e.Val.Type() == cty.String {
-				return e.Val.AsString(), true
-			}
-			return "", e.Val.IsNull()
-		case *hclsyntax.ScopeTraversalExpr:
-			ref := appendSteps(nil, e.Traversal)
-			variable := m.blocks[address{kind: "variable", name: ref.name(1)}]
-			switch {
-			case len(ref) == 2 && ref.name(0) == "local":
-				return valueOf(m.locals[ref.name(1)])
-			case len(ref) == 2 && ref.name(0) == "var" && variable != nil && len(m.callers()) == 0:
-				return valueOf(variable.settings("default"))
-			}
-		}
-		return "", false
-	}
 	picked := m.pick(at)
 	if len(picked) == 1 && picked[0].Form == tree.Block {
-		return "", true // It lacks the argument.
+		return "", true // The range is the header of a block that lacks the argument.
 	}
-	return valueOf(picked)
+	r := constantReader{module: m, stepsLeft: 100}
+	return r.valueOf(picked)
+}
+
+// A constantReader works out one value for [Graph.Constant].
+type constantReader struct {
+	module    *module
+	stepsLeft int // how many more arguments may be read, since references may form a cycle
+}
+
+// valueOf returns the value that some items set. Exactly one of the items must be in
+// the view, and that item must be an argument.
+func (r *constantReader) valueOf(items []*item) (text string, ok bool) {
+	used := slices.DeleteFunc(slices.Clone(items), (*item).isUnused)
+	r.stepsLeft--
+	if r.stepsLeft < 0 || len(used) != 1 {
+		return "", false
+	}
+	argument := used[0]
+	if argument.Form != tree.Argument || argument.Value.Len() > skim.Harmless {
+		return "", false
+	}
+	return r.textOf(lang.Expression(argument.Node))
+}
+
+// textOf returns the value of an expression. A null counts as empty text.
+func (r *constantReader) textOf(e hclsyntax.Expression) (text string, ok bool) {
+	switch e := e.(type) {
+	case *hclsyntax.TemplateWrapExpr:
+		return r.textOf(e.Wrapped)
+	case *hclsyntax.TemplateExpr:
+		for _, part := range e.Parts {
+			more, ok := r.textOf(part)
+			if !ok {
+				return "", false
+			}
+			text += more
+		}
+		return text, true
+	case *hclsyntax.LiteralValueExpr:
+		if e.Val.Type() == cty.String {
+			return e.Val.AsString(), true
+		}
+		return "", e.Val.IsNull()
+	case *hclsyntax.ScopeTraversalExpr:
+		return r.valueOfReference(appendSteps(nil, e.Traversal))
+	}
+	return "", false
+}
+
+// valueOfReference returns the value of local.NAME, or the default of var.NAME in a
+// module that has no callers.
+func (r *constantReader) valueOfReference(ref reference) (text string, ok bool) {
+	if len(ref) != 2 {
+		return "", false
+	}
+	m := r.module
+	switch ref.name(0) {
+	case "local":
+		return r.valueOf(m.locals[ref.name(1)])
+	case "var":
+		variable := m.blocks[address{kind: "variable", name: ref.name(1)}]
+		if variable != nil && len(m.callers()) == 0 {
+			return r.valueOf(variable.settings("default"))
+		}
+	}
+	return "", false
 }
