@@ -27,7 +27,7 @@ func (e *Evaluator) Constraint(v source.Span) (c Constraint, err *expr.Error) {
 	if err != nil {
 		return Any, err
 	}
-	// These two are the engines' own shorthands, which hcl refuses.
+	// The engines take a bare list or map to mean list(any) or map(any). hcl refuses both.
 	switch hcl.ExprAsKeyword(p.Expression) {
 	case "list":
 		return Constraint{Type: cty.List(cty.DynamicPseudoType), parsed: p}, nil
@@ -42,29 +42,37 @@ func (e *Evaluator) Constraint(v source.Span) (c Constraint, err *expr.Error) {
 	if err := expr.FirstError(v, diags); err != nil {
 		return Any, err
 	}
-	return Constraint{t, defaults, p}, nil
+	return Constraint{Type: t, Defaults: defaults, parsed: p}, nil
 }
 
-// dryRun evaluates and converts each d of optional(T, d) within the budget,
-// before typeexpr does so with none.
+// dryRun evaluates and converts each d of optional(T, d) within the budget. Package
+// typeexpr does the same work afterwards with no budget, so a costly d must be found first.
 func (e *Evaluator) dryRun(p expr.Parsed, at source.Span) (err *expr.Error) {
-	_ = hclsyntax.VisitAll(p.Expression, func(n hclsyntax.Node) hcl.Diagnostics {
-		call, ok := n.(*hclsyntax.FunctionCallExpr)
-		if !ok || err != nil || call.Name != "optional" || len(call.Args) != 2 {
+	_ = hclsyntax.VisitAll(p.Expression, func(n hclsyntax.Node) hcl.Diagnostics { // The visitor reports nothing.
+		if err != nil {
 			return nil
 		}
-		var value cty.Value
-		if value, err = e.value(call.Args[1], at); err != nil {
-			return nil
-		}
-		// TypeConstraint finds T well enough, though it objects to any d within.
-		t, _ := typeexpr.TypeConstraint(call.Args[0])
-		if _, failure := e.Convert(value, t, at); failure != nil && failure.Budget {
-			err = failure
+		if call, ok := n.(*hclsyntax.FunctionCallExpr); ok && call.Name == "optional" && len(call.Args) == 2 {
+			err = e.dryRunOptional(call.Args[0], call.Args[1], at)
 		}
 		return nil
 	})
 	return err
+}
+
+// dryRunOptional is dryRun for the two arguments of one optional(T, d). A d that does not
+// fit T is not an error here, since typeexpr reports that.
+func (e *Evaluator) dryRunOptional(typ, d hclsyntax.Expression, at source.Span) *expr.Error {
+	value, err := e.value(d, at)
+	if err != nil {
+		return err
+	}
+	// TypeConstraint objects to any d nested within T, but still finds the type well enough.
+	t, _ := typeexpr.TypeConstraint(typ)
+	if _, err := e.Convert(value, t, at); err != nil && err.Budget {
+		return err
+	}
+	return nil
 }
 
 // Fit fills in the optional attributes of value and converts it, as the engine
@@ -82,15 +90,18 @@ func (e *Evaluator) Fit(value cty.Value, c Constraint, at source.Span) (fitted c
 	return e.Convert(value, c.Type, at)
 }
 
-// Spell returns a literal for value, with cause as its origin, and the value
-// that this literal gives under c.
+// Spell writes value as a literal, with cause as the literal's origin. It also returns
+// the value that the literal gives under c. The two values may differ, since a literal
+// cannot show every type (see [Format]).
 func (e *Evaluator) Spell(value cty.Value, c Constraint, cause source.Span) (text source.Span, gives cty.Value, err *expr.Error) {
-	if text, err = Format(value, cause); err != nil {
-		return text, gives, err
+	text, err = Format(value, cause)
+	if err != nil {
+		return text, cty.NilVal, err
 	}
-	if gives, err = e.Evaluate(text, expr.Literal); err != nil {
-		return text, gives, err
+	reread, err := e.Evaluate(text, expr.Literal)
+	if err != nil {
+		return text, cty.NilVal, err
 	}
-	gives, err = e.Fit(gives, c, cause)
+	gives, err = e.Fit(reread, c, cause)
 	return text, gives, err
 }

@@ -1,5 +1,5 @@
 // Package eval works out constant values and converts them between types. It
-// counts the work first, and refuses what would pass a budget.
+// estimates the work first, and refuses work that would exceed a budget.
 package eval
 
 import (
@@ -23,14 +23,14 @@ const (
 	budget   = 200_000_000 // a few seconds
 	perValue = 100         // the least that one value costs
 	perHash  = 300         // what it costs to hash a value in a set
-	longest  = 1 << 20     // bytes of text
+	longest  = 1 << 20     // the most bytes of text that are parsed for evaluation
 )
 
 // An Evaluator works out constant values until its budget is spent. The zero
 // value has the whole budget.
 type Evaluator struct{ spent float64 }
 
-// Evaluate returns the value of v, which may refer to nothing.
+// Evaluate returns the value of v. The expression must be constant, with no references.
 func (e *Evaluator) Evaluate(v source.Span, mode expr.Mode) (cty.Value, *expr.Error) {
 	p, err := parseToEvaluate(v, mode)
 	if err != nil {
@@ -39,8 +39,8 @@ func (e *Evaluator) Evaluate(v source.Span, mode expr.Mode) (cty.Value, *expr.Er
 	return e.value(p.Expression, v)
 }
 
-// parseToEvaluate refuses text that would take a gigabyte to parse, only to be
-// found past the budget.
+// parseToEvaluate parses v unless the text is too long. Very long text would take a
+// gigabyte of memory to parse, and would then be found over the budget anyway.
 func parseToEvaluate(v source.Span, mode expr.Mode) (expr.Parsed, *expr.Error) {
 	if v.Len() > longest {
 		return expr.Parsed{}, pastBudget(v)
@@ -52,6 +52,7 @@ func pastBudget(at source.Span) *expr.Error {
 	return &expr.Error{At: at, Reason: "working out this value would pass the limit on evaluation", Budget: true}
 }
 
+// value charges the budget for a parsed expression, and evaluates it.
 func (e *Evaluator) value(x hclsyntax.Expression, at source.Span) (value cty.Value, err *expr.Error) {
 	if err := e.spend(measureExpression(x), at); err != nil {
 		return cty.NilVal, err
@@ -94,6 +95,8 @@ func (e *Evaluator) Convert(value cty.Value, t cty.Type, at source.Span) (conver
 	return converted, nil
 }
 
+// spend charges the budget for the work on a value of measure m. If too little of the
+// budget is left, spend charges nothing and returns an error.
 func (e *Evaluator) spend(m measure, at source.Span) *expr.Error {
 	work := m.size * max(m.widest, perValue)
 	if e.spent+work > budget {
@@ -112,41 +115,44 @@ func recoverAs(err **expr.Error, at source.Span) {
 }
 
 func hugeNumberError(at source.Span) *expr.Error {
-	return &expr.Error{At: at, Budget: true, Reason: fmt.Sprintf(
-		"this would give a number past the limit of %d characters, or of %[1]d in its exponent", skim.MaxNumber)}
+	reason := fmt.Sprintf("this would give a number past the limit of %d characters, or of %[1]d in its exponent", skim.MaxNumber)
+	return &expr.Error{At: at, Reason: reason, Budget: true}
 }
 
-// guardArithmetic makes the operators in x fail on a number past the limit, and
-// returns a flag that they then set. The text cannot show such a number in
-// advance: it may be a product, or the string "1e100000000".
+// guardArithmetic changes the operators in x so that they fail on a number past the
+// limit. It returns a flag that is set once an operator has failed in this way.
+//
+// Such a number cannot be found in the text beforehand: it may be a product, or
+// the string "1e100000000".
 func guardArithmetic(x hclsyntax.Expression) *bool {
 	overflowed := new(bool)
-	guard := func(op *hclsyntax.Operation) *hclsyntax.Operation {
-		if op.Type != cty.Number {
-			return op
-		}
-		return &hclsyntax.Operation{Type: cty.Number, Impl: function.New(&function.Spec{
-			Params: op.Impl.Params(),
-			Type:   function.StaticReturnType(cty.Number),
-			Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-				for _, arg := range args {
-					if *overflowed || exponent(arg) > skim.MaxNumber {
-						*overflowed = true
-						return cty.NilVal, errors.ErrUnsupported
-					}
-				}
-				return op.Impl.Call(args)
-			},
-		})}
-	}
-	_ = hclsyntax.VisitAll(x, func(n hclsyntax.Node) hcl.Diagnostics {
+	_ = hclsyntax.VisitAll(x, func(n hclsyntax.Node) hcl.Diagnostics { // The visitor reports nothing.
 		switch n := n.(type) {
 		case *hclsyntax.BinaryOpExpr:
-			n.Op = guard(n.Op)
+			n.Op = guarded(n.Op, overflowed)
 		case *hclsyntax.UnaryOpExpr:
-			n.Op = guard(n.Op)
+			n.Op = guarded(n.Op, overflowed)
 		}
 		return nil
 	})
 	return overflowed
+}
+
+// guarded returns an operation that is like op, but fails and sets *overflowed if an
+// operand is past the limit. An operation that gives no number is returned unchanged.
+func guarded(op *hclsyntax.Operation, overflowed *bool) *hclsyntax.Operation {
+	if op.Type != cty.Number {
+		return op
+	}
+	checkAndCall := func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		for _, arg := range args {
+			if *overflowed || exponent(arg) > skim.MaxNumber {
+				*overflowed = true
+				return cty.NilVal, errors.ErrUnsupported
+			}
+		}
+		return op.Impl.Call(args)
+	}
+	spec := &function.Spec{Params: op.Impl.Params(), Type: function.StaticReturnType(cty.Number), Impl: checkAndCall}
+	return &hclsyntax.Operation{Type: cty.Number, Impl: function.New(spec)}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// Literal returns the value of v, which may refer to nothing, as a literal. It
-// is an [expr.Simplifier].
+// Literal evaluates v, which must have no references, and returns the result as a
+// literal. The method is an [expr.Simplifier].
 func (e *Evaluator) Literal(v source.Span) (source.Span, *expr.Error) {
 	value, err := e.Evaluate(v, expr.Literal)
 	if err != nil {
@@ -25,12 +25,15 @@ func (e *Evaluator) Literal(v source.Span) (source.Span, *expr.Error) {
 // object, or one null from another.
 func Format(v cty.Value, cause source.Span) (source.Span, *expr.Error) {
 	var b strings.Builder
-	if !format(&b, v) {
-		return source.Span{}, &expr.Error{At: cause, Reason: "this value holds an infinite number, which no literal can", Budget: true}
+	isFinite := format(&b, v)
+	if !isFinite {
+		const reason = "this value holds an infinite number, which no literal can"
+		return source.Span{}, &expr.Error{At: cause, Reason: reason, Budget: true}
 	}
 	return source.Computed(b.String(), cause), nil
 }
 
+// format writes v as a literal. It returns false if v holds an infinite number.
 func format(b *strings.Builder, v cty.Value) bool {
 	switch t := v.Type(); {
 	case v.IsNull():

@@ -13,48 +13,55 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// A Graft is a type that carries the optional(T, d) values of another.
+// A Graft is a type that has been given the optional(T, d) values of another type.
 type Graft struct {
-	Text     source.Span // the new type, or zero if the old text will do
-	Stripped bool        // the type had d values of its own, which are gone
-	Lost     bool        // a d of the other type has no exact place in this one
+	Text     source.Span // the text of the new type, or zero if the old text needs no change
+	Stripped bool        // the type had d values of its own, which were removed or replaced
+	Lost     bool        // some d of the other type cannot be written exactly in this type
 }
 
-// Graft returns c with the d values of from in place of its own. The origin of
-// the new text is cause.
+// Graft rewrites the type c so that it has the d values of from, in place of its own.
+// For example, if from gives port the default 80, then object({ port = number })
+// becomes object({ port = optional(number, 80) }). The origin of the new text is cause.
 func (e *Evaluator) Graft(c Constraint, from *typeexpr.Defaults, cause source.Span) Graft {
 	g := grafter{Evaluator: e, parsed: c.parsed, cause: cause}
 	g.walk(c.parsed.Expression, c.Type, c.Defaults, from)
 	if g.copied > 0 {
-		g.Text = source.Computed(g.out.String()+string(c.parsed.Text.Bytes()[g.copied:]), cause)
+		rest := c.parsed.Text.Bytes()[g.copied:]
+		g.Text = source.Computed(g.out.String()+string(rest), cause)
 	}
 	return g.Graft
 }
 
+// A grafter edits the text of a type, from left to right.
 type grafter struct {
 	*Evaluator
 	Graft
 	parsed expr.Parsed
 	cause  source.Span
 	out    strings.Builder
-	copied int // how much of the old text is behind us
+	copied int // the offset up to which the old text has been copied to out, or replaced
 }
 
+// replace puts text in place of the old text from start to end. Edits must be made in order of offset.
 func (g *grafter) replace(start, end int, text string) {
 	g.out.Write(g.parsed.Text.Bytes()[g.copied:start])
 	g.out.WriteString(text)
 	g.copied = end
 }
 
-// walk visits x, which is the text of t, in step with the defaults that it has
-// and those that it is to get.
+// walk grafts defaults onto x, which is the expression for the type t. The defaults that
+// x has now are in own, and the defaults that x is to get are in from.
 func (g *grafter) walk(x hclsyntax.Expression, t cty.Type, own, from *typeexpr.Defaults) {
 	if own == nil && from == nil {
 		return
 	}
 	call, ok := x.(*hclsyntax.FunctionCallExpr)
 	if !ok {
-		g.Lost = g.Lost || !t.IsPrimitiveType()
+		// A keyword such as any has no place to write defaults.
+		if !t.IsPrimitiveType() {
+			g.Lost = true
+		}
 		return
 	}
 	switch argument := call.Args[0].(type) {
@@ -68,53 +75,69 @@ func (g *grafter) walk(x hclsyntax.Expression, t cty.Type, own, from *typeexpr.D
 			key := strconv.Itoa(i)
 			g.walk(element, t.TupleElementType(i), child(own, key), child(from, key))
 		}
-	default:
+	default: // The call is list(T), set(T) or map(T).
 		if from != nil && !from.Type.IsCollectionType() {
-			g.Lost, from = true, nil
+			g.Lost = true
+			from = nil
 		}
 		g.walk(argument, t.ElementType(), child(own, ""), child(from, ""))
 	}
 }
 
+// attribute grafts defaults onto one attribute of an object type. The expression x gives
+// the attribute's type t. The defaults own and from belong to the object.
 func (g *grafter) attribute(x hclsyntax.Expression, name string, t cty.Type, own, from *typeexpr.Defaults) {
-	had, has := defaultOf(own, name)
-	want, wanted := defaultOf(from, name)
-	literal := ""
-	if wanted {
-		want, literal = g.literal(want, t)
+	newValue, isInFrom := defaultOf(from, name)
+	literal := "" // the text of the new d, if there is one and it fits t
+	if isInFrom {
+		newValue, literal = g.literal(newValue, t)
 	}
+
 	call, ok := x.(*hclsyntax.FunctionCallExpr)
 	if !ok || call.Name != "optional" {
-		if r := x.Range(); literal != "" {
+		// The attribute is required. To get a d, its type T must become optional(T, d).
+		r := x.Range()
+		if literal != "" {
 			g.replace(r.Start.Byte, r.Start.Byte, "optional(")
-			defer g.replace(r.End.Byte, r.End.Byte, ", "+literal+")")
 		}
 		g.walk(x, t, child(own, name), child(from, name))
+		if literal != "" {
+			g.replace(r.End.Byte, r.End.Byte, ", "+literal+")")
+		}
 		return
 	}
 	g.walk(call.Args[0], t, child(own, name), child(from, name))
 
-	has, wanted = has && !had.IsNull(), literal != "" && !want.IsNull()
-	if !has && !wanted || has && wanted && had.RawEquals(want) {
+	// A d that is null is the same as no d.
+	oldValue, isInOwn := defaultOf(own, name)
+	hasOld := isInOwn && !oldValue.IsNull()
+	hasNew := literal != "" && !newValue.IsNull()
+	if !hasOld && !hasNew {
 		return
 	}
-	g.Stripped = g.Stripped || has
+	if hasOld && hasNew && oldValue.RawEquals(newValue) {
+		return
+	}
+	if hasOld {
+		g.Stripped = true
+	}
 	secondArgument := ""
-	if wanted {
+	if hasNew {
 		secondArgument = ", " + literal
 	}
 	g.replace(call.Args[0].Range().End.Byte, call.CloseParenRange.Start.Byte, secondArgument)
 }
 
-// literal returns value converted to t, and text for it; or no text if it does
-// not fit.
+// literal returns value converted to t, and the text of a literal for value. The text is
+// empty if value does not fit t. The graft is marked as Lost in that case, and also if
+// the literal does not give exactly the converted value.
 func (g *grafter) literal(value cty.Value, t cty.Type) (cty.Value, string) {
 	converted, err := g.Convert(value, t, g.cause)
-	var text source.Span
-	var reread cty.Value
-	if err == nil {
-		text, reread, err = g.Spell(value, Constraint{Type: t}, g.cause)
+	if err != nil {
+		g.Lost = true
+		return value, ""
 	}
+	text, reread, err := g.Spell(value, Constraint{Type: t}, g.cause)
 	if err != nil {
 		g.Lost = true
 		return value, ""
@@ -131,8 +154,8 @@ func defaultOf(d *typeexpr.Defaults, name string) (cty.Value, bool) {
 	return value, ok
 }
 
-// child returns the defaults for what is under key. Those of a collection hold
-// for whatever is in it.
+// child returns the defaults for the attribute or element under key. A collection has
+// one set of defaults for all its elements, whatever the key.
 func child(d *typeexpr.Defaults, key string) *typeexpr.Defaults {
 	switch {
 	case d == nil:

@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"cmp"
 	"math"
 	"regexp"
 
@@ -13,18 +12,25 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
 )
 
-// A measure bounds a value from above.
-type measure struct{ size, widest, objects float64 }
+// A measure is an upper bound on how large a value is.
+type measure struct {
+	size    float64 // the number of values within it; a long string or number counts as several
+	widest  float64 // the number of elements in its largest collection
+	objects float64 // the number of objects and maps within it
+}
 
 func stringSize(s string) float64 { return 1 + float64(len(s))/64 }
 
-// exponent returns about how many digits from the point the number v starts.
+// exponent returns roughly the absolute decimal exponent of the number v: about 30 for both 1e30 and 1e-30.
 func exponent(v cty.Value) float64 {
-	return math.Floor(math.Abs(float64(v.AsBigFloat().MantExp(nil))) * math.Log10(2))
+	binary := float64(v.AsBigFloat().MantExp(nil))
+	return math.Floor(math.Abs(binary) * math.Log10(2))
 }
 
 var numeral = regexp.MustCompile(`^[+-]?[0-9.]+([eEpP][+-]?[0-9]+)?$`)
 
+// measureValue returns the measure of v. The result hugeNumber is set if v holds a string
+// that would convert to a number past the limit.
 func measureValue(v cty.Value) (m measure, hugeNumber bool) {
 	switch t := v.Type(); {
 	case v.IsNull() || t == cty.Bool:
@@ -37,10 +43,13 @@ func measureValue(v cty.Value) (m measure, hugeNumber bool) {
 	case t.IsObjectType() || t.IsMapType():
 		m.objects = 1
 	}
-	m.size, m.widest = 1, float64(v.LengthInt())
+	m.size = 1
+	m.widest = float64(v.LengthInt())
 	for _, element := range v.Elements() {
 		inner, huge := measureValue(element)
-		m = measure{m.size + inner.size, max(m.widest, inner.widest), m.objects + inner.objects}
+		m.size += inner.size
+		m.widest = max(m.widest, inner.widest)
+		m.objects += inner.objects
 		hugeNumber = hugeNumber || huge
 	}
 	return m, hugeNumber
@@ -61,9 +70,10 @@ func measureType(t cty.Type) (attributes float64, numeric bool) {
 		}
 		attributes = float64(len(inner))
 	}
-	for _, t := range inner {
-		n, has := measureType(t)
-		attributes, numeric = max(attributes, n), numeric || has
+	for _, innerType := range inner {
+		innerAttributes, innerNumeric := measureType(innerType)
+		attributes = max(attributes, innerAttributes)
+		numeric = numeric || innerNumeric
 	}
 	return attributes, numeric || t == cty.Number
 }
@@ -74,19 +84,21 @@ func measureExpression(x hclsyntax.Expression) measure {
 	return measure{size: m.frames[0].size, widest: m.widest}
 }
 
-// A measurer bounds the work of evaluating an expression, without doing it.
+// A measurer bounds the work of evaluating an expression, without evaluating it.
 type measurer struct {
 	frames []frame // one for each node being walked
 	widest float64
 }
 
+// A frame is what a measurer knows of a node whose children it is walking.
 type frame struct {
-	size     float64 // of the node's parts so far
-	first    float64 // of its first part, which in a "for" is the collection
-	variable float64 // a bound on any variable, which only a "for" can have set
+	size     float64 // the total size of the node's children so far
+	first    float64 // the size of the first child, which in a "for" is the collection
+	variable float64 // a bound on the size of any variable, which only a "for" can have set
 	isLoop   bool
 }
 
+// Enter starts the frame of a node. It implements [hclsyntax.Walker].
 func (m *measurer) Enter(n hclsyntax.Node) hcl.Diagnostics {
 	parent := m.frames[len(m.frames)-1]
 	f := frame{variable: parent.variable}
@@ -98,6 +110,7 @@ func (m *measurer) Enter(n hclsyntax.Node) hcl.Diagnostics {
 	return nil
 }
 
+// Exit adds the size of a node to its parent's frame. It implements [hclsyntax.Walker].
 func (m *measurer) Exit(n hclsyntax.Node) hcl.Diagnostics {
 	f := m.frames[len(m.frames)-1]
 	m.frames = m.frames[:len(m.frames)-1]
@@ -113,21 +126,26 @@ func (m *measurer) Exit(n hclsyntax.Node) hcl.Diagnostics {
 	case *hclsyntax.ObjectConsExpr:
 		width = float64(len(n.Items))
 	case *hclsyntax.ForExpr:
-		size, width = f.first*(size-f.first), f.first
+		// The rest of the loop is evaluated once for each element of the collection.
+		size = f.first * (size - f.first)
+		width = f.first
 	case *hclsyntax.SplatExpr:
 		size = f.first * (size - f.first)
 	case *hclsyntax.BinaryOpExpr, *hclsyntax.UnaryOpExpr, *hclsyntax.IndexExpr:
-		// These read a string as a number, in time that is quadratic too.
+		// These may convert a string to a number, which also takes quadratic time.
 		width = size
 	}
-	size = min(size, budget) // Past that, all are alike.
+	size = min(size, budget) // Any larger size is over the budget just the same.
 	parent := &m.frames[len(m.frames)-1]
-	parent.size, parent.first = parent.size+size, cmp.Or(parent.first, size)
+	parent.size += size
+	if parent.first == 0 {
+		parent.first = size
+	}
 	m.widest = max(m.widest, width)
 	return nil
 }
 
-// growth bounds what applying d adds to one object of a value.
+// growth bounds the size that applying the defaults d adds to one object of a value.
 func growth(d *typeexpr.Defaults) (total float64) {
 	if d == nil {
 		return 0
@@ -148,9 +166,9 @@ func growth(d *typeexpr.Defaults) (total float64) {
 	return total
 }
 
-// measureSets bounds the values that go-cty hashes to convert v to t. It sorts a
-// set each time that it walks one, and hashes two elements for each comparison,
-// so each level of sets multiplies the work within it.
+// measureSets bounds the number of values that go-cty hashes to convert v to t. go-cty
+// sorts a set each time that it walks the set, and hashes two elements for each
+// comparison. So each level of sets multiplies the work within that level.
 func measureSets(v cty.Value, t cty.Type, inSet bool) (hashed float64) {
 	if v.IsNull() || !v.CanIterateElements() {
 		if inSet {
@@ -168,12 +186,12 @@ func measureSets(v cty.Value, t cty.Type, inSet bool) (hashed float64) {
 	return hashed
 }
 
-// elementType returns the type that t has under a key.
+// elementType returns the type that t has under a key, or the type any if t has no such element.
 func elementType(t cty.Type, key cty.Value) cty.Type {
 	switch {
 	case t.IsCollectionType():
 		return t.ElementType()
-	case key.IsNull():
+	case key.IsNull(): // The key is an element of a set, and may be null.
 	case t.IsObjectType() && key.Type() == cty.String && t.HasAttribute(key.AsString()):
 		return t.AttributeType(key.AsString())
 	case t.IsTupleType() && key.Type() == cty.Number:
