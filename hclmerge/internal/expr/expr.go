@@ -18,16 +18,16 @@ import (
 type Mode uint8
 
 const (
-	// Template strings may interpolate. Most are like this.
+	// Template strings may interpolate. Most arguments have this mode.
 	Template Mode = iota
 	// Literal strings are only text.
 	Literal
 	// Bare strings hold a reference, a keyword or a type, with no "${}".
 	Bare
-	// BareOrTemplate strings may be either.
+	// BareOrTemplate strings are Bare if they hold such an expression, and Template otherwise.
 	BareOrTemplate
-	// Requirement is an entry of required_providers: Literal, but for its
-	// configuration_aliases.
+	// Requirement is for an entry of required_providers. Its strings are Literal,
+	// except that the strings in configuration_aliases are Bare.
 	Requirement
 )
 
@@ -60,7 +60,7 @@ func (e *Error) Diagnostic() *diag.Diagnostic {
 	return diag.InvalidValue(e.At, e.Reason)
 }
 
-// FirstError returns the first of hcl's errors as one at the given place, or nil.
+// FirstError returns the first of hcl's errors as an [Error] at the given place, or nil if there is none.
 func FirstError(at source.Span, diags hcl.Diagnostics) *Error {
 	for _, d := range diags {
 		if d.Severity == hcl.DiagError {
@@ -82,7 +82,8 @@ func (p Parsed) Source(e hcl.Expression) source.Span {
 	return p.Text.File.Span(p.Text.Start+r.Start.Byte, p.Text.Start+r.End.Byte)
 }
 
-// Parse gives a value of either syntax to hcl, if it is within the limits.
+// Parse has hcl parse a value of either syntax, after checking that the value is within
+// the limits. A JSON value is converted to native syntax first.
 func Parse(v source.Span, mode Mode) (Parsed, *Error) {
 	text := v
 	if v.File.JSON() {
@@ -111,7 +112,11 @@ func IsName(s string) bool {
 		case r > unicode.MaxASCII:
 			// hcl's test overlooks a byte order mark at the start.
 			return !strings.HasPrefix(s, source.BOM) && hclsyntax.ValidIdentifier(s)
-		case r == '_', unicode.IsLetter(r), i > 0 && (r == '-' || unicode.IsDigit(r)):
+		case r == '_', unicode.IsLetter(r): // These are valid anywhere.
+		case r == '-', unicode.IsDigit(r):
+			if i == 0 {
+				return false
+			}
 		default:
 			return false
 		}

@@ -30,16 +30,18 @@ type List struct {
 	layout Layout
 	closer string
 	cause  source.Span
-	filled bool
+	filled bool // the list has at least one member
 }
 
-// List writes the first of two brackets, for a list that stands for cause.
+// List starts a JSON array or object by writing its opening bracket. The argument brackets
+// is "[]" or "{}", and cause is the origin of the whole list.
 func (l Layout) List(out *source.Buffer, brackets string, cause source.Span) *List {
 	out.Write(brackets[:1], cause.Head(min(1, cause.Len())))
 	return &List{out: out, layout: l, closer: brackets[1:], cause: cause}
 }
 
-// Next writes what comes before a member, which stands for cause.
+// Next writes the comma, line end and indentation that come before a member. The origin
+// of the member is cause.
 func (l *List) Next(cause source.Span) {
 	if l.filled {
 		l.out.Join(l.layout.Comma())

@@ -12,37 +12,53 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// A printer writes a parsed expression anew, in a spelling that scanners read.
-// Comments and line ends go, and hcl has carried out the ~ strip markers.
+// A printer writes a parsed expression anew, in a spelling that scanners read. The
+// result has no comments or line ends, and no ~ strip markers, which hcl has already applied.
 type printer struct {
 	strings.Builder
 	source     []byte // what the expression was parsed from
-	inString   bool
-	bare       bool // the engine reads the expression as it is written, and not for its value
-	hasOddName bool // it has written a name that Checkov cannot read
+	inString   bool   // the expression is within an interpolation or a directive
+	bare       bool   // the engine reads the expression as it is written, and not for its value
+	hasOddName bool   // the output has a name that Checkov cannot read
 }
 
 var operators = map[*hclsyntax.Operation]string{
-	hclsyntax.OpLogicalOr: "||", hclsyntax.OpLogicalAnd: "&&", hclsyntax.OpLogicalNot: "!",
-	hclsyntax.OpEqual: "==", hclsyntax.OpNotEqual: "!=",
-	hclsyntax.OpGreaterThan: ">", hclsyntax.OpGreaterThanOrEqual: ">=", hclsyntax.OpLessThan: "<", hclsyntax.OpLessThanOrEqual: "<=",
-	hclsyntax.OpAdd: "+", hclsyntax.OpSubtract: "-", hclsyntax.OpMultiply: "*", hclsyntax.OpDivide: "/", hclsyntax.OpModulo: "%",
-	hclsyntax.OpNegate: "-",
+	hclsyntax.OpLogicalOr:          "||",
+	hclsyntax.OpLogicalAnd:         "&&",
+	hclsyntax.OpLogicalNot:         "!",
+	hclsyntax.OpEqual:              "==",
+	hclsyntax.OpNotEqual:           "!=",
+	hclsyntax.OpGreaterThan:        ">",
+	hclsyntax.OpGreaterThanOrEqual: ">=",
+	hclsyntax.OpLessThan:           "<",
+	hclsyntax.OpLessThanOrEqual:    "<=",
+	hclsyntax.OpAdd:                "+",
+	hclsyntax.OpSubtract:           "-",
+	hclsyntax.OpMultiply:           "*",
+	hclsyntax.OpDivide:             "/",
+	hclsyntax.OpModulo:             "%",
+	hclsyntax.OpNegate:             "-",
 }
 
 // IsSame reports whether two values, of either syntax, are the same expression.
 func IsSame(a, b source.Span, mode Mode) bool {
-	var texts [2]string
-	for i, v := range []source.Span{a, b} {
-		parsed, err := Parse(v, mode)
-		if err != nil {
-			return false
-		}
-		p := printer{source: parsed.Text.Bytes()}
-		p.expression(parsed.Expression)
-		texts[i] = p.String()
+	textA, ok := reprint(a, mode)
+	if !ok {
+		return false
 	}
-	return texts[0] == texts[1]
+	textB, ok := reprint(b, mode)
+	return ok && textA == textB
+}
+
+// reprint returns a value in the printer's spelling, or false if the value does not parse.
+func reprint(v source.Span, mode Mode) (string, bool) {
+	parsed, err := Parse(v, mode)
+	if err != nil {
+		return "", false
+	}
+	p := printer{source: parsed.Text.Bytes()}
+	p.expression(parsed.Expression)
+	return p.String(), true
 }
 
 func (p *printer) write(text string) { _, _ = p.WriteString(text) }
@@ -70,9 +86,9 @@ func (p *printer) expression(e hclsyntax.Expression) {
 		p.between("[", e.Key, "]")
 	case *hclsyntax.SplatExpr:
 		p.splat(e)
-	case *hclsyntax.AnonSymbolExpr: // The element of a splat.
+	case *hclsyntax.AnonSymbolExpr: // This stands for the element of a splat, and has no text.
 	case *hclsyntax.UnaryOpExpr:
-		if _, twice := e.Val.(*hclsyntax.UnaryOpExpr); twice {
+		if _, twice := e.Val.(*hclsyntax.UnaryOpExpr); twice { // Checkov cannot read two signs in a row.
 			p.between(operators[e.Op]+"(", e.Val, ")")
 		} else {
 			p.between(operators[e.Op], e.Val, "")
@@ -95,13 +111,7 @@ func (p *printer) expression(e hclsyntax.Expression) {
 	case *hclsyntax.ObjectConsExpr:
 		p.object(e)
 	case *hclsyntax.ObjectConsKeyExpr:
-		if key := hcl.ExprAsKeyword(e); key != "" && !isASCII(key) && !p.bare {
-			p.write(Quote(key))
-		} else if key != "" {
-			p.write(key)
-		} else {
-			p.expression(e.Wrapped)
-		}
+		p.key(e)
 	case *hclsyntax.ForExpr:
 		p.loop(e)
 	case *hclsyntax.TemplateWrapExpr:
@@ -110,6 +120,18 @@ func (p *printer) expression(e hclsyntax.Expression) {
 		p.template(e)
 	default:
 		panic(fmt.Sprintf("hcl has a new kind of expression, %T", e))
+	}
+}
+
+// key writes the key of an object. A bare key beyond ASCII is quoted, so that Checkov can read it.
+func (p *printer) key(e *hclsyntax.ObjectConsKeyExpr) {
+	switch word := hcl.ExprAsKeyword(e); {
+	case word == "":
+		p.expression(e.Wrapped)
+	case isASCII(word) || p.bare:
+		p.write(word)
+	default:
+		p.write(Quote(word))
 	}
 }
 
@@ -126,12 +148,14 @@ func (p *printer) literal(v cty.Value) {
 	}
 }
 
+// name writes text that holds names, and sets hasOddName if the text goes beyond ASCII.
 func (p *printer) name(name string) {
 	p.hasOddName = p.hasOddName || !isASCII(name)
 	p.write(name)
 }
 
-// reference hides one with an odd name in a string, where Checkov does not look.
+// reference writes a reference. If the reference has a name that Checkov cannot read, it
+// is wrapped in "${}", since Checkov does not look at the names within a string.
 func (p *printer) reference(e *hclsyntax.ScopeTraversalExpr) {
 	var inner printer
 	inner.traversal(e.Traversal)
@@ -146,7 +170,9 @@ func (p *printer) traversal(steps hcl.Traversal) {
 	for _, step := range steps {
 		switch step := step.(type) {
 		case hcl.TraverseRoot:
-			p.hasOddName = p.hasOddName || step.Name == "for" || step.Name == "if" || step.Name == "in"
+			if step.Name == "for" || step.Name == "if" || step.Name == "in" {
+				p.hasOddName = true // Checkov takes these words only as keywords.
+			}
 			p.name(step.Name)
 		case hcl.TraverseAttr:
 			p.name("." + step.Name)
@@ -158,7 +184,8 @@ func (p *printer) traversal(steps hcl.Traversal) {
 	}
 }
 
-// splat keeps the old form a.*.b, which takes in an index only as a.*.b.0.
+// splat writes a splat in the form that the source has: a[*].b, or the old form a.*.b.
+// An index is within a splat of the old form only if it is written with a dot, as in a.*.b.0.
 func (p *printer) splat(e *hclsyntax.SplatExpr) {
 	p.expression(e.Source)
 	if p.source[e.MarkerRange.Start.Byte] == '[' {
@@ -167,8 +194,11 @@ func (p *printer) splat(e *hclsyntax.SplatExpr) {
 	}
 	p.write(".*")
 	each, ok := e.Each.(*hclsyntax.RelativeTraversalExpr)
-	for i := 0; ok && i < len(each.Traversal); i++ {
-		if index, ok := each.Traversal[i].(hcl.TraverseIndex); ok {
+	if !ok {
+		return
+	}
+	for i, step := range each.Traversal {
+		if index, ok := step.(hcl.TraverseIndex); ok {
 			p.write(".")
 			p.literal(index.Key)
 		} else {
@@ -177,6 +207,7 @@ func (p *printer) splat(e *hclsyntax.SplatExpr) {
 	}
 }
 
+// list writes an opening bracket and the elements. The caller writes the closing bracket.
 func (p *printer) list(opener string, elements []hclsyntax.Expression) {
 	p.write(opener)
 	separator := ""
@@ -191,7 +222,7 @@ func (p *printer) ellipsisIf(expands bool) {
 		return
 	}
 	if last := p.String()[p.Len()-1]; '0' <= last && last <= '9' {
-		p.write(" ") // A number would take in the dots.
+		p.write(" ") // Without the space, the dots would be read as part of a number.
 	}
 	p.write("...")
 }

@@ -8,20 +8,22 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// inSequence returns the text of an expression within a template.
+// inSequence returns the text of an expression that is within an interpolation or a directive.
 func (p *printer) inSequence(e hclsyntax.Expression) string {
 	inner := printer{source: p.source, inString: true}
 	inner.expression(e)
 	return inner.String()
 }
 
+// template writes a template as a quoted string, or as a heredoc if Checkov could not read the string.
 func (p *printer) template(e *hclsyntax.TemplateExpr) {
 	var t templateBuilder
 	p.addParts(&t, e)
-	t.sequence("")
+	t.sequence("") // This ends the last part, which has no sequence.
 	ps := t.parts
-	if len(ps) == 2 && ps[0].literal+ps[1].literal == "" {
-		// All the literal text was stripped, but it still makes this a string.
+	if len(ps) == 2 && ps[0].literal == "" && ps[1].literal == "" {
+		// Strip markers removed all the literal text, but the value is still a string.
+		// A lone "${x}" would have the type of x, so an empty interpolation is added.
 		ps = parts{ps[0], {sequence: `${""}`}, {}}
 	}
 	if p.inString || ps.fitQuotes() {
@@ -31,11 +33,13 @@ func (p *printer) template(e *hclsyntax.TemplateExpr) {
 	}
 }
 
+// A templateBuilder collects the parts of a template.
 type templateBuilder struct {
 	parts   parts
-	literal strings.Builder // since the last sequence
+	literal strings.Builder // the literal text since the last sequence
 }
 
+// sequence ends the current part with an interpolation or a directive.
 func (t *templateBuilder) sequence(text string) {
 	t.parts = append(t.parts, part{t.literal.String(), text})
 	t.literal.Reset()

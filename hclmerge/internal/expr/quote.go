@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 )
 
 // Quote returns a native string whose value is text.
 func Quote(text string) string { return `"` + escape(text, false) + `"` }
 
-// escape returns text as it must stand within a native string. If a sequence
-// follows, a final $ or % must not read as an escape of it.
+// escape returns text as it must be written within a native string. Set beforeSequence if
+// an interpolation or a directive follows the text. A final $ or % is then escaped, so
+// that the two do not read as $${ or %%{.
 func escape(text string, beforeSequence bool) string {
 	var b strings.Builder
 	b.Grow(len(text))
@@ -28,16 +30,7 @@ func escape(text string, beforeSequence bool) string {
 		case '\t':
 			b.WriteString(`\t`)
 		case '$', '%':
-			rest := text[i+1:]
-			switch {
-			case strings.HasPrefix(rest, "{") && (r == '%' || closesSoon(rest[1:])):
-				b.WriteRune(r)
-				b.WriteRune(r)
-			case rest == "" && beforeSequence, strings.HasPrefix(rest, "{"), strings.HasPrefix(rest, string(r)+"{"):
-				fmt.Fprintf(&b, `\u%04x`, r)
-			default:
-				b.WriteRune(r)
-			}
+			writeSign(&b, r, text[i+1:], beforeSequence)
 		default:
 			if unicode.IsControl(r) || r == '\ufeff' || misleads(text, i) {
 				fmt.Fprintf(&b, `\u%04x`, r)
@@ -49,10 +42,28 @@ func escape(text string, beforeSequence bool) string {
 	return b.String()
 }
 
+// writeSign writes a literal $ or % for [escape]. The argument rest is the text after the sign.
+func writeSign(b *strings.Builder, sign rune, rest string, beforeSequence bool) {
+	opensSequence := strings.HasPrefix(rest, "{")
+	if opensSequence && (sign == '%' || closesSoon(rest[1:])) {
+		// Write the usual escape, $${ or %%{.
+		b.WriteRune(sign)
+		b.WriteRune(sign)
+		return
+	}
+	touchesSequence := rest == "" && beforeSequence
+	looksLikeEscape := strings.HasPrefix(rest, string(sign)+"{")
+	if opensSequence || touchesSequence || looksLikeEscape {
+		fmt.Fprintf(b, `\u%04x`, sign)
+	} else {
+		b.WriteRune(sign)
+	}
+}
+
 // QuoteKey returns an object key whose value is text.
 func QuoteKey(text string) string {
 	switch text {
-	case "for", "if", "in", "null", "true", "false":
+	case "for", "if", "in", "null", "true", "false": // Keywords are always quoted.
 	default:
 		if isASCII(text) && IsName(text) {
 			return text
@@ -69,8 +80,9 @@ func QuoteJSON(text string) string {
 	_ = enc.Encode(text) // A string always encodes.
 	quoted := strings.TrimSuffix(b.String(), "\n")
 
-	// hcl scans JSON strings by grapheme cluster, so a character that joins the
-	// next one would take a closing quote or a backslash with it.
+	// Two more kinds of character need an escape. One is the colon of a waiver's marker.
+	// The other is a character that joins the next character: hcl scans JSON strings by
+	// grapheme cluster, and would take a closing quote or a backslash as part of the cluster.
 	if !strings.ContainsFunc(quoted, joinsNext) && !hasMarker(quoted) {
 		return quoted
 	}
@@ -80,7 +92,8 @@ func QuoteJSON(text string) string {
 		case !joinsNext(r) && !isMarkerColon(quoted, i):
 			b.WriteRune(r)
 		case r > 0xffff:
-			fmt.Fprintf(&b, `\u%04x\u%04x`, 0xd7c0+r>>10, 0xdc00+r&0x3ff)
+			high, low := utf16.EncodeRune(r)
+			fmt.Fprintf(&b, `\u%04x\u%04x`, high, low)
 		default:
 			fmt.Fprintf(&b, `\u%04x`, r)
 		}
@@ -88,7 +101,14 @@ func QuoteJSON(text string) string {
 	return b.String()
 }
 
-// joinsNext covers the characters of Unicode's grapheme class Prepend.
+// joinsNext reports whether r may form one grapheme cluster with the character after it.
+// It is true for all of Unicode's grapheme class Prepend, and for some other characters.
 func joinsNext(r rune) bool {
-	return r >= 0x600 && (unicode.Is(unicode.Prepended_Concatenation_Mark, r) || r == 0xd4e || 0x11000 <= r && r < 0x12000)
+	switch {
+	case r < 0x600:
+		return false
+	case r == 0xd4e, 0x11000 <= r && r < 0x12000:
+		return true
+	}
+	return unicode.Is(unicode.Prepended_Concatenation_Mark, r)
 }

@@ -10,10 +10,11 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
 )
 
-// A value has many exact spellings, and scanners misread some. This file knows
-// which. Most of it is about Checkov, which has a parser of its own and drops a
-// file that this cannot read. That parser also takes no name beyond ASCII, no
-// exponent, no two signs in a row, and for, if and in only as keywords.
+// A value has many exact spellings, and scanners misread some of them. This file
+// knows which spellings to avoid. Most of the rules are for Checkov, which has a
+// parser of its own and drops any file that the parser cannot read. Among other
+// things, the parser refuses a name beyond ASCII, an exponent, and two signs in a
+// row. It takes the words for, if and in only as keywords.
 //
 //	In JSON                                              Is written
 //	1e5                                                  100000
@@ -32,7 +33,8 @@ import (
 
 // withoutExponent returns a JSON scalar with any number as a plain decimal.
 func withoutExponent(scalar string) string {
-	if scalar == "true" || scalar == "false" || !strings.ContainsAny(scalar, "eE") || skim.HugeNumber([]byte(scalar)) {
+	hasExponent := scalar != "true" && scalar != "false" && strings.ContainsAny(scalar, "eE")
+	if !hasExponent || skim.HugeNumber([]byte(scalar)) {
 		return scalar
 	}
 	n, err := cty.ParseNumberVal(scalar)
@@ -42,53 +44,61 @@ func withoutExponent(scalar string) string {
 	return n.AsBigFloat().Text('f', -1)
 }
 
-// withoutQuotes respells the escaped quotes in an object's key. One alone there
-// crashes Checkov.
+// withoutQuotes respells each \" in an object's key as \u0022, because an unpaired quote
+// in a key crashes Checkov. Replacing \\ with itself keeps \\" from being read as \".
 var withoutQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `\u0022`).Replace
 
 func isASCII(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
-// isPlain reports whether all of text is an expression that may stand as it is.
+// isPlain reports whether all of text is an expression that may be written unchanged.
 func isPlain(text string) bool {
 	return text != "" && skim.PlainExpression(text) == len(text) && !hasMarker(text)
 }
 
-// closesSoon reports whether the literal text after a "${" has its "}" before
-// anything that would lead Checkov astray. It does not know the escape "$${".
+// closesSoon reports whether Checkov can read the escape "$${" followed by text. Checkov
+// does not know that escape, and looks for the end of an interpolation. It finds the end
+// if a "}" comes after at least one character, and before any quote or dollar sign.
 func closesSoon(text string) bool {
 	end := strings.IndexAny(text, `}"$`)
 	return end > 0 && text[end] == '}'
 }
 
-// fitsQuotes reports whether Checkov finds the end of a quoted string that has
-// an interpolation or a directive in it. It knows no directives. In an
-// interpolation it pairs quotes, escaped or not, and stops at the first "}".
+// fitsQuotes reports whether Checkov finds the end of a quoted string that holds
+// sequence, which is an interpolation or a directive.
 func fitsQuotes(sequence string) bool {
 	rest := sequence[len("${"):]
-	for quoted := false; sequence[0] == '$'; rest = rest[1:] {
+	if sequence[0] != '$' {
+		// Checkov knows no directives, so any quote in a directive ends the string.
+		return !strings.Contains(rest, `"`)
+	}
+	// In an interpolation Checkov pairs quotes, escaped or not, and stops at the first
+	// "}" outside a pair. Any quote after that brace ends the string.
+	quoted := false
+	for ; rest != ""; rest = rest[1:] {
 		switch {
-		case rest == "", !quoted && strings.HasPrefix(rest, "${"):
-			return false
 		case rest[0] == '"':
 			quoted = !quoted
-		case rest[0] == '}' && !quoted:
+		case !quoted && strings.HasPrefix(rest, "${"):
+			return false
+		case !quoted && rest[0] == '}':
 			return !strings.Contains(rest, `"`)
 		}
 	}
-	return !strings.Contains(rest, `"`)
+	return false
 }
 
 // misleads reports whether the character at i in a string must be escaped, since
 // a scanner that searches lines would take it for a waiver or a heredoc.
 func misleads(text string, i int) bool {
-	return isMarkerColon(text, i) || text[i] == '<' && strings.HasSuffix(text[:i], "= ") && strings.HasPrefix(text[i:], "<<")
+	looksLikeHeredoc := text[i] == '<' && strings.HasSuffix(text[:i], "= ") && strings.HasPrefix(text[i:], "<<")
+	return looksLikeHeredoc || isMarkerColon(text, i)
 }
 
-// isMarkerColon reports whether text has at i the colon of a waiver's marker.
-// Scanners find those even within strings. A test holds this against the table
-// of package waiver.
+// isMarkerColon reports whether text[i] is the colon of a waiver's marker, such as
+// checkov:skip. Scanners find markers even within strings. A test checks this function
+// against the table in package waiver.
 func isMarkerColon(text string, i int) bool {
 	if text[i] != ':' {
 		return false
@@ -100,11 +110,18 @@ func isMarkerColon(text string, i int) bool {
 	precedes := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(after, word) })
 	}
-	return precedes("ignore:") ||
-		follows("trivy", "tfsec") && precedes("ignore", "exp", "ws") ||
-		follows("checkov", "bridgecrew", "cortex", "ts") && precedes("skip", "maxseverity", "minseverity")
+	switch {
+	case precedes("ignore:"):
+		return true
+	case follows("trivy", "tfsec") && precedes("ignore", "exp", "ws"):
+		return true
+	case follows("checkov", "bridgecrew", "cortex", "ts") && precedes("skip", "maxseverity", "minseverity"):
+		return true
+	}
+	return false
 }
 
+// hasMarker reports whether text holds a waiver's marker that has a colon.
 func hasMarker(text string) bool {
 	for i := range len(text) {
 		if isMarkerColon(text, i) {

@@ -11,9 +11,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// template returns the native form of the JSON template at a place. A lone
-// interpolation becomes the expression in it, as people write it, and then
-// unwrapped is set.
+// template returns the native form of text, which is the template in the JSON string at
+// the given place. A lone interpolation is unwrapped, as people would write it: "${var.x}"
+// becomes var.x. The result unwrapped is set in that case.
 func template(text string, at source.Span) (native string, unwrapped bool, err *Error) {
 	if parts, ok := plainParts(text); ok {
 		if len(parts) == 2 && parts[0].sequence == text {
@@ -23,7 +23,8 @@ func template(text string, at source.Span) (native string, unwrapped bool, err *
 			return parts.quoted(), false, nil
 		}
 	}
-	// Text that the skimmer cannot follow may still be a template to hcl.
+	// Text that the skimmer cannot follow may still be a template to hcl. So hcl gets
+	// such text too, if the text is short enough to be harmless.
 	span := source.Computed(text, at)
 	if err := skim.CheckTemplate(span); err != nil && (err.Limit || len(text) > skim.Harmless) {
 		return "", false, &Error{At: at, Reason: "in this template, " + err.Reason}
@@ -45,16 +46,18 @@ func template(text string, at source.Span) (native string, unwrapped bool, err *
 	return p.String(), true, nil
 }
 
-// A part of a template is literal text, and the interpolation or directive after
-// it. Only the last has no sequence.
+// A part of a template is literal text, and the sequence after the text. A sequence is
+// an interpolation or a directive. Only the last part has no sequence.
 type part struct{ literal, sequence string }
 
+// parts is a whole template.
 type parts []part
 
 // plainParts splits a template that has no escape or directive, and only plain
 // expressions. It saves a parse by hcl, which is most of the cost of converting.
 func plainParts(text string) (found parts, ok bool) {
-	if strings.Contains(text, "$${") || strings.Contains(text, "%{") || strings.Contains(text, "\r") || strings.HasPrefix(text, source.BOM) {
+	hasEscapeOrDirective := strings.Contains(text, "$${") || strings.Contains(text, "%{")
+	if hasEscapeOrDirective || strings.Contains(text, "\r") || strings.HasPrefix(text, source.BOM) {
 		return nil, false
 	}
 	for {
@@ -67,14 +70,17 @@ func plainParts(text string) (found parts, ok bool) {
 			return nil, false
 		}
 		end := len(literal) + len("${") + n + len("}")
-		found, text = append(found, part{literal, text[len(literal):end]}), text[end:]
+		found = append(found, part{literal: literal, sequence: text[len(literal):end]})
+		text = text[end:]
 	}
 }
 
+// fitQuotes reports whether Checkov can read the template as a quoted string.
 func (ps parts) fitQuotes() bool {
 	return !slices.ContainsFunc(ps, func(p part) bool { return p.sequence != "" && !fitsQuotes(p.sequence) })
 }
 
+// quoted returns the template as a quoted string.
 func (ps parts) quoted() string {
 	var b strings.Builder
 	b.WriteByte('"')
@@ -86,8 +92,8 @@ func (ps parts) quoted() string {
 	return b.String()
 }
 
-// heredoc returns the template in the one form that Checkov does not look into.
-// The parentheses let it stand anywhere.
+// heredoc returns the template as a heredoc, the only form that Checkov does not look
+// into. The parentheses around the heredoc let it stand anywhere in an expression.
 func (ps parts) heredoc() string {
 	const marker = "EOT"
 	var b strings.Builder
@@ -95,7 +101,7 @@ func (ps parts) heredoc() string {
 	for _, p := range ps {
 		for line := range strings.Lines(p.literal) {
 			text := strings.TrimSuffix(line, "\n")
-			// A heredoc has no escapes, so what needs one goes in a string.
+			// A heredoc has no escapes, so a line that needs an escape goes in an interpolated string.
 			if escaped := escape(text, true); escaped != text || strings.Contains(text, marker) {
 				b.WriteString(`${"` + escaped + `"}` + line[len(text):])
 			} else {
@@ -105,7 +111,7 @@ func (ps parts) heredoc() string {
 		b.WriteString(p.sequence)
 	}
 	if !strings.HasSuffix(ps[len(ps)-1].literal, "\n") {
-		b.WriteString(`${""~}` + "\n") // That strips the line end.
+		b.WriteString(`${""~}` + "\n") // The ~ strips the line end that the closing marker needs.
 	}
 	b.WriteString(marker + "\n)")
 	return b.String()

@@ -18,8 +18,8 @@ import (
 // A Simplifier turns a constant expression, such as 1 + 1, into a literal.
 type Simplifier func(source.Span) (source.Span, *Error)
 
-// ToJSON writes a native expression as a JSON value. What cannot be written
-// exactly is an error, and is written as its text within "${}".
+// ToJSON writes a native expression as a JSON value. If a part cannot be written exactly,
+// ToJSON returns an error for that part, and writes the part's text within "${}".
 func ToJSON(out *source.Buffer, v source.Span, mode Mode, l Layout, simplify Simplifier) []*Error {
 	p, err := Parse(v, mode)
 	if err == nil && !utf8.Valid(v.Bytes()) {
@@ -56,7 +56,8 @@ func (w *jsonWriter) value(e hclsyntax.Expression, v source.Span, mode Mode, l L
 		list.End()
 		return
 	case *hclsyntax.ObjectConsExpr:
-		if w.object(e, v, mode, l) {
+		if keys, ok := w.keys(e, mode); ok {
+			w.object(e, keys, v, mode, l)
 			return
 		}
 	}
@@ -82,18 +83,25 @@ func (w *jsonWriter) value(e hclsyntax.Expression, v source.Span, mode Mode, l L
 	}
 }
 
-// object writes e as a JSON object, unless a key is computed or repeated.
-func (w *jsonWriter) object(e *hclsyntax.ObjectConsExpr, v source.Span, mode Mode, l Layout) bool {
+// keys returns the JSON keys of an object. It returns false if a key is computed or
+// repeated, since the object then cannot be written as a JSON object.
+func (w *jsonWriter) keys(e *hclsyntax.ObjectConsExpr, mode Mode) ([]string, bool) {
 	keys := make([]string, len(e.Items))
 	seen := map[string]bool{}
 	for i, item := range e.Items {
 		key, ok := w.key(item.KeyExpr, mode)
-		same := cty.NormalizeString(key) // Two Unicode spellings are one key.
-		if !ok || seen[same] {
-			return false
+		normalized := cty.NormalizeString(key) // Two Unicode spellings are one key.
+		if !ok || seen[normalized] {
+			return nil, false
 		}
-		keys[i], seen[same] = key, true
+		keys[i] = key
+		seen[normalized] = true
 	}
+	return keys, true
+}
+
+// object writes e, whose text is v, as a JSON object with the given keys.
+func (w *jsonWriter) object(e *hclsyntax.ObjectConsExpr, keys []string, v source.Span, mode Mode, l Layout) {
 	list := l.List(w.out, "{}", v)
 	for i, item := range e.Items {
 		key := w.Source(item.KeyExpr)
@@ -102,9 +110,10 @@ func (w *jsonWriter) object(e *hclsyntax.ObjectConsExpr, v source.Span, mode Mod
 		w.value(item.ValueExpr, w.Source(item.ValueExpr), mode.within(keys[i]), l.Deeper())
 	}
 	list.End()
-	return true
 }
 
+// key returns the text of the JSON key for e, or false if the key is computed. In the mode
+// Bare, any expression can be a key, as aws.west is in a module's providers.
 func (w *jsonWriter) key(e hclsyntax.Expression, mode Mode) (string, bool) {
 	if word := hcl.ExprAsKeyword(e); word != "" {
 		return word, true
@@ -117,7 +126,8 @@ func (w *jsonWriter) key(e hclsyntax.Expression, mode Mode) (string, bool) {
 	return string(w.Source(e).Bytes()), mode == Bare
 }
 
-// constant writes the value of v, for an argument whose JSON cannot compute.
+// constant evaluates v and writes the result. It is for an argument whose JSON strings
+// are literal text, and so cannot hold an expression.
 func (w *jsonWriter) constant(v source.Span, l Layout) {
 	text, err := w.simplify(v)
 	if err != nil {
@@ -134,7 +144,7 @@ func scalar(e hclsyntax.Expression, v source.Span, mode Mode) (string, bool) {
 		return QuoteJSON(text), true
 	}
 	if mode == Bare && hcl.ExprAsKeyword(e) != "" {
-		return "", false // Here null is a name, as that of the null provider.
+		return "", false // In this mode null is a name, as it is for the null provider.
 	}
 	switch e.(type) {
 	case *hclsyntax.LiteralValueExpr, *hclsyntax.UnaryOpExpr:
@@ -155,12 +165,24 @@ func plainString(e hclsyntax.Expression, mode Mode) (string, bool) {
 	if mode != Template && mode != BareOrTemplate {
 		return text, true
 	}
-	// A JSON template drops a leading byte order mark, and its escapes do not
-	// all read back after a lone CR or another $ or %. Each of its lines is a
-	// piece to hcl, and many are slow.
 	escaped := templateEscaper.Replace(text)
-	risky := strings.HasPrefix(text, source.BOM) || escaped != text && (strings.Contains(text, "\r") || strings.Contains(text, "$$") || strings.Contains(text, "%%"))
-	return escaped, !risky && strings.Count(text, "\n") < skim.MaxPieces/10
+	return escaped, isSafeAsTemplate(text, escaped != text)
+}
+
+// isSafeAsTemplate reports whether hcl reads literal text back from a JSON template
+// exactly and quickly. Set hasEscapes if the template needs $${ or %%{.
+func isSafeAsTemplate(text string, hasEscapes bool) bool {
+	if strings.HasPrefix(text, source.BOM) {
+		return false // A JSON template drops a leading byte order mark.
+	}
+	if hasEscapes {
+		// Not every escape reads back after a lone CR, or after another $ or %.
+		if strings.Contains(text, "\r") || strings.Contains(text, "$$") || strings.Contains(text, "%%") {
+			return false
+		}
+	}
+	// Each line of a template is a piece to hcl, and hcl is slow on many pieces.
+	return strings.Count(text, "\n") < skim.MaxPieces/10
 }
 
 var templateEscaper = strings.NewReplacer("${", "$${", "%{", "%%{")
@@ -169,7 +191,7 @@ var templateEscaper = strings.NewReplacer("${", "$${", "%{", "%%{")
 func interpolation(v source.Span) string {
 	text := string(v.Bytes())
 	if strings.Contains(text, "<<") && strings.Contains(text, "\n") {
-		text += "\n" // It may end in a heredoc's marker.
+		text += "\n" // The text may end in a heredoc's marker, which needs a line end after it.
 	}
 	return QuoteJSON("${" + text + "}")
 }

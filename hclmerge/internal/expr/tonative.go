@@ -12,8 +12,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// ToNative writes a JSON value as a native expression. What the engine would
-// refuse is an error, and is written as plain text.
+// ToNative writes a JSON value as a native expression. If the engine would refuse a part
+// of the value, ToNative returns an error for that part, and writes the part as plain text.
 func ToNative(out *source.Buffer, v source.Span, mode Mode, l Layout) []*Error {
 	w := nativeWriter{out: out}
 	w.value(v, mode, l)
@@ -41,7 +41,8 @@ func (w *nativeWriter) value(v source.Span, mode Mode, l Layout) {
 	}
 }
 
-// text writes the native form of v, as a copy if it is the same.
+// text writes native, which is the native form of v. If the two texts are the same, v is
+// copied instead, so that each byte keeps its own origin.
 func (w *nativeWriter) text(native string, v source.Span) {
 	if native == string(v.Bytes()) {
 		w.out.Copy(v)
@@ -51,11 +52,11 @@ func (w *nativeWriter) text(native string, v source.Span) {
 }
 
 func (w *nativeWriter) array(v source.Span, mode Mode, l Layout) {
-	tall := bytes.IndexByte(v.Bytes(), '\n') >= 0
+	isMultiline := bytes.IndexByte(v.Bytes(), '\n') >= 0
 	w.out.Copy(v.Head(1))
 	separator := ""
 	for m := range skim.Members(v) {
-		if tall {
+		if isMultiline {
 			w.out.Write(l.Deeper().Newline(), m.Key)
 			w.value(m.Value, mode, l.Deeper())
 			w.out.Write(",", m.Value.Tail(0))
@@ -65,7 +66,7 @@ func (w *nativeWriter) array(v source.Span, mode Mode, l Layout) {
 			separator = ", "
 		}
 	}
-	if tall {
+	if isMultiline {
 		w.out.Write(l.Newline(), v.Tail(1))
 	}
 	w.out.Copy(v.Tail(1))
@@ -78,14 +79,14 @@ func (w *nativeWriter) object(v source.Span, mode Mode, l Layout) {
 	for m := range skim.Members(v) {
 		name := skim.Unquote(m.Key)
 		key := withoutQuotes(w.string(m.Key, name, mode, true))
-		same := cty.NormalizeString(strings.Trim(key, `"`)) // Two Unicode spellings are one key.
-		if seen[same] {
+		normalized := cty.NormalizeString(strings.Trim(key, `"`)) // Two Unicode spellings are one key.
+		if seen[normalized] {
 			w.errs = append(w.errs, &Error{At: m.Key, Reason: "this key is in the object twice, which JSON syntax does not allow"})
 		}
 		if key[0] == '(' && len(seen) > 0 {
-			w.out.Join(",") // Checkov would take the value above for a function's name.
+			w.out.Join(",") // Without a comma, Checkov would read the previous value and this key as a function call.
 		}
-		seen[same] = true
+		seen[normalized] = true
 		w.out.Write(inner.Newline(), m.Key.Head(0))
 		w.out.Write(key+" = ", m.Key)
 		w.value(m.Value, mode.within(name), inner)
@@ -108,7 +109,8 @@ func (w *nativeWriter) string(v source.Span, text string, mode Mode, isKey bool)
 			return bare
 		}
 		if mode == Bare {
-			w.errs = append(w.errs, &Error{At: v, Reason: `this string must hold a bare reference, keyword or type, with nothing such as "${}" around it`})
+			const reason = `this string must hold a bare reference, keyword or type, with nothing such as "${}" around it`
+			w.errs = append(w.errs, &Error{At: v, Reason: reason})
 			return Quote(text)
 		}
 	case Template:
@@ -127,7 +129,8 @@ func (w *nativeWriter) string(v source.Span, text string, mode Mode, isKey bool)
 	return native
 }
 
-// bareExpression returns the reference, keyword or type in text.
+// bareExpression returns the native form of the reference, keyword or type in text. It
+// returns false if text holds anything else.
 func bareExpression(text source.Span) (string, bool) {
 	written := string(text.Bytes())
 	if isReference(written) {
@@ -137,21 +140,36 @@ func bareExpression(text source.Span) (string, bool) {
 	if err != nil {
 		return "", false
 	}
-	switch p.Expression.(type) {
-	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.FunctionCallExpr, *hclsyntax.IndexExpr, *hclsyntax.RelativeTraversalExpr:
-	default:
-		if hcl.ExprAsKeyword(p.Expression) == "" {
-			return "", false
-		}
+	if !mayBeBare(p.Expression) {
+		return "", false
 	}
 	if isPlain(written) {
 		return strings.TrimSpace(written), true
 	}
 	out := printer{source: text.Bytes(), bare: true}
 	out.expression(p.Expression)
-	// At the start of a tuple or an object, this name would begin a loop.
 	native := out.String()
-	return native, !strings.HasPrefix(native, "for") || len(native) > 3 && IsName(native[:4])
+	// At the start of a tuple or an object, the name "for" would begin a loop.
+	return native, !startsWithFor(native)
+}
+
+// mayBeBare reports whether e has the form of a reference, a keyword or a type.
+func mayBeBare(e hclsyntax.Expression) bool {
+	switch e.(type) {
+	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.FunctionCallExpr, *hclsyntax.IndexExpr, *hclsyntax.RelativeTraversalExpr:
+		return true
+	}
+	return hcl.ExprAsKeyword(e) != ""
+}
+
+// startsWithFor reports whether the first name in text is "for", as in for.x but not in format.x.
+func startsWithFor(text string) bool {
+	const word = "for"
+	if !strings.HasPrefix(text, word) {
+		return false
+	}
+	isLongerName := len(text) > len(word) && IsName(text[:len(word)+1])
+	return !isLongerName
 }
 
 // isReference reports whether text is only names with dots between them.
