@@ -8,17 +8,18 @@ import (
 // A Group names the items of a block that replace each other.
 type Group struct {
 	Name string
-	// Meta is set if the language itself defines the name. That keeps the real
-	// count apart from a provider's, as written in a "_" block.
+	// Meta is set if the language itself defines the name. The flag keeps the
+	// language's count apart from a provider's argument named count, which is
+	// written in a "_" block.
 	Meta bool
 }
 
 // Meta returns the group of a name that the language itself defines.
-func Meta(name string) Group { return Group{name, true} }
+func Meta(name string) Group { return Group{Name: name, Meta: true} }
 
-// A Body is the items of a block, as they change.
+// A Body holds the items of a block while overrides change them.
 type Body struct {
-	Slots []*Slot // those of the block's own text in order, then the added ones
+	Slots []*Slot // the slots of the block's own text in order, and then the added slots
 	Shell bool    // the block's own text is not part of the body
 
 	groups map[Group][]*Slot
@@ -28,19 +29,19 @@ type Body struct {
 type Slot struct {
 	Was  *Node   // what the text has there; nil if the slot was added
 	Now  []*Node // what the view has there
-	Past []Past  // what it has lost or turned away, in order
+	Past []Past  // the items that were replaced or ignored here, in order
 
-	unlisted bool // it has only ever turned items away, and so is not in Slots
+	unlisted bool // the slot has never held an item, and so is not in Body.Slots
 }
 
-// A Past item is one that the view does not have.
+// A Past is an item that the view does not have.
 type Past struct {
 	*Node
-	Ignored bool // the engine ignores it; otherwise it was in force, and was replaced
+	Ignored bool // the engine ignores the item; otherwise the item was in force until it was replaced
 }
 
-// Kept reports whether the slot holds its own item, which may have changed
-// within.
+// Kept reports whether the slot still holds the item that the text has there. If
+// that item is a block, its contents may have changed.
 func (s *Slot) Kept() bool { return len(s.Now) == 1 && s.Now[0] == s.Was }
 
 // Changed reports whether the view differs from the text at this place.
@@ -55,8 +56,10 @@ func (b *Body) changed() bool { return b.Shell || slices.ContainsFunc(b.Slots, (
 
 // NewBody returns a body that holds a block's own items, unchanged.
 func NewBody(items []*Node, groupOf func(*Node) Group) *Body {
-	// A block may have thousands of items, so they share their allocations.
-	slots, own := make([]Slot, len(items)), make([]*Slot, len(items))
+	// A block may have thousands of items, so the one-element slices below share these
+	// arrays. Each has a capacity of one, so that an append cannot overwrite its neighbour.
+	slots := make([]Slot, len(items))
+	own := make([]*Slot, len(items))
 	b := &Body{Slots: own, groups: make(map[Group][]*Slot, len(items))}
 	for i, n := range items {
 		slots[i] = Slot{Was: n, Now: items[i : i+1 : i+1]}
@@ -70,7 +73,8 @@ func NewBody(items []*Node, groupOf func(*Node) Group) *Body {
 	return b
 }
 
-// Put adds nodes to a group: where it has lost an item, or else at the end.
+// Put adds nodes to a group. They go into the group's first empty slot, or else into a
+// new slot at the end of the body.
 func (b *Body) Put(group Group, nodes ...*Node) {
 	var slot *Slot
 	if i := slices.IndexFunc(b.groups[group], func(s *Slot) bool { return len(s.Now) == 0 }); i >= 0 {
@@ -81,7 +85,8 @@ func (b *Body) Put(group Group, nodes ...*Node) {
 	if slot.unlisted {
 		b.Slots = append(b.Slots, slot)
 	}
-	slot.Now, slot.unlisted = nodes, false
+	slot.unlisted = false
+	slot.Now = nodes
 }
 
 func (b *Body) addSlot(group Group) *Slot {
@@ -93,16 +98,16 @@ func (b *Body) addSlot(group Group) *Slot {
 	return slot
 }
 
-// Ignore notes that nodes were meant for a group, and do not enter it.
+// Ignore records that the engine ignores some nodes that were meant for a group.
 func (b *Body) Ignore(group Group, nodes ...*Node) {
 	for _, n := range nodes {
-		b.note(group, Past{n, true})
+		b.note(group, Past{Node: n, Ignored: true})
 	}
 }
 
-// NoteReplaced notes that a group has replaced an item of another group, as count
-// does for_each.
-func (b *Body) NoteReplaced(group Group, n *Node) { b.note(group, Past{n, false}) }
+// NoteReplaced records that a group has replaced n, which is an item of another group.
+// For example, count replaces for_each.
+func (b *Body) NoteReplaced(group Group, n *Node) { b.note(group, Past{Node: n}) }
 
 func (b *Body) note(group Group, past Past) {
 	if len(b.groups[group]) == 0 {
@@ -134,7 +139,7 @@ func (b *Body) RemoveFunc(group Group, remove func(*Node) bool) (removed []*Node
 		for _, n := range slot.Now {
 			if remove(n) {
 				removed = append(removed, n)
-				slot.Past = append(slot.Past, Past{n, false})
+				slot.Past = append(slot.Past, Past{Node: n})
 			} else {
 				left = append(left, n)
 			}
@@ -150,7 +155,7 @@ func (b *Body) Group(group Group) []*Node { return current(b.groups[group]) }
 // Size returns how many slots a group has, which is the cost of going through it.
 func (b *Body) Size(group Group) int { return len(b.groups[group]) }
 
-// Groups returns all that the body has or has had, in no order.
+// Groups returns all the groups that the body has or has had, in no particular order.
 func (b *Body) Groups() []Group { return slices.Collect(maps.Keys(b.groups)) }
 
 // Nodes returns all the items that the body has now.
@@ -166,7 +171,7 @@ func (b *Body) Original(group Group) (nodes []*Node) {
 	return nodes
 }
 
-// History returns the items that a group has lost or turned away.
+// History returns the items of a group that were replaced or ignored.
 func (b *Body) History(group Group) (past []Past) {
 	for _, slot := range b.groups[group] {
 		past = append(past, slot.Past...)

@@ -11,9 +11,14 @@ import (
 // CommentKey is the property that holds a comment in a JSON body.
 const CommentKey = "//"
 
+// properties returns a node for each wanted property of a JSON body, except the comments.
 func properties(body source.Span, wanted func(key []byte) bool) (nodes []*Node, err *skim.Error) {
 	err = eachProperty(body, func(m skim.Member) *skim.Error {
-		if name := skim.Unquote(m.Key); name != CommentKey && (wanted == nil || wanted([]byte(name))) {
+		name := skim.Unquote(m.Key)
+		if name == CommentKey {
+			return nil
+		}
+		if wanted == nil || wanted([]byte(name)) {
 			nodes = append(nodes, &Node{Name: name, Header: m.Key, Value: m.Value})
 		}
 		return nil
@@ -21,8 +26,8 @@ func properties(body source.Span, wanted func(key []byte) bool) (nodes []*Node, 
 	return nodes, err
 }
 
-// eachProperty visits the properties of an object, or of an array of objects,
-// which hcl takes wherever it takes a body or a level of labels.
+// eachProperty visits the properties of an object, or of an array of objects. hcl
+// accepts either form wherever it expects a body or a level of labels.
 func eachProperty(v source.Span, visit func(skim.Member) *skim.Error) *skim.Error {
 	objects := []source.Span{v}
 	switch {
@@ -51,10 +56,11 @@ func elements(array source.Span) (values []source.Span) {
 	return values
 }
 
-// Blocks reads a property as blocks with the given number of labels. If wanted
-// is not nil, it passes over any label for whose Key, so far, wanted is false.
+// Blocks reads a property as blocks with the given number of labels. If wanted is not
+// nil, it is called at each label with the [Node.Key] up to that label. Everything
+// under the label is skipped if wanted returns false.
 //
-// A null or [] where a body belongs is no block, and is left as a Property.
+// A null or [] where a body belongs is not a block, and is returned as a Property.
 func (n *Node) Blocks(labels int, wanted func(key []byte) bool) ([]*Node, *skim.Error) {
 	if labels == 0 {
 		return n.bodies()
@@ -63,7 +69,13 @@ func (n *Node) Blocks(labels int, wanted func(key []byte) bool) ([]*Node, *skim.
 	labelled := false
 	err := eachProperty(n.Value, func(m skim.Member) *skim.Error {
 		labelled = true
-		inner := Node{Name: n.Name, Labels: append(slices.Clip(n.Labels), skim.Unquote(m.Key)), Header: m.Key, Value: m.Value, Waivers: n.Waivers}
+		inner := Node{
+			Name:    n.Name,
+			Labels:  append(slices.Clip(n.Labels), skim.Unquote(m.Key)),
+			Header:  m.Key,
+			Value:   m.Value,
+			Waivers: n.Waivers,
+		}
 		if wanted != nil && !wanted([]byte(inner.Key())) {
 			return nil
 		}
@@ -72,11 +84,14 @@ func (n *Node) Blocks(labels int, wanted func(key []byte) bool) ([]*Node, *skim.
 		return err
 	})
 	if err == nil && !labelled {
-		err = &skim.Error{At: n.Value.Head(1), Reason: fmt.Sprintf("a property is needed here, whose name is a label of the %s block", n)}
+		reason := fmt.Sprintf("a property is needed here, whose name is a label of the %s block", n)
+		err = &skim.Error{At: n.Value.Head(1), Reason: reason}
 	}
 	return blocks, err
 }
 
+// bodies reads a property that has no more labels. An object is one block, and an array
+// has one block for each element.
 func (n *Node) bodies() ([]*Node, *skim.Error) {
 	values := []source.Span{n.Value}
 	switch {
@@ -88,6 +103,7 @@ func (n *Node) bodies() ([]*Node, *skim.Error) {
 	blocks := make([]*Node, len(values))
 	for i, v := range values {
 		if !skim.IsObject(v) {
+			// A body may also be null, or an array of objects. The walk only checks for that shape.
 			if err := eachProperty(v, func(skim.Member) *skim.Error { return nil }); err != nil {
 				return nil, err
 			}
@@ -100,7 +116,11 @@ func (n *Node) bodies() ([]*Node, *skim.Error) {
 	return blocks, nil
 }
 
-// Vacant reports whether n is a JSON null or [], which as blocks would be none.
+// Vacant reports whether n is a JSON null or []. Read as blocks, such a value gives no block.
 func (n *Node) Vacant() bool {
-	return n.JSON() && (skim.IsNull(n.Value) || skim.IsArray(n.Value) && skim.IsEmpty(n.Value))
+	if !n.JSON() {
+		return false
+	}
+	isEmptyArray := skim.IsArray(n.Value) && skim.IsEmpty(n.Value)
+	return isEmptyArray || skim.IsNull(n.Value)
 }

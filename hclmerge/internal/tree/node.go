@@ -20,7 +20,7 @@ const (
 	Block
 )
 
-// A Node is an item of a body.
+// A Node is an item of a body: an argument, a block or a JSON property.
 type Node struct {
 	Form   Form
 	Name   string
@@ -34,7 +34,7 @@ type Node struct {
 	Computed source.Span   // native text that takes the place of Value, if set
 	Joined   []*Node       // the other arguments that Computed stands for
 	Body     *Body         // set once a block is opened; nil means unchanged
-	Waivers  []source.Span // from a "//" in JSON, to stand above the item in native syntax
+	Waivers  []source.Span // waivers from a "//" in JSON, to be written above the item in native syntax
 	InList   bool          // in JSON, the block must be in an array even if alone
 }
 
@@ -68,11 +68,14 @@ func (n *Node) Expr() source.Span {
 
 // Changed reports whether the item differs from its text.
 func (n *Node) Changed() bool {
-	return n.Computed.File != nil || n.Body != nil && n.Body.changed()
+	if n.Computed.File != nil {
+		return true
+	}
+	return n.Body != nil && n.Body.changed()
 }
 
-// Clone returns a copy that can be changed without changing n, which must not
-// have been opened.
+// Clone returns a copy that can be changed without changing n. The node must not have
+// been opened, since the copy would share its Body.
 func (n *Node) Clone() *Node {
 	clone := *n
 	return &clone
