@@ -13,15 +13,16 @@ import (
 // A Choice is the releases of a provider, as one module's requirement ranks them.
 type Choice struct {
 	provider *Provider
-	ranked   []*release // those that it allows, newest first; then the others, nearest first
-	allowed  int        // how many it allows
+	ranked   []*release // the allowed releases, newest first; then the others, nearest to an allowed version first
+	allowed  int        // how many releases at the start of ranked the requirement allows
 }
 
-// Choose ranks the releases of p for a module that requires it from a namespace,
-// under a version constraint. One that is empty or malformed allows them all.
+// Choose ranks the releases of p for a module that requires p from a namespace, under
+// a version constraint. An empty or malformed constraint allows every release.
 func (p *Provider) Choose(namespace, constraint string) *Choice {
 	c := &Choice{provider: p, ranked: slices.Clone(p.releases)}
 	majors := allowedMajors(constraint, p.releases)
+	// distance returns how many major versions a release is from the nearest allowed version.
 	distance := func(r *release) int {
 		least := math.MaxInt
 		for _, major := range majors {
@@ -44,15 +45,17 @@ func (r *release) major() int {
 	return major
 }
 
-// allowedMajors returns major versions of which a constraint allows some release.
-// It has all such among the known ones, and those at the constraint's bounds.
+// allowedMajors returns major versions in which a constraint allows some release. The list
+// need not be complete: it covers the major versions of the known releases, and the major
+// versions at the constraint's bounds.
 func allowedMajors(constraint string, known []*release) (majors []int) {
 	constraints, err := version.NewConstraint(constraint)
 	if err != nil {
-		constraints = nil // That allows any.
+		constraints = nil // An empty list of constraints allows any version.
 	}
-	// If any release of a major version is allowed, then so is its first, or one at
-	// or just after a bound.
+	// Only a few versions need to be tried. If any release of a major version is allowed,
+	// then so is its first release, or the release at a bound, or the next patch release
+	// after a bound. For "> 3.1.0" those are 3.0.0, 3.1.0 and 3.1.1.
 	candidates := []string{"0"}
 	for _, r := range known {
 		candidates = append(candidates, strconv.Itoa(r.major()))
@@ -71,20 +74,21 @@ func allowedMajors(constraint string, known []*release) (majors []int) {
 	return majors
 }
 
-// A Doubt says why a shape may be wrong for a module. It is zero if there is none.
+// A Doubt says why a shape may be wrong for a module. The zero value means that there is no doubt.
 type Doubt struct {
-	// Release is the one that the shape is from, such as "hashicorp/helm 3.1.2".
+	// Release is the release that the shape is from, such as "hashicorp/helm 3.1.2".
 	Release string
 	// Rival is a version that the module allows too, and in which Name has another
-	// shape. If both are empty, the module does not allow Release.
+	// shape. If Rival and Name are empty, the doubt is that the module does not allow Release.
 	Rival, Name string
 }
 
-// Find returns the shape of a name, from the first release that has it.
+// Find returns the shape of a name, from the first release in the ranking that has the name.
 //
-// Shapes leave out the arguments that hold no objects. So where the value is null or
-// [], which isVacant says, a release that has the block and lacks the name takes it
-// as an argument. Any other value holds objects, and such a release would refuse it.
+// Set isVacant if the name's value is null or []. That matters because shapes leave out
+// the arguments that hold no objects. A release that has the enclosing block but lacks the
+// name is taken to read a vacant value as such an argument, so the search stops there. Any
+// other value holds objects, which that release would refuse, so the search goes on.
 func (c *Choice) Find(at Place, name string, isVacant bool) (Item, Doubt) {
 	for i, r := range c.ranked {
 		body := r.body(at)
@@ -108,18 +112,20 @@ func (c *Choice) Find(at Place, name string, isVacant bool) (Item, Doubt) {
 	return Item{}, Doubt{}
 }
 
-// disagree reports whether a value that is written for one shape is wrong for
-// another. An Either is written as blocks if it has any, and else as an argument.
+// disagree reports whether a value that is written for the chosen shape is wrong for the
+// rival shape. An Either is written as an argument if it is vacant, and otherwise as blocks.
 func disagree(chosen, rival Item, isVacant bool) bool {
 	switch {
 	case rival.Kind == Unknown:
 		return false
 	case isVacant:
-		return (chosen.Kind == Block) != (rival.Kind == Block)
+		chosenIsBlock, rivalIsBlock := chosen.Kind == Block, rival.Kind == Block
+		return chosenIsBlock != rivalIsBlock
 	case rival.Kind == Either:
-		return false // It takes both forms.
+		return false // The rival takes both forms.
 	}
-	return (chosen.Kind == Argument) != (rival.Kind == Argument) || chosen.Labels != rival.Labels
+	chosenIsArgument, rivalIsArgument := chosen.Kind == Argument, rival.Kind == Argument
+	return chosenIsArgument != rivalIsArgument || chosen.Labels != rival.Labels
 }
 
 func (c *Choice) describe(r *release) string {

@@ -1,6 +1,6 @@
 // Package schema keeps what the merge needs from provider schemas: which names
-// are arguments, and which are blocks. It has that built in for the providers
-// that scanners check, and others in wide use.
+// are arguments, and which are blocks. These shapes are built in for the providers
+// that scanners check, and for other providers in wide use.
 package schema
 
 import (
@@ -34,7 +34,7 @@ type Item struct {
 	Body     Body // for Block and Either
 
 	holdsObjects bool // as JSON, the argument may look like blocks
-	readOnly     bool // only the provider can set it
+	readOnly     bool // only the provider can set the argument
 }
 
 // A Body is the items of a block, by name. It is nil if there is no schema.
@@ -43,20 +43,29 @@ type Body map[string]Item
 // A Set is the schemas of some providers.
 type Set map[key]Body
 
+// A key is the type and first label of a top-level block, such as resource and aws_instance.
 type key struct{ block, name string }
 
 // ofEngines holds the schemas of the provider that is part of the engines.
 var ofEngines = Set{
 	{"resource", "terraform_data"}: {
-		"input": {Kind: Argument}, "triggers_replace": {Kind: Argument},
-		"id": {Kind: Argument}, "output": {Kind: Argument},
+		"input":            {Kind: Argument},
+		"triggers_replace": {Kind: Argument},
+		"id":               {Kind: Argument},
+		"output":           {Kind: Argument},
 		"store": {Kind: Block, Body: Body{
-			"input": {Kind: Argument}, "version": {Kind: Argument}, "sensitive": {Kind: Argument}, "replace": {Kind: Argument},
+			"input":     {Kind: Argument},
+			"version":   {Kind: Argument},
+			"sensitive": {Kind: Argument},
+			"replace":   {Kind: Argument},
 		}},
 	},
 	{"data", "terraform_remote_state"}: {
-		"backend": {Kind: Argument, Required: true}, "config": {Kind: Argument}, "defaults": {Kind: Argument},
-		"workspace": {Kind: Argument}, "outputs": {Kind: Argument},
+		"backend":   {Kind: Argument, Required: true},
+		"config":    {Kind: Argument},
+		"defaults":  {Kind: Argument},
+		"workspace": {Kind: Argument},
+		"outputs":   {Kind: Argument},
 	},
 }
 
@@ -82,11 +91,8 @@ func Parse(text []byte) (set Set, err error) {
 	if err := file.Validate(); err != nil {
 		return nil, err
 	}
-	// A plan or a state has a format version too.
-	var other struct {
-		Version string `json:"terraform_version"`
-	}
-	if len(file.Schemas) == 0 && json.Unmarshal(text, &other) == nil && other.Version != "" {
+	// A plan or a state has a format version too, and so passes Validate.
+	if len(file.Schemas) == 0 && isPlanOrState(text) {
 		return nil, errors.New("this is a plan or a state")
 	}
 	set = Set{}
@@ -98,19 +104,22 @@ func Parse(text []byte) (set Set, err error) {
 	return set, nil
 }
 
-func (s Set) addProvider(name string, p *tfjson.ProviderSchema) {
-	for block, schemas := range map[string]map[string]*tfjson.Schema{
-		"provider":  {name: p.ConfigSchema},
-		"resource":  p.ResourceSchemas,
-		"data":      p.DataSourceSchemas,
-		"ephemeral": p.EphemeralResourceSchemas,
-	} {
-		for label, schema := range schemas {
-			if schema != nil {
-				s.add(key{block, label}, schema.Block)
-			}
-		}
+// isPlanOrState reports whether JSON text names a Terraform version, as a plan or a state does.
+func isPlanOrState(text []byte) bool {
+	var file struct {
+		Version string `json:"terraform_version"`
 	}
+	err := json.Unmarshal(text, &file)
+	return err == nil && file.Version != ""
+}
+
+func (s Set) addProvider(name string, p *tfjson.ProviderSchema) {
+	if p.ConfigSchema != nil {
+		s.add(key{"provider", name}, p.ConfigSchema.Block)
+	}
+	s.addTypes("resource", p.ResourceSchemas)
+	s.addTypes("data", p.DataSourceSchemas)
+	s.addTypes("ephemeral", p.EphemeralResourceSchemas)
 	for label, schema := range p.ActionSchemas {
 		if schema != nil {
 			s.add(key{"action", label}, schema.Block)
@@ -118,14 +127,25 @@ func (s Set) addProvider(name string, p *tfjson.ProviderSchema) {
 	}
 }
 
-// add keeps the names of both where two providers have one type, as google and
-// google-beta do.
+// addTypes adds the schemas for one type of top-level block. The map has them by first label.
+func (s Set) addTypes(block string, schemas map[string]*tfjson.Schema) {
+	for label, schema := range schemas {
+		if schema != nil {
+			s.add(key{block, label}, schema.Block)
+		}
+	}
+}
+
+// add adds the schema of one type. If two providers have the same type, as google and
+// google-beta do, the set keeps the names from both.
 func (s Set) add(k key, block *tfjson.SchemaBlock) {
 	if block != nil {
 		s[k] = union(s[k], bodyOf(block, legacy(block)))
 	}
 }
 
+// union adds the items of a to b, and returns b. An item that is in both is required only
+// if both require it.
 func union(a, b Body) Body {
 	for name, item := range a {
 		if other, ok := b[name]; ok {
@@ -165,8 +185,10 @@ func bodyOf(block *tfjson.SchemaBlock, legacy bool) Body {
 	return body
 }
 
+// argumentOf returns the item for an argument of type t. In a legacy schema, a list or a
+// set of objects may also be written as blocks.
 func argumentOf(t cty.Type, legacy bool) Item {
-	if !legacy || !t.IsListType() && !t.IsSetType() || !t.ElementType().IsObjectType() {
+	if !legacy || !isListOrSet(t) || !t.ElementType().IsObjectType() {
 		return Item{Kind: Argument}
 	}
 	body := Body{}
@@ -181,31 +203,40 @@ func argumentOf(t cty.Type, legacy bool) Item {
 // holdsObjects reports whether a value of type t may be an object, or a list of
 // objects.
 func holdsObjects(t cty.Type) bool {
-	if t.IsListType() || t.IsSetType() {
+	if isListOrSet(t) {
 		t = t.ElementType()
 	}
-	return !t.IsPrimitiveType() && !t.IsListType() && !t.IsSetType()
+	return !t.IsPrimitiveType() && !isListOrSet(t)
 }
 
-// legacy reports whether a schema could have come from the old plugin SDK. Only
-// for those do the engines take blocks in place of a list of objects.
+func isListOrSet(t cty.Type) bool { return t.IsListType() || t.IsSetType() }
+
+// legacy reports whether a schema could have come from the old plugin SDK. The engines
+// take blocks in place of a list of objects only in such a schema.
 func legacy(block *tfjson.SchemaBlock) bool {
 	if block == nil {
 		return true
 	}
 	for _, attribute := range block.Attributes {
-		if attribute != nil && (attribute.AttributeNestedType != nil || !legacyType(attribute.AttributeType)) {
+		if attribute == nil {
+			continue
+		}
+		if attribute.AttributeNestedType != nil || !legacyType(attribute.AttributeType) {
 			return false
 		}
 	}
 	for _, nested := range block.NestedBlocks {
-		if nested != nil && (nested.NestingMode == tfjson.SchemaNestingModeMap || !legacy(nested.Block)) {
+		if nested == nil {
+			continue
+		}
+		if nested.NestingMode == tfjson.SchemaNestingModeMap || !legacy(nested.Block) {
 			return false
 		}
 	}
 	return true
 }
 
+// legacyType reports whether an argument in the old plugin SDK could have the type t.
 func legacyType(t cty.Type) bool {
 	if !t.IsCollectionType() {
 		return !t.IsObjectType() && !t.IsTupleType()
@@ -214,5 +245,6 @@ func legacyType(t cty.Type) bool {
 	if element.IsCollectionType() {
 		return element.ElementType().IsPrimitiveType()
 	}
-	return !t.IsMapType() || !element.IsObjectType()
+	isMapOfObjects := t.IsMapType() && element.IsObjectType()
+	return !isMapOfObjects
 }
