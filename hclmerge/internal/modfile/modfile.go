@@ -38,7 +38,7 @@ func IsConfig(name string) bool {
 	return ok
 }
 
-// IsOverride reports whether either engine would read it as an override file.
+// IsOverride reports whether either engine would read a file of this name as an override file.
 func IsOverride(name string) bool {
 	n, ok := parse(name)
 	return ok && n.isOverride()
@@ -61,12 +61,17 @@ type fileName struct {
 	tofu, json bool
 }
 
+// parse takes a file's name apart, and reports whether the file is a configuration file.
 func parse(name string) (n fileName, ok bool) {
 	n.tofu = names.IsTofu(name)
 	name, n.json = strings.CutSuffix(name, ".json")
 	extension := path.Ext(name)
 	n.stem = strings.TrimSuffix(name, extension)
-	return n, (n.tofu || extension == ".tf") && name[0] != '.'
+	if !n.tofu && extension != ".tf" {
+		return n, false
+	}
+	isHidden := name[0] == '.'
+	return n, !isHidden
 }
 
 func (n fileName) isOverride() bool {
@@ -83,16 +88,17 @@ func (n fileName) tofuName() string {
 
 // Roles sorts the configuration files of a directory by the part that they play.
 type Roles struct {
-	// These two are in bytewise order, which is the order that overrides apply in.
+	// Primaries and Overrides are in bytewise order, which is the order that overrides apply in.
 	Primaries, Overrides []string
-	// Unread has the files that the chosen engine does not read. For Terraform those
-	// are the .tofu files, and for OpenTofu those that a .tofu file shadows.
+	// Unread has the files that the chosen engine does not read. Terraform does not read
+	// .tofu files, and OpenTofu does not read a file that a .tofu file shadows.
 	Unread []string
-	// Dialect is the one that was chosen. If none was, it is OpenTofu where all the
-	// configuration files are .tofu files, since no other engine could deploy them.
+	// Dialect is the chosen dialect. If none was chosen and all the configuration files
+	// are .tofu files, Dialect is OpenTofu, since no other engine could deploy them.
 	Dialect Dialect
-	// If no dialect is chosen and the directory has both .tf and .tofu files, one of these is a .tofu
-	// file. That is Undecided if there are override files, so that the merge depends on the dialect.
+	// If no dialect is chosen and the directory has both .tf and .tofu files, either Undecided
+	// or Doubtful names the first .tofu file. Undecided is set if there are override files,
+	// since the merge then depends on the dialect. Otherwise Doubtful is set.
 	Undecided, Doubtful string
 }
 
@@ -103,15 +109,21 @@ func Classify(entries map[string]fs.FileMode, chosen Dialect) Roles {
 	var tofuFiles []string
 	var anyOverride bool
 	for name, mode := range entries {
-		if n, ok := parse(name); ok && !mode.IsDir() {
-			files[name], anyOverride = n, anyOverride || n.isOverride()
-			if n.tofu {
-				tofuFiles = append(tofuFiles, name)
-			}
+		n, ok := parse(name)
+		if !ok || mode.IsDir() {
+			continue
+		}
+		files[name] = n
+		if n.isOverride() {
+			anyOverride = true
+		}
+		if n.tofu {
+			tofuFiles = append(tofuFiles, name)
 		}
 	}
 	r := Roles{Dialect: chosen}
-	if chosen != Terraform && chosen != OpenTofu && len(tofuFiles) > 0 {
+	isChosen := chosen == Terraform || chosen == OpenTofu
+	if !isChosen && len(tofuFiles) > 0 {
 		switch {
 		case len(tofuFiles) == len(files):
 			r.Dialect = OpenTofu
@@ -123,9 +135,12 @@ func Classify(entries map[string]fs.FileMode, chosen Dialect) Roles {
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		switch n := files[name]; {
-		case n.tofu && r.Dialect == Terraform, !n.tofu && r.Dialect == OpenTofu && hasFile(entries, n.tofuName()):
+		case r.Dialect == Terraform && n.tofu:
 			r.Unread = append(r.Unread, name)
-		case n.tofu && r.Dialect != OpenTofu: // Either engine may be meant, so it stays as on disk.
+		case r.Dialect == OpenTofu && n.isShadowed(entries):
+			r.Unread = append(r.Unread, name)
+		case r.Dialect != OpenTofu && n.tofu:
+			// Either engine may be meant, so the file has no role and stays as on disk.
 		case n.isOverride():
 			r.Overrides = append(r.Overrides, name)
 		default:
@@ -135,14 +150,19 @@ func Classify(entries map[string]fs.FileMode, chosen Dialect) Roles {
 	return r
 }
 
-func hasFile(entries map[string]fs.FileMode, name string) bool {
-	mode, ok := entries[name]
+// isShadowed reports whether n is a .tf or .tf.json file whose .tofu counterpart is among the entries.
+func (n fileName) isShadowed(entries map[string]fs.FileMode) bool {
+	if n.tofu {
+		return false
+	}
+	mode, ok := entries[n.tofuName()]
 	return ok && !mode.IsDir()
 }
 
-// Home returns the primary that takes what no other claims: the last native
-// one, else the last in JSON, else a new one. A new one ends in ".tf" in either
-// dialect, since both engines and all scanners read that.
+// Home returns the name of the home file, which takes the overrides that no primary claims.
+// The home is the last native primary, or else the last JSON primary, or else a new file.
+// A new file's name ends in ".tf" in either dialect, since both engines and all scanners
+// read such files.
 func (r Roles) Home(entries map[string]fs.FileMode) (name string, isNew bool) {
 	for _, syntax := range []source.Syntax{source.Native, source.JSON} {
 		for _, name := range slices.Backward(r.Primaries) {
@@ -161,8 +181,8 @@ func (r Roles) Home(entries map[string]fs.FileMode) (name string, isNew bool) {
 	}
 }
 
-// NativeName returns the name of a primary in the native view, where each ends in
-// ".tf".
+// NativeName returns the name of a primary in the native view, where every primary's name
+// ends in ".tf". For example, main.tf.json becomes main.tf.json.tf.
 func NativeName(name string, entries map[string]fs.FileMode) string {
 	if strings.HasSuffix(name, ".tf") {
 		return name
