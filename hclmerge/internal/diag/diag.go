@@ -1,5 +1,5 @@
-// Package diag has every diagnostic of the merge: one
-// function for each message. A message names the cause, and then the remedy.
+// Package diag has every diagnostic of the merge, with one function for each
+// message. A message names the cause, and then the remedy.
 package diag
 
 import (
@@ -20,10 +20,10 @@ type Diagnostic struct {
 	codes.Kind
 	Subject hcl.Range
 	Detail  string
-	// Text is that of the subject's file, whose comments may accept a warning. It is nil
-	// if the diagnostic is about the file as a whole.
+	// Text is the text of the subject's file, where a comment may accept a warning. Text
+	// is nil if the diagnostic is about the file as a whole.
 	Text []byte
-	// Scanners has the programs that read the waiver which it is about, if it is about one.
+	// Scanners is set for a diagnostic about a waiver. It lists the programs that read the waiver.
 	Scanners []string
 }
 
@@ -33,12 +33,15 @@ type Item interface {
 	At() source.Span
 }
 
+// newAt returns a diagnostic about a span.
 func newAt(k codes.Kind, subject source.Span, detail string) *Diagnostic {
-	return &Diagnostic{k, subject.Range(), detail, subject.TextOnDisk(), nil}
+	return &Diagnostic{Kind: k, Subject: subject.Range(), Detail: detail, Text: subject.TextOnDisk()}
 }
 
+// newInFile returns a diagnostic about a file as a whole.
 func newInFile(k codes.Kind, name, detail string) *Diagnostic {
-	return &Diagnostic{k, hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}, detail, nil, nil}
+	start := hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}
+	return &Diagnostic{Kind: k, Subject: start, Detail: detail}
 }
 
 // A List gathers diagnostics.
@@ -79,8 +82,8 @@ func sentence(clause string) string {
 	return clause
 }
 
-// place returns "file:line", for naming a second item in a message. It is always
-// in the directory of the first.
+// place returns "file:line", for naming a second item in a message. The file has no
+// directory, since the second item is always in the same directory as the subject.
 func place(item Item) string {
 	r := item.At().Range()
 	return fmt.Sprintf("%s:%d", path.Base(r.Filename), r.Start.Line)

@@ -13,14 +13,14 @@ import (
 
 const useSchemas = `To settle it, give the output of "terraform providers schema -json" to --schemas, or WithSchemas in Go.`
 
-// Guessed is for a JSON property of which nothing tells the kind.
+// Guessed is for a JSON property that could be an argument or a block, when nothing says which.
 func Guessed(item Item, asBlock bool) *Diagnostic {
 	return newAt(codes.GuessedKind, item.At(), fmt.Sprintf(
 		"JSON does not say whether %s is an argument or a block, and it was taken for %s. %s", item, kindName(asBlock), useSchemas))
 }
 
-// ShapeInDoubt is for a JSON property whose kind is taken from the built-in
-// shapes of a provider that the module does not quite ask for.
+// ShapeInDoubt is for a JSON property whose kind is taken from built-in shapes, although
+// the module requires another version or source of the provider.
 func ShapeInDoubt(item Item, asBlock bool, provider string) *Diagnostic {
 	return newAt(codes.GuessedKind, item.At(), fmt.Sprintf(
 		"JSON does not say whether %s is an argument or a block. It was taken for %s, and this and other names are read as in %s, "+
@@ -32,7 +32,8 @@ func ShapeInDoubt(item Item, asBlock bool, provider string) *Diagnostic {
 // of its provider that the module allows.
 func VersionsDisagree(item Item, chosen, rival string) *Diagnostic {
 	return newAt(codes.GuessedKind, item.At(), fmt.Sprintf(
-		"JSON does not say whether %s is an argument or a block. It was read as in %s, but the module also allows %s, which takes the other form. "+
+		"JSON does not say whether %s is an argument or a block. "+
+			"It was read as in %s, but the module also allows %s, which takes the other form. "+
 			"Give the provider a version in required_providers that allows only one of the two.", item, chosen, rival))
 }
 
@@ -50,8 +51,9 @@ func NotBlocks(item Item, err *skim.Error) *Diagnostic {
 
 // VacantBlock is for a null or [] that is meant to remove blocks.
 func VacantBlock(property source.Span) *Diagnostic {
-	return newAt(codes.NoEffect, property, "Where a block belongs, null and [] mean that the override has none, so those of the base stay. "+
-		"An override cannot remove a block: remove it from the base.")
+	return newAt(codes.NoEffect, property,
+		"Where a block belongs, null and [] mean that the override has none, so those of the base stay. "+
+			"An override cannot remove a block: remove it from the base.")
 }
 
 // NotIdentifier is for a JSON property whose name native syntax cannot spell.
@@ -61,7 +63,8 @@ func NotIdentifier(item Item, ignored bool) *Diagnostic {
 	if ignored {
 		kind = codes.NoEffect
 	}
-	return newAt(kind, item.At(), fmt.Sprintf("%s is not an identifier, so it can name no argument, block or local value, and is left out. Rename it.", item))
+	return newAt(kind, item.At(), fmt.Sprintf(
+		"%s is not an identifier, so it can name no argument, block or local value, and is left out. Rename it.", item))
 }
 
 // MixedKinds is for a name that has one form in an override and the other in
@@ -72,22 +75,25 @@ func MixedKinds(item, old Item) *Diagnostic {
 			"even if that is the base's, so the view has both. Write both in one form. %s", item, place(old), useSchemas))
 }
 
-// WrongForm is for an item that loses to the base's, which has the right form.
+// WrongForm is for an override's item that is ignored because the provider wants the other
+// form, argument or block, and the base's item has that form.
 func WrongForm(item, old Item, engine string, wantBlocks bool) *Diagnostic {
 	why := "the provider takes an argument of this name, which wins over blocks"
 	if wantBlocks {
 		why = "the provider takes blocks of this name, and no argument"
 	}
-	return newAt(codes.NoEffect, item.At(), fmt.Sprintf("%s ignores %s here, because %s. Write it as the base does (%s).", engine, item, why, place(old)))
+	return newAt(codes.NoEffect, item.At(), fmt.Sprintf(
+		"%s ignores %s here, because %s. Write it as the base does (%s).", engine, item, why, place(old)))
 }
 
-// BlockInJSON is for a native block that goes into a JSON primary. Unsure says
-// that it replaces a property of which no schema tells.
+// BlockInJSON is for a native block that goes into a JSON primary. Set unsure if the
+// block replaces a property that no schema describes.
 func BlockInJSON(block Item, primary string, unsure bool) *Diagnostic {
 	detail := fmt.Sprintf("The %s block is merged into %s, but Trivy sees no nested block in a JSON file. "+
 		"To have it scanned, pass --native, or WithNative in Go.", block, path.Base(primary))
 	if unsure {
-		detail += " If the provider also takes this name as an argument, as with aws ingress, the engine keeps the base's instead. " + useSchemas
+		detail += " If the provider also takes this name as an argument, as with aws ingress, the engine keeps the base's instead. " +
+			useSchemas
 	}
 	return newAt(codes.BlockInJSON, block.At(), detail)
 }
@@ -100,9 +106,10 @@ func DynamicBesideList(block Item) *Diagnostic {
 			"Write them all as dynamic blocks, or pass --native.", block))
 }
 
-// NotInSchema is for a name that the provider does not know.
+// NotInSchema is for a name that the provider's schema does not have.
 func NotInSchema(item, base Item) *Diagnostic {
 	return newAt(codes.UnknownArgument, item.At(), fmt.Sprintf(
-		"%s has nothing called %s. The engine ignores it in an overridden block, but would refuse the merged text, which keeps it. "+
+		"%s has nothing called %s. "+
+			"The engine ignores it in an overridden block, but would refuse the merged text, which keeps it. "+
 			"Correct the name, or remove it.", base, item))
 }
