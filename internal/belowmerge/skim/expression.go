@@ -6,7 +6,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// Closers of an expression other than a bracket.
+// An expression ends at a closing bracket, or at one of these.
 const (
 	endOfLine = '\n'
 	endOfText = 0
@@ -20,14 +20,17 @@ func CheckExpression(text source.Span) *Error {
 	return s.verdict()
 }
 
-// expression steps over tokens up to closer, which it does not take. If lines
-// is set, a line end separates expressions as a comma does.
+// expression steps over tokens, and stops in front of closer. The offset opener is where
+// a missing closer is reported. If lines is set, a line end separates expressions as a
+// comma does.
 //
-// It returns the end of the last token, and the longest chain of operators. A
-// chain includes the longest one nested in it, since hcl's stack holds both.
+// It returns the end of the last token, and the length of the longest chain of operators.
+// The length of a chain includes the longest chain nested in it, since hcl's stack holds
+// both at once.
 func (s *scanner) expression(opener int, closer byte, lines bool) (end, longest int) {
 	end = s.pos
-	var chain, inner int
+	chain := 0 // the operators in the current expression so far
+	inner := 0 // the longest chain nested in the current expression
 	for s.pos < len(s.src) {
 		start, c := s.pos, s.src[s.pos]
 		switch c {
@@ -63,7 +66,8 @@ func (s *scanner) expression(opener int, closer byte, lines bool) (end, longest 
 			chain++
 		case '{':
 			s.pos++
-			inner = max(inner, s.nested(start, '}', string(s.nextWord()) != "for"))
+			isLoop := string(s.nextWord()) == "for" // Line ends separate the items of an object, but not a loop's parts.
+			inner = max(inner, s.nested(start, '}', !isLoop))
 		case ')', ']', '}':
 			if c != closer {
 				s.fail(start, fmt.Sprintf("this %q closes nothing that is open", string(c)))
@@ -72,9 +76,9 @@ func (s *scanner) expression(opener int, closer byte, lines bool) (end, longest 
 		case '<':
 			if marker := s.heredocMarker(); marker != nil {
 				inner = max(inner, s.heredoc(start, marker))
-				break
+			} else {
+				chain += s.operator()
 			}
-			fallthrough
 		case '!', '-', '+', '*', '%', '>', '&', '|', '?', '.', '=':
 			chain += s.operator()
 		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
@@ -96,7 +100,8 @@ func (s *scanner) expression(opener int, closer byte, lines bool) (end, longest 
 	return end, longest
 }
 
-// nested steps from just inside a bracket to just past its closer.
+// nested steps from just inside a bracket to just past its closer. It returns the length
+// of the longest chain of operators between the two.
 func (s *scanner) nested(opener int, closer byte, lines bool) (chain int) {
 	s.descend(opener)
 	_, chain = s.expression(opener, closer, lines)
@@ -108,20 +113,21 @@ func (s *scanner) nested(opener int, closer byte, lines bool) (chain int) {
 // nextWord returns the identifier that comes next, without moving.
 func (s *scanner) nextWord() []byte {
 	ahead := scanner{file: s.file, src: s.src, pos: s.pos}
-	for ahead.spaces(); ahead.newline(); {
-		ahead.spaces()
-	}
+	ahead.blankLines()
 	start := ahead.pos
 	ahead.word()
 	return s.src[start:ahead.pos]
 }
 
-// operator steps over an operator and returns 1, or over an "=" and returns 0.
+// operator steps over an operator or a lone "=". It returns what that adds to a chain:
+// 1 for an operator, and 0 for "=".
 func (s *scanner) operator() int {
 	c, next := s.peek(0), s.peek(1)
 	s.pos++
 	switch {
-	case next == '=' && (c == '=' || c == '!' || c == '<' || c == '>'), next == c && (c == '&' || c == '|'):
+	case next == '=' && (c == '=' || c == '!' || c == '<' || c == '>'): // ==, !=, <= or >=
+		s.pos++
+	case next == c && (c == '&' || c == '|'): // && or ||
 		s.pos++
 	case c == '=':
 		return 0
@@ -129,16 +135,22 @@ func (s *scanner) operator() int {
 	return 1
 }
 
+// isExponentMark reports whether c is the e or E that starts the exponent of a number.
+func isExponentMark(c byte) bool { return c == 'e' || c == 'E' }
+
+// number steps over a number, and checks it against MaxNumber.
 func (s *scanner) number() {
 	start := s.pos
 	for {
 		c, next := s.peek(0), s.peek(1)
 		switch {
-		case isDigit(c), c == '.' && (isDigit(next) || next|0x20 == 'e'):
+		case isDigit(c):
 			s.pos++
-		case c|0x20 == 'e' && isDigit(next):
+		case c == '.' && (isDigit(next) || isExponentMark(next)):
+			s.pos++
+		case isExponentMark(c) && isDigit(next):
 			s.pos += 2
-		case c|0x20 == 'e' && (next == '+' || next == '-') && isDigit(s.peek(2)):
+		case isExponentMark(c) && (next == '+' || next == '-') && isDigit(s.peek(2)):
 			s.pos += 3
 		default:
 			if HugeNumber(s.src[start:s.pos]) {

@@ -10,20 +10,22 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// Root returns the value that a JSON file holds. The other functions for JSON
-// take only that value and values within it, and so need not check the syntax.
+// Root checks the syntax of a JSON file, and returns the value that the file holds. The
+// other functions for JSON do not check the syntax, so they must be given only that value
+// or a value within it.
 func Root(f *source.File) (source.Span, *Error) {
 	root := f.All().Trim()
 	if root.Len() == 0 {
 		return root, &Error{At: root, Reason: `this file is empty, and JSON needs at least "{}"`}
 	}
 	if end, ok := valueEnd(f.Text, root.Start); !ok {
-		return root, &Error{f.Span(end, end+1), tooDeep, true}
+		return root, &Error{At: f.Span(end, end+1), Reason: tooDeep, Limit: true}
 	}
 	if !json.Valid(f.Text) {
-		err := json.Unmarshal(f.Text, new(json.RawMessage))
+		err := json.Unmarshal(f.Text, new(json.RawMessage)) // Unlike Valid, Unmarshal says what is wrong.
 		at := 0
-		if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
+		var syntax *json.SyntaxError
+		if errors.As(err, &syntax) {
 			at = max(int(syntax.Offset)-1, 0)
 		}
 		return root, &Error{At: f.Span(at, at+1), Reason: "this is not valid JSON: " + err.Error()}
@@ -85,21 +87,21 @@ func Unquote(v source.Span) string {
 		return string(quoted[1 : len(quoted)-1])
 	}
 	var text string
-	_ = json.Unmarshal(quoted, &text) // Root has found it valid.
+	_ = json.Unmarshal(quoted, &text) // Root has checked the syntax.
 	return text
 }
 
-// CheckJSON returns the first limit that a number or a string within v is past.
-// Any string may be read as a template, and one under a key for which bare is
-// true may be read as an expression.
+// CheckJSON returns an error for the first number or string within v that is past a limit.
+// Every string is checked as a template. A string under a key for which bare returns true
+// is also checked as an expression.
 func CheckJSON(v source.Span, bare func(key string) bool) *Error {
 	c := jsonChecker{bare: bare}
 	return c.value(v, false)
 }
 
-// CheckJSONFile is CheckJSON for all of a file that is to be converted. Its
-// templates may take more work the larger it is, so that no number of ordinary
-// ones is too many.
+// CheckJSONFile is [CheckJSON] for a whole file that is to be converted. The work that
+// all the templates together may take grows with the size of the file, so that any
+// number of ordinary templates stays within the limit.
 func CheckJSONFile(root source.Span, bare func(key string) bool) *Error {
 	const workPerByte = 100
 	c := jsonChecker{bare: bare, work: -workPerByte * int64(root.Len())}
@@ -108,25 +110,29 @@ func CheckJSONFile(root source.Span, bare func(key string) bool) *Error {
 
 type jsonChecker struct {
 	bare func(key string) bool
-	work int64
+	work int64 // scanner.work, carried over from string to string
 }
 
+// value checks v and everything within v. If bare is set, the strings may be read as expressions.
 func (c *jsonChecker) value(v source.Span, bare bool) *Error {
 	switch {
 	case IsString(v):
 		return c.string(v, bare)
 	case !IsObject(v) && !IsArray(v) && HugeNumber(v.Bytes()):
-		return &Error{v.Head(1), tooLongNumber, true}
+		return &Error{At: v.Head(1), Reason: tooLongNumber, Limit: true}
 	}
 	for m := range Members(v) {
-		within := bare
+		valueIsBare := bare
 		if m.Key.Len() > 0 {
 			if err := c.string(m.Key, bare); err != nil {
 				return err
 			}
-			within = bare || !isTame(m.Value.Bytes()) && c.bare(Unquote(m.Key))
+			// A tame value passes either way, so its key need not be decoded.
+			if !bare && !isTame(m.Value.Bytes()) {
+				valueIsBare = c.bare(Unquote(m.Key))
+			}
 		}
-		if err := c.value(m.Value, within); err != nil {
+		if err := c.value(m.Value, valueIsBare); err != nil {
 			return err
 		}
 	}
@@ -134,7 +140,8 @@ func (c *jsonChecker) value(v source.Span, bare bool) *Error {
 }
 
 func (c *jsonChecker) string(v source.Span, bare bool) *Error {
-	if !bare && !bytes.ContainsAny(v.Bytes(), `$%\`) || isTame(v.Bytes()) {
+	isOnlyText := !bare && !bytes.ContainsAny(v.Bytes(), `$%\`)
+	if isOnlyText || isTame(v.Bytes()) {
 		return nil
 	}
 	text := source.Computed(Unquote(v), v.Head(1))
@@ -142,31 +149,41 @@ func (c *jsonChecker) string(v source.Span, bare bool) *Error {
 	s.work = c.work
 	s.bareTemplate()
 	c.work = s.work
-	err := s.verdict()
-	if bare && (err == nil || !err.Limit) {
-		err = CheckExpression(text)
-	}
-	// A malformed template is no fault in a string that is literal text.
-	if err != nil && err.Limit {
+	// Only limits count here. The string may be literal text, which need not be well formed.
+	if err := s.verdict(); err != nil && err.Limit {
 		return err
+	}
+	if bare {
+		if err := CheckExpression(text); err != nil && err.Limit {
+			return err
+		}
 	}
 	return nil
 }
 
-// isTame reports whether a string is too short to be past any limit, and has no
-// exponent, which is the one way for a short one to be.
+// isTame reports whether JSON text is sure to be within every limit. Short text can exceed
+// a limit only through an exponent, as in 1e9999. So text is tame if it is short, has
+// nothing that looks like an exponent, and has no \u escape that could hide an exponent.
 func isTame(quoted []byte) bool {
 	if len(quoted) > MaxNesting/2 || bytes.Contains(quoted, []byte(`\u`)) {
 		return false
 	}
 	for i := 1; i < len(quoted); i++ {
-		if quoted[i]|0x20 == 'e' && (isDigit(quoted[i-1]) || quoted[i-1] == '.' && i+1 < len(quoted) && quoted[i+1] <= '9') {
+		if !isExponentMark(quoted[i]) {
+			continue
+		}
+		if isDigit(quoted[i-1]) {
+			return false
+		}
+		// 1.e9 is a number, but var.env is not. The digits and both signs are all at most '9'.
+		if quoted[i-1] == '.' && i+1 < len(quoted) && quoted[i+1] <= '9' {
 			return false
 		}
 	}
 	return true
 }
 
+// skipSeparators returns the first offset from i on that is not white space, a comma or a colon.
 func skipSeparators(text []byte, i int) int {
 	for i < len(text) && (text[i] <= ' ' || text[i] == ',' || text[i] == ':') {
 		i++
@@ -174,6 +191,7 @@ func skipSeparators(text []byte, i int) int {
 	return i
 }
 
+// stringEnd returns the offset after the string whose opening quote is at i.
 func stringEnd(text []byte, i int) int {
 	for i++; i < len(text); i++ {
 		switch text[i] {
@@ -186,13 +204,13 @@ func stringEnd(text []byte, i int) int {
 	return len(text)
 }
 
-// valueEnd returns the end of the value at i, or false and the place where it
-// nests too deep. It ends on any input.
+// valueEnd returns the offset after the value that starts at i. If the value nests too
+// deep, valueEnd returns that place and false. It terminates even on invalid JSON.
 func valueEnd(text []byte, i int) (int, bool) {
 	switch text[i] {
 	case '"':
 		return stringEnd(text, i), true
-	case '{', '[':
+	case '{', '[': // The loop below finds the matching bracket.
 	default:
 		for i < len(text) && text[i] > ' ' && text[i] != ',' && text[i] != '}' && text[i] != ']' {
 			i++

@@ -20,9 +20,9 @@ type Item struct {
 	Block   bool
 }
 
-// Items calls visit with each item of body, which is a whole file or the text
-// between a block's braces, and may be empty. It looks no deeper into the items
-// than it must to find their ends. The Item is reused from call to call.
+// Items calls visit with each item of body. The body is a whole file or the text between
+// a block's braces, and may be empty. Items looks only as deep into an item as it must to
+// find the item's end. The Item is reused from call to call.
 func Items(body source.Span, visit func(*Item)) *Error {
 	s := newScanner(body)
 	s.rough = true
@@ -47,13 +47,11 @@ func Comments(items source.Span) []source.Span {
 	return found
 }
 
-// LeadingComments returns those that stand before all else in text.
+// LeadingComments returns the comments that come before anything else in text.
 func LeadingComments(text source.Span) (found []source.Span) {
 	s := newScanner(text)
 	s.onComment = func(c source.Span) { found = append(found, c) }
-	for s.spaces(); s.newline(); {
-		s.spaces()
-	}
+	s.blankLines()
 	return found
 }
 
@@ -66,8 +64,8 @@ func LineEnd(span source.Span) (int, bool) {
 	return s.pos, ok
 }
 
-// LastLine returns the start of the last line of span, which holds only spaces
-// and comments. A line end within a comment starts no line.
+// LastLine returns the start of the last line of span. The span must hold only spaces
+// and comments. A line end within a /* */ comment does not start a line.
 func LastLine(span source.Span) int {
 	s := newScanner(span)
 	for {
@@ -81,7 +79,8 @@ func LastLine(span source.Span) int {
 
 func (s *scanner) items(visit func(*Item)) {
 	var it Item
-	for lead := s.pos; s.pos < len(s.src); {
+	lead := s.pos // where the comment lines right above the next item start
+	for s.pos < len(s.src) {
 		commented := s.spaces()
 		if s.newline() {
 			if !commented {
@@ -102,6 +101,7 @@ func (s *scanner) items(visit func(*Item)) {
 	}
 }
 
+// item steps over one argument or block with its line end, and records the offsets in it.
 func (s *scanner) item(it *Item) {
 	it.Start = s.pos
 	if !s.word() {
@@ -119,12 +119,14 @@ func (s *scanner) item(it *Item) {
 		s.block(it)
 	}
 	s.spaces()
-	if !s.newline() && s.pos < len(s.src) {
+	endsLine := s.newline()
+	if !endsLine && s.pos < len(s.src) {
 		s.fail(s.pos, "a line must end here")
 	}
 	it.Stop = s.pos
 }
 
+// block steps over the labels and the body of a block.
 func (s *scanner) block(it *Item) {
 	for s.peek(0) != '{' {
 		start := s.pos
@@ -137,7 +139,8 @@ func (s *scanner) block(it *Item) {
 		it.Labels = append(it.Labels, s.file.Span(start, s.pos))
 		s.spaces()
 	}
-	it.Block, it.Value = true, s.pos
+	it.Block = true
+	it.Value = s.pos
 	s.pos++
 	if s.rough {
 		s.matchBrace(it.Value)
@@ -151,11 +154,14 @@ func (s *scanner) block(it *Item) {
 // of a primary goes through here, so it looks only at what can hide a brace.
 func (s *scanner) matchBrace(opener int) {
 	for open := 1; open > 0; {
-		switch s.skipTo(&structural); s.peek(0) {
+		s.skipTo(&structural)
+		switch s.peek(0) {
 		case '{':
-			s.pos, open = s.pos+1, open+1
+			s.pos++
+			open++
 		case '}':
-			s.pos, open = s.pos+1, open-1
+			s.pos++
+			open--
 		case '"':
 			s.quoted()
 		case '#', '/':
@@ -176,6 +182,7 @@ func (s *scanner) matchBrace(opener int) {
 	}
 }
 
+// structural has the braces, and the bytes that can start a string, a comment or a heredoc.
 var structural = [256]bool{'{': true, '}': true, '"': true, '#': true, '/': true, '<': true}
 
 // skipTo steps up to the next byte that is in a set, or to the end.
@@ -208,6 +215,15 @@ func (s *scanner) spaces() (commented bool) {
 	}
 }
 
+// blankLines steps over spaces, comments and line ends, up to the next token.
+func (s *scanner) blankLines() {
+	s.spaces()
+	for s.newline() {
+		s.spaces()
+	}
+}
+
+// newline steps over a line end, and reports whether there was one.
 func (s *scanner) newline() bool {
 	if s.peek(0) != '\n' {
 		return false
@@ -216,7 +232,8 @@ func (s *scanner) newline() bool {
 	return true
 }
 
-// comment steps over a comment, if one starts here, but not its line end.
+// comment steps over a comment, but not its line end, and reports whether there was one.
+// The current byte must be '#' or '/'.
 func (s *scanner) comment() bool {
 	start, rest := s.pos, s.src[s.pos:]
 	switch {
@@ -239,18 +256,18 @@ func (s *scanner) comment() bool {
 	return true
 }
 
-// word steps over an identifier, if one starts here.
+// word steps over an identifier, and reports whether there was one.
 func (s *scanner) word() bool {
 	src, i := s.src, s.pos
 	if c := s.peek(0); !wordByte[c] || c == '-' || isDigit(c) {
 		return false
 	}
-	var bits byte
+	var bits byte // all the bytes ORed together, to tell whether any is beyond ASCII
 	for ; i < len(src) && wordByte[src[i]]; i++ {
 		bits |= src[i]
 	}
-	// hcl lets a broken character take in the next byte, even a quote, and would
-	// then nest where we saw a string.
+	// hcl reads the byte after a broken UTF-8 sequence as part of the name, even if that
+	// byte is a quote. hcl could then find deep nesting in text that was skimmed as a string.
 	if bits >= utf8.RuneSelf && !utf8.Valid(s.src[s.pos:i]) {
 		s.fail(s.pos, "the bytes of this name are not UTF-8")
 		return true
@@ -259,10 +276,13 @@ func (s *scanner) word() bool {
 	return true
 }
 
-// wordByte takes every byte past ASCII, and leaves it to hcl to refuse some.
+// wordByte has the bytes that can be in an identifier. It includes every byte beyond ASCII,
+// and leaves it to hcl to refuse the invalid characters.
 var wordByte = func() (is [256]bool) {
 	for c := range is {
-		is[c] = c >= 0x80 || c == '_' || c == '-' || isDigit(byte(c)) || 'a' <= c|0x20 && c|0x20 <= 'z'
+		isLower := 'a' <= c && c <= 'z'
+		isUpper := 'A' <= c && c <= 'Z'
+		is[c] = isLower || isUpper || isDigit(byte(c)) || c == '_' || c == '-' || c >= utf8.RuneSelf
 	}
 	return is
 }()

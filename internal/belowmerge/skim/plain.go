@@ -1,7 +1,6 @@
 package skim
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -21,11 +20,13 @@ func PlainExpression(text string) int {
 	return p.pos
 }
 
+// A plain is a recursive-descent recogniser of plain expressions. Each method that is
+// named for a construct steps over that construct, and reports whether it is plain.
 type plain struct {
 	text     string
 	pos      int
 	depth    int
-	inString bool
+	inString bool // the position is within an interpolation
 }
 
 func (p *plain) peek() byte {
@@ -49,15 +50,28 @@ func (p *plain) take(token string) bool {
 
 var binaryOperators = []string{"==", "!=", "<=", ">=", "&&", "||", "<", ">", "+", "-", "*", "/", "%"}
 
+// takeBinaryOperator steps over a binary operator, if one comes next.
+func (p *plain) takeBinaryOperator() bool {
+	for _, operator := range binaryOperators {
+		if p.take(operator) {
+			return true
+		}
+	}
+	return false
+}
+
 func (p *plain) expression() bool {
 	const deepest = 64
 	p.depth++
 	defer func() { p.depth-- }()
-	for p.depth <= deepest && p.operand() {
+	if p.depth > deepest {
+		return false
+	}
+	for p.operand() {
 		if p.take("?") {
 			return p.expression() && p.take(":") && p.expression()
 		}
-		if !slices.ContainsFunc(binaryOperators, p.take) {
+		if !p.takeBinaryOperator() {
 			return true
 		}
 	}
@@ -65,7 +79,10 @@ func (p *plain) expression() bool {
 }
 
 func (p *plain) operand() bool {
-	_ = p.take("!") || p.take("-")
+	// An operand may have one unary operator, and no more.
+	if !p.take("!") {
+		p.take("-")
+	}
 	ok := false
 	switch {
 	case p.take(`"`):
@@ -79,44 +96,59 @@ func (p *plain) operand() bool {
 	case p.take("{"):
 		ok = !p.inString && p.list("}", p.member)
 	default:
-		ok = p.name() && (!p.take("(") || p.list(")", p.expression))
+		ok = p.name()
+		if ok && p.take("(") { // The name is a function's.
+			ok = p.list(")", p.expression)
+		}
 	}
 	return ok && p.steps()
 }
 
 // steps takes the attributes, indexes and splats after a term.
 func (p *plain) steps() bool {
-	for ok := true; ok; {
+	for {
 		switch {
 		case p.take("."):
-			ok = p.name()
-		case p.take("[*]"):
+			if !p.name() {
+				return false
+			}
+		case p.take("[*]"): // A splat has nothing more to check.
 		case p.take("["):
-			ok = p.expression() && p.take("]")
+			if !p.expression() || !p.take("]") {
+				return false
+			}
 		default:
 			return true
 		}
 	}
-	return false
 }
 
+// list takes elements with commas between them, and then closer.
 func (p *plain) list(closer string, element func() bool) bool {
 	for first := true; !p.take(closer); first = false {
-		if !first && !p.take(",") || !element() {
+		if !first && !p.take(",") {
+			return false
+		}
+		if !element() {
 			return false
 		}
 	}
 	return true
 }
 
+// member takes one key and value of an object.
 func (p *plain) member() bool {
-	var key bool
+	var hasKey bool
 	if p.take(`"`) {
-		key = p.string()
+		hasKey = p.string()
 	} else {
-		key = p.name()
+		hasKey = p.name()
 	}
-	return key && (p.take("=") || p.take(":")) && p.expression()
+	if !hasKey {
+		return false
+	}
+	hasSeparator := p.take("=") || p.take(":")
+	return hasSeparator && p.expression()
 }
 
 func (p *plain) name() bool {
@@ -133,34 +165,40 @@ func (p *plain) name() bool {
 }
 
 func (p *plain) number() bool {
-	digits := func() bool {
-		start := p.pos
-		for isDigit(p.peek()) {
-			p.pos++
-		}
-		return p.pos > start
-	}
-	digits()
+	p.digits()
 	if p.peek() != '.' {
 		return true
 	}
 	p.pos++
-	return digits()
+	return p.digits()
 }
 
-// string takes the rest of a string, whose interpolations may hold no string or
-// object.
+// digits steps over digits, and reports whether there were any.
+func (p *plain) digits() bool {
+	start := p.pos
+	for isDigit(p.peek()) {
+		p.pos++
+	}
+	return p.pos > start
+}
+
+// string takes the rest of a string, after its opening quote. The string's interpolations
+// must hold no string or object.
 func (p *plain) string() bool {
-	for !p.inString {
+	if p.inString {
+		return false
+	}
+	for {
 		rest := p.text[p.pos:]
 		switch c := p.peek(); {
 		case c == '"':
 			p.pos++
 			return true
-		case c == '\\' && len(rest) > 1 && strings.IndexByte(`"\nrt`, rest[1]) >= 0:
+		case c == '\\' && len(rest) > 1 && strings.IndexByte(`"\nrt`, rest[1]) >= 0: // \", \\, \n, \r or \t
 			p.pos += 2
 		case strings.HasPrefix(rest, "${"):
-			p.pos, p.inString = p.pos+2, true
+			p.pos += len("${")
+			p.inString = true
 			if !p.expression() || !p.take("}") {
 				return false
 			}
@@ -171,5 +209,4 @@ func (p *plain) string() bool {
 			p.pos++
 		}
 	}
-	return false
 }

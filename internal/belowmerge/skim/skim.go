@@ -2,8 +2,9 @@
 // about a hundred times faster than hcl parses them, and measures text against
 // the limits that keep hcl from overflowing its stack or running for minutes.
 //
-// It gives no meaning to what it steps over, and accepts much that hcl refuses.
-// What hcl accepts, it finds at the same offsets, unless a name is not UTF-8.
+// The skimmer gives no meaning to the text that it steps over, and accepts much that
+// hcl refuses. In text that hcl accepts, the skimmer finds the items at the same
+// offsets as hcl does, unless a name is not UTF-8.
 package skim
 
 import (
@@ -25,13 +26,13 @@ const (
 
 	MaxRepeated = 2 << 20    // bytes of overrides for a directory's second and later copies of a base
 	MaxGrowth   = 64 << 20   // bytes by which a directory's view may be out of proportion to its text
-	MaxSteps    = 10_000_000 // of work in folding overrides into one primary
+	MaxSteps    = 10_000_000 // steps of work in folding overrides into one primary
 
-	// Harmless is so few bytes that hcl may parse them unmeasured.
+	// Harmless is a size in bytes. Text this short may be given to hcl without being measured.
 	Harmless = 2048
 
-	// hcl's time for a template grows with the square of its pieces, so many
-	// that are each within MaxPieces could still take an hour.
+	// hcl's time for a template grows with the square of its pieces. Many templates
+	// that are each within MaxPieces could still take an hour, so their sum has a limit too.
 	maxTemplateWork = 4 * MaxPieces * MaxPieces
 )
 
@@ -51,12 +52,14 @@ func Size(s source.Span, size int, what string, limit int) *Error {
 	if size <= limit {
 		return nil
 	}
-	return &Error{s.Head(0), fmt.Sprintf("this %s is larger than the limit of %d MiB", what, limit>>20), true}
+	reason := fmt.Sprintf("this %s is larger than the limit of %d MiB", what, limit>>20)
+	return &Error{At: s.Head(0), Reason: reason, Limit: true}
 }
 
 // TooManySteps returns the error for a block that takes its file past MaxSteps.
 func TooManySteps(block source.Span) *Error {
-	return &Error{block.Head(0), fmt.Sprintf("the overrides up to this block pass the limit of %d million steps of work for a file", MaxSteps/1_000_000), true}
+	reason := fmt.Sprintf("the overrides up to this block pass the limit of %d million steps of work for a file", MaxSteps/1_000_000)
+	return &Error{At: block.Head(0), Reason: reason, Limit: true}
 }
 
 // A scanner steps through the native syntax.
@@ -69,8 +72,8 @@ type scanner struct {
 	depth int
 	work  int64 // the sum of the squares of each template's pieces
 
-	err       *Error // ends the skim
-	excess    *Error // the first limit passed that the skim itself can bear
+	err       *Error // the error that ended the skim
+	excess    *Error // the first limit passed that is a danger only to hcl, and so does not end the skim
 	onComment func(source.Span)
 }
 
@@ -91,7 +94,7 @@ func (s *scanner) peek(n int) byte {
 }
 
 func (s *scanner) errorAt(at int, reason string, limit bool) *Error {
-	return &Error{s.file.Span(at, min(at+1, len(s.src))), reason, limit}
+	return &Error{At: s.file.Span(at, min(at+1, len(s.src))), Reason: reason, Limit: limit}
 }
 
 // stop records the first error and jumps to the end, which ends every loop.
@@ -102,14 +105,17 @@ func (s *scanner) stop(err *Error) {
 	s.pos = len(s.src)
 }
 
+// fail ends the skim with a syntax error.
 func (s *scanner) fail(at int, reason string) { s.stop(s.errorAt(at, reason, false)) }
 
+// exceed records that a limit was passed, and lets the skim go on.
 func (s *scanner) exceed(at int, reason string) {
 	if s.excess == nil {
 		s.excess = s.errorAt(at, reason, true)
 	}
 }
 
+// descend enters one more level of nesting, and ends the skim if that is too deep.
 func (s *scanner) descend(at int) {
 	s.depth++
 	if s.depth > MaxNesting {

@@ -8,9 +8,10 @@ import (
 
 // A template counts what hcl would meet in one string or heredoc.
 type template struct {
-	start, depth int // where it opened, and how deep
-	pieces       int
-	chain        int
+	start  int // the offset where the template opens
+	depth  int // the scanner's depth at that offset
+	pieces int // what counts toward MaxPieces
+	chain  int // the longest chain of operators in any interpolation or directive
 }
 
 // CheckTemplate returns the first reason not to give text to hcl as a template.
@@ -20,6 +21,7 @@ func CheckTemplate(text source.Span) *Error {
 	return s.verdict()
 }
 
+// bareTemplate steps over all the remaining text as a template that has no quotes around it.
 func (s *scanner) bareTemplate() {
 	t := template{start: s.pos, depth: s.depth}
 	for s.pos < len(s.src) {
@@ -31,7 +33,8 @@ func (s *scanner) bareTemplate() {
 // quoted steps over a string, and returns its longest chain of operators.
 func (s *scanner) quoted() int {
 	t := template{start: s.pos, depth: s.depth}
-	for s.pos++; s.pos < len(s.src) && s.src[s.pos] != '\n'; {
+	s.pos++ // the opening quote
+	for s.pos < len(s.src) && s.src[s.pos] != '\n' {
 		switch s.src[s.pos] {
 		case '"':
 			s.pos++
@@ -49,7 +52,8 @@ func (s *scanner) quoted() int {
 	return 0
 }
 
-// heredocMarker steps over the first line of a heredoc, if one starts here.
+// heredocMarker steps over the first line of a heredoc, and returns the marker, such as EOT.
+// If no heredoc starts here, it returns nil and does not move.
 func (s *scanner) heredocMarker() []byte {
 	if s.peek(1) != '<' {
 		return nil
@@ -73,7 +77,8 @@ func (s *scanner) heredocMarker() []byte {
 	return nil
 }
 
-// heredoc steps to the line end after the closing marker.
+// heredoc steps to the line end after the closing marker, and returns the heredoc's longest
+// chain of operators.
 func (s *scanner) heredoc(start int, marker []byte) int {
 	t := template{start: start, depth: s.depth}
 	for s.pos < len(s.src) {
@@ -129,7 +134,7 @@ func (s *scanner) sign(t *template) {
 		case "endif", "endfor":
 			s.depth = max(s.depth-1, t.depth)
 		}
-	case s.peek(1) == c && s.peek(2) == '{':
+	case s.peek(1) == c && s.peek(2) == '{': // the escape $${ or %%{
 		s.pos += 3
 	default:
 		s.pos++
@@ -140,6 +145,7 @@ func (s *scanner) sign(t *template) {
 	}
 }
 
+// finish checks a complete template against the limits, and returns its longest chain of operators.
 func (s *scanner) finish(t *template) int {
 	s.depth = t.depth
 	if t.pieces > MaxPieces {
