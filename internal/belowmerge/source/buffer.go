@@ -6,24 +6,24 @@ import "slices"
 type Buffer struct {
 	text   []byte
 	pieces []piece
-	limit  int // 0 for none
+	limit  int // the size at which Fill stops; 0 for no limit
 }
 
 // A piece is a run of the text with one origin. It ends where the next begins.
 type piece struct {
-	at       int
-	from     Span
-	verbatim bool // the run is a copy of from, rather than caused by it
+	at       int  // the offset in the buffer where the run starts
+	from     Span // the origin on disk
+	verbatim bool // the run is a copy of the origin, and not text generated from it
 }
 
 // NewBuffer returns an empty buffer with room for size bytes.
 func NewBuffer(size int) *Buffer { return &Buffer{text: make([]byte, 0, size)} }
 
-// full is what a buffer panics with, to end the work of filling it.
+// full is the value that a buffer panics with when it is past its limit. [Buffer.Fill] recovers it.
 type full struct{}
 
-// Fill calls write, and stops it once the buffer holds more than limit bytes. It
-// reports whether write came to its end.
+// Fill calls write, which is to add text to the buffer. Once the buffer holds more than
+// limit bytes, the next addition aborts write. Fill reports whether write ran to its end.
 func (b *Buffer) Fill(limit int, write func()) (complete bool) {
 	defer func() {
 		if r := recover(); r != nil && r != (full{}) {
@@ -44,7 +44,8 @@ func (b *Buffer) Copy(s Span) {
 		return
 	}
 	from := s.onDisk()
-	b.mark(from, from == s)
+	verbatim := from == s // Computed text is not on disk, and so is no copy of its origin.
+	b.mark(from, verbatim)
 	b.text = append(b.text, s.Bytes()...)
 }
 
@@ -61,6 +62,8 @@ func (b *Buffer) Write(text string, cause Span) {
 // buffer must not be empty.
 func (b *Buffer) Join(text string) { b.Write(text, b.pieces[len(b.pieces)-1].from.Tail(0)) }
 
+// mark records the origin of the text that is about to be appended. It extends the last
+// piece where it can, and otherwise starts a new piece.
 func (b *Buffer) mark(from Span, verbatim bool) {
 	if b.limit > 0 && len(b.text) > b.limit {
 		panic(full{})
@@ -77,5 +80,5 @@ func (b *Buffer) mark(from Span, verbatim bool) {
 	if len(b.pieces) == cap(b.pieces) {
 		b.pieces = slices.Grow(b.pieces, len(b.pieces)) // Append would grow a long list by only a quarter.
 	}
-	b.pieces = append(b.pieces, piece{len(b.text), from, verbatim})
+	b.pieces = append(b.pieces, piece{at: len(b.text), from: from, verbatim: verbatim})
 }

@@ -31,17 +31,18 @@ type File struct {
 	Name     string
 	Text     []byte
 	Syntax   Syntax
-	Override bool // it is an override file, or was computed from one
+	Override bool // the file is an override file, or was computed from an override file
 
 	cause Span // what the text was computed from; zero for a file on disk
 
 	once  sync.Once
-	marks []hcl.Pos // every line start, and stops along long lines
+	marks []hcl.Pos // built by index
 }
 
 // Computed returns native text that is in no file, and whose origin is cause.
 func Computed(text string, cause Span) Span {
-	return (&File{Text: []byte(text), Override: cause.File.Override, cause: cause.onDisk()}).All()
+	f := &File{Text: []byte(text), Override: cause.File.Override, cause: cause.onDisk()}
+	return f.All()
 }
 
 // JSON reports whether the file is in JSON syntax.
@@ -87,6 +88,7 @@ func (s Span) Range() hcl.Range {
 // TextOnDisk returns the whole text of the file that [Span.Range] names.
 func (s Span) TextOnDisk() []byte { return s.onDisk().File.Text }
 
+// onDisk returns the origin of s if s is computed text, and otherwise s itself.
 func (s Span) onDisk() Span {
 	if s.File.cause.File != nil {
 		return s.File.cause
@@ -114,32 +116,37 @@ func (f *File) line(n int) (Span, bool) {
 		return Span{}, false
 	}
 	text, _, _ := bytes.Cut(f.Text[marks[i].Byte:], []byte("\n"))
-	return f.Span(marks[i].Byte, marks[i].Byte+len(bytes.TrimSuffix(text, []byte("\r")))), true
+	text = bytes.TrimSuffix(text, []byte("\r"))
+	return f.Span(marks[i].Byte, marks[i].Byte+len(text)), true
 }
 
-// index marks positions so that finding one is quick even in a file that is a
-// single line, as generated JSON often is.
+// index returns known positions in the file, in order: the start of every line, and regular
+// stops along a long line. The stops make a position quick to find even in a file that is
+// a single line, as generated JSON often is.
 func (f *File) index() []hcl.Pos {
-	const stride = 512
-	f.once.Do(func() {
-		at := hcl.InitialPos
-		if bytes.HasPrefix(f.Text, []byte(BOM)) {
-			at.Byte = len(BOM)
+	f.once.Do(f.buildIndex)
+	return f.marks
+}
+
+func (f *File) buildIndex() {
+	const stride = 512 // the least number of bytes between two stops on a line
+	at := hcl.InitialPos
+	if bytes.HasPrefix(f.Text, []byte(BOM)) {
+		at.Byte = len(BOM)
+	}
+	f.marks = append(f.marks, at)
+	for i := at.Byte; i < len(f.Text); i++ {
+		switch c := f.Text[i]; {
+		case c == '\n':
+			at = hcl.Pos{Line: at.Line + 1, Column: 1, Byte: i + 1}
+		case i-at.Byte >= stride && c < utf8.RuneSelf && f.Text[i-1] < utf8.RuneSelf:
+			// A stop goes between two ASCII bytes, so that it splits no grapheme cluster.
+			at = hcl.Pos{Line: at.Line, Column: at.Column + f.width(f.Text[at.Byte:i]), Byte: i}
+		default:
+			continue
 		}
 		f.marks = append(f.marks, at)
-		for i := at.Byte; i < len(f.Text); i++ {
-			switch c := f.Text[i]; {
-			case c == '\n':
-				at = hcl.Pos{Line: at.Line + 1, Column: 1, Byte: i + 1}
-			case i-at.Byte >= stride && c < utf8.RuneSelf && f.Text[i-1] < utf8.RuneSelf:
-				at = hcl.Pos{Line: at.Line, Column: at.Column + f.width(f.Text[at.Byte:i]), Byte: i}
-			default:
-				continue
-			}
-			f.marks = append(f.marks, at)
-		}
-	})
-	return f.marks
+	}
 }
 
 // width counts the columns of part of a line: one for each grapheme cluster,
@@ -147,6 +154,8 @@ func (f *File) index() []hcl.Pos {
 func (f *File) width(text []byte) int {
 	n := len(text)
 	if slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf }) {
+		// Let hcl count the clusters, by scanning all the text as one token. A CR becomes
+		// a space, so that hcl does not take it for a line end.
 		whole := func(data []byte, _ bool) (int, []byte, error) { return len(data), data, nil }
 		sc := hcl.NewRangeScanner(bytes.ReplaceAll(text, []byte("\r"), []byte(" ")), "", whole)
 		sc.Scan()

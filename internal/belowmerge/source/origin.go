@@ -14,11 +14,12 @@ type Trace struct {
 	whole  Span // the origin of a text that is empty
 }
 
-// Finish returns the trace of the buffer, which must not be written to again.
-// Syntax is that of the text. Should the buffer be empty, its one position leads
-// to the start of fallback.
+// Finish returns the trace of the buffer, which must not be written to again. The
+// argument syntax is the syntax of the buffer's text. If the buffer is empty, its only
+// position leads to the start of fallback.
 func (b *Buffer) Finish(syntax Syntax, fallback *File) *Trace {
-	return &Trace{&File{Text: b.text, Syntax: syntax}, b.pieces, fallback.Span(0, 0)}
+	view := &File{Text: b.text, Syntax: syntax}
+	return &Trace{view: view, pieces: b.pieces, whole: fallback.Span(0, 0)}
 }
 
 // Origin returns the range on disk that r came from. A range without columns
@@ -48,8 +49,8 @@ func (t *Trace) Origin(r hcl.Range) (hcl.Range, error) {
 	return origin, nil
 }
 
-// trace returns the span that the bytes from start to end came from, cut to
-// the file that the first of them came from.
+// trace returns the span that the bytes from start to end came from. If the bytes came
+// from several files, the span is in the file of the first byte.
 func (t *Trace) trace(start, end int) Span {
 	if len(t.pieces) == 0 {
 		return t.whole
@@ -67,9 +68,12 @@ func (t *Trace) trace(start, end int) Span {
 	return origin
 }
 
+// slice returns the origin of the part of p between two offsets in the buffer. Generated
+// text has one origin for the whole piece.
 func (p piece) slice(start, end int) Span {
 	if !p.verbatim {
 		return p.from
 	}
-	return p.from.File.Span(p.from.Start+start-p.at, min(p.from.Start+end-p.at, p.from.End))
+	shift := p.from.Start - p.at
+	return p.from.File.Span(start+shift, min(end+shift, p.from.End))
 }
