@@ -50,7 +50,7 @@ var (
 	NotWritten         = define("not-written", advice, "Not written to disk")
 )
 
-// A class says how grave the diagnostics of a code are.
+// A class says how serious the diagnostics of a code are.
 type class int
 
 const (
@@ -72,6 +72,7 @@ type Kind struct {
 // All has the kinds by their codes.
 var All = map[string]Kind{}
 
+// define returns the kind for a code, and adds the kind to [All].
 func define(code string, c class, summary string) Kind {
 	k := Kind{Code: code, Severity: hcl.DiagError, Summary: summary, class: c}
 	if c == advice {
@@ -81,11 +82,12 @@ func define(code string, c class, summary string) Kind {
 	return k
 }
 
-// LeavesUnmerged reports whether k is an error that keeps an override from its base.
+// LeavesUnmerged reports whether k is an error that keeps an override from being merged into its base.
 func (k Kind) LeavesUnmerged() bool { return k.class == unmerged }
 
-// MayBeAccepted reports whether a comment can accept a diagnostic of kind k, even as an error. Only
-// the user knows whether a scan misses anything that matters.
+// MayBeAccepted reports whether a comment can accept a diagnostic of kind k, even though k is an error.
+// That is allowed if the error says that a scan may miss something, since only the user knows whether
+// the missed part matters.
 func (k Kind) MayBeAccepted() bool { return k.class == missed }
 
 // A Waiver is the Extra of a diagnostic about a scanner's waiver. It wraps the code.
