@@ -12,10 +12,11 @@ const (
 	ProvidersDir = DataDir + "/providers"
 )
 
-// InDataDir reports whether a path with slashes is a [DataDir], or is within one.
+// InDataDir reports whether a slash-separated path is a [DataDir], or is within one.
 func InDataDir(path string) bool { return In(DataDir, path) }
 
-// In reports whether a path with slashes ends in a directory such as [ModulesDir], or leads through one.
+// In reports whether a slash-separated path is the directory dir or is within dir, at any depth. For
+// example, both "a/.terraform/modules" and "a/.terraform/modules/vpc" are in [ModulesDir].
 func In(dir, path string) bool { return strings.Contains("/"+path+"/", "/"+dir+"/") }
 
 // IsTofu reports whether a file's name has an ending that only OpenTofu reads.
@@ -30,10 +31,11 @@ func IsAutoTfvars(file string) bool { return TfvarsRank(file) > 0 }
 // TfvarsRank orders the tfvars files that the engines load without being told to. A value in a file of
 // a higher rank wins. The rank of any other file is 0.
 func TfvarsRank(file string) int {
-	switch file = withoutJSON(file); {
-	case file == "terraform.tfvars":
+	name := withoutJSON(file)
+	switch {
+	case name == "terraform.tfvars":
 		return 1
-	case strings.HasSuffix(file, ".auto.tfvars"):
+	case strings.HasSuffix(name, ".auto.tfvars"):
 		return 2
 	}
 	return 0
