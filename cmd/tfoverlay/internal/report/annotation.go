@@ -1,15 +1,17 @@
 package report
 
 import (
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 )
 
-// annotation matches one of GitHub's. The groups are its command, its properties, and the rest.
+// annotation matches a GitHub annotation, such as "::error file=main.tf,line=7::Message". The groups are the
+// command ("::error "), the properties, and the rest ("::Message").
 var annotation = regexp.MustCompile(`(?s)^(\s*::(?:error|warning|notice) )(.*?)(::.*)$`)
 
 // propertyText escapes the value of a property.
@@ -18,25 +20,43 @@ var propertyText = strings.NewReplacer("%", "%25", ",", "%2C", ":", "%3A", "\r",
 // annotate maps the properties of an annotation, which may come in any order.
 func (t *textMapper) annotate(properties string) string {
 	var at locate.Reported
-	fields := map[string]*int{"line": &at.Start.Line, "col": &at.Start.Column, "endLine": &at.End.Line, "endColumn": &at.End.Column}
 	list := strings.Split(properties, ",")
 	for _, property := range list {
-		if key, value, _ := strings.Cut(strings.TrimSpace(property), "="); key == "file" {
+		key, value, _ := strings.Cut(strings.TrimSpace(property), "=")
+		if key == "file" {
 			at.Path = locate.Unescape(value)
-		} else if fields[key] != nil {
-			*fields[key], _ = strconv.Atoi(value)
+		} else if field := annotationField(key, &at.Start, &at.End); field != nil {
+			*field, _ = strconv.Atoi(value)
 		}
 	}
 	at.End.Line = max(at.Start.Line, at.End.Line)
 	origin, ok := t.Locate(at)
 	t.NoteFinding(origin)
-	at.Start, at.End = origin.Start, origin.End
+	if !ok {
+		return t.Scrub(properties)
+	}
 	for i, property := range list {
-		if key, _, _ := strings.Cut(strings.TrimSpace(property), "="); ok && key == "file" {
+		key, _, _ := strings.Cut(strings.TrimSpace(property), "=")
+		if key == "file" {
 			list[i] = "file=" + propertyText.Replace(t.Scrub(origin.Path))
-		} else if ok && fields[key] != nil {
-			list[i] = fmt.Sprint(key, "=", *fields[key])
+		} else if field := annotationField(key, &origin.Start, &origin.End); field != nil {
+			list[i] = key + "=" + strconv.Itoa(*field)
 		}
 	}
 	return t.Scrub(strings.Join(list, ","))
+}
+
+// annotationField returns the field of start or end that a property holds, or nil for any other property.
+func annotationField(key string, start, end *hcl.Pos) *int {
+	switch key {
+	case "line":
+		return &start.Line
+	case "col":
+		return &start.Column
+	case "endLine":
+		return &end.Line
+	case "endColumn":
+		return &end.Column
+	}
+	return nil
 }

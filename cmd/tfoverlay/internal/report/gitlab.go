@@ -7,6 +7,7 @@ import (
 
 // This file has GitLab's formats.
 
+// mapGitLabSAST maps GitLab's SAST report.
 func mapGitLabSAST(m *Mapper, root *jsonedit.Node) {
 	from := locate.Reported{From: m.habitsOf(root.Get("scan", "scanner", "id").Text()).From}
 	root.Get("vulnerabilities").EditEach(func(v *jsonedit.Node) {
@@ -16,7 +17,7 @@ func mapGitLabSAST(m *Mapper, root *jsonedit.Node) {
 	})
 }
 
-// mapCodeQuality maps GitLab's report of code quality, which is also Code Climate's.
+// mapCodeQuality maps GitLab's code quality report, which has the same format as Code Climate's.
 func mapCodeQuality(m *Mapper, root *jsonedit.Node) {
 	root.Each("location", func(issue *jsonedit.Node) {
 		issue.Each("path", func(at *jsonedit.Node) {

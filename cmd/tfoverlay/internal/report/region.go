@@ -13,16 +13,21 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/locate"
 )
 
-// moveRegion maps a region of SARIF, which may be missing. It returns the name of the file
-// that the region is then in, without its directory.
+// moveRegion maps a SARIF region. A nil region stands for the whole file. It returns the base name of the
+// file on disk that the mapped region is in.
 func (r *sarifRun) moveRegion(region *jsonedit.Node, file sarifFile) string {
-	origin, moved := locate.Origin{Path: file.Path}, false
-	// A region may give its place in up to three ways. The lines come last, so they decide
-	// the file.
-	for _, move := range []func(*jsonedit.Node, locate.Reported) (locate.Origin, bool){r.moveChars, r.moveBytes, r.moveLinesOf} {
-		if to, ok := move(region, file.Reported); ok {
-			origin, moved = to, true
-		}
+	origin := locate.Origin{Path: file.Path}
+	moved := false
+	// A region may give its place by characters, by bytes and by lines. The lines are mapped last, so they
+	// decide the file.
+	if to, ok := r.moveChars(region, file.Reported); ok {
+		origin, moved = to, true
+	}
+	if to, ok := r.moveBytes(region, file.Reported); ok {
+		origin, moved = to, true
+	}
+	if to, ok := r.moveLinesOf(region, file.Reported); ok {
+		origin, moved = to, true
 	}
 	if !moved && region.Get("startLine") == nil {
 		origin, _ = r.Locate(file.Reported)
@@ -36,15 +41,18 @@ func (r *sarifRun) linesOf(region *jsonedit.Node, at locate.Reported) locate.Rep
 	at.Start = hcl.Pos{Line: number("startLine"), Column: number("startColumn")}
 	at.End = hcl.Pos{Line: cmp.Or(number("endLine"), at.Start.Line), Column: number("endColumn")}
 	at.Snippet = region.Get("snippet", "text").Text()
-	// By the standard, a region that ends at column 1 ends before that line.
+	// By the standard, a region that ends at column 1 excludes its last line. A scanner without columns means
+	// whole lines, so its columns are dropped.
 	if r.habits.HasNoColumns && at.Start.Column == 1 && at.End.Column == 1 {
 		at.Start.Column, at.End.Column = 0, 0
 	}
 	return at
 }
 
+// moveLinesOf maps the lines and columns of a region, and reports whether it could.
 func (r *sarifRun) moveLinesOf(region *jsonedit.Node, at locate.Reported) (locate.Origin, bool) {
-	if at = r.linesOf(region, at); at.Start.Line <= 0 {
+	at = r.linesOf(region, at)
+	if at.Start.Line <= 0 {
 		return locate.Origin{}, false
 	}
 	to, ok := r.Locate(at)
@@ -61,16 +69,25 @@ func (r *sarifRun) moveLinesOf(region *jsonedit.Node, at locate.Reported) (locat
 	if at.End.Column > 0 {
 		region.Get("endColumn").SetNumber(to.End.Column)
 	}
-	// The text on disk cannot take the snippet's place, since the tool may have masked a secret.
-	if at.Snippet != "" && !bytes.Equal(r.index(r.ViewText(at)).lines(at.Start, at.End), r.index(r.DiskText(to)).lines(to.Start, to.End)) {
+	// A snippet that differs from the text on disk is dropped. Quoting the disk in its place could reveal a secret
+	// that the scanner has masked.
+	if at.Snippet != "" && !r.hasSameLines(at, to) {
 		region.Remove("snippet")
 	}
 	return to, true
 }
 
+// hasSameLines reports whether the lines of a place in the view have the same text as the lines of its origin.
+func (r *sarifRun) hasSameLines(at locate.Reported, origin locate.Origin) bool {
+	inView := r.index(r.ViewText(at)).lines(at.Start, at.End)
+	onDisk := r.index(r.DiskText(origin)).lines(origin.Start, origin.End)
+	return bytes.Equal(inView, onDisk)
+}
+
+// moveBytes maps the byteOffset and byteLength of a region, and reports whether it could.
 func (r *sarifRun) moveBytes(region *jsonedit.Node, at locate.Reported) (locate.Origin, bool) {
 	offset, length := region.Get("byteOffset"), region.Get("byteLength")
-	to, ok := r.moveOffsets(at, offset, offset.Number(), offset.Number()+length.Number())
+	to, ok := r.locateOffsets(at, offset, offset.Number(), offset.Number()+length.Number())
 	if ok {
 		offset.SetNumber(to.Start.Byte)
 		length.SetNumber(to.End.Byte - to.Start.Byte)
@@ -78,13 +95,16 @@ func (r *sarifRun) moveBytes(region *jsonedit.Node, at locate.Reported) (locate.
 	return to, ok
 }
 
+// moveChars maps the charOffset and charLength of a region, and reports whether it could.
 func (r *sarifRun) moveChars(region *jsonedit.Node, at locate.Reported) (locate.Origin, bool) {
 	offset, length := region.Get("charOffset"), region.Get("charLength")
 	if offset == nil {
 		return locate.Origin{}, false
 	}
 	view := r.index(r.ViewText(at))
-	to, ok := r.moveOffsets(at, offset, view.byteOf(offset.Number()), view.byteOf(offset.Number()+length.Number()))
+	start := view.byteOf(offset.Number())
+	end := view.byteOf(offset.Number() + length.Number())
+	to, ok := r.locateOffsets(at, offset, start, end)
 	if ok {
 		disk := r.index(r.DiskText(to))
 		offset.SetNumber(disk.charOf(to.Start.Byte))
@@ -93,7 +113,9 @@ func (r *sarifRun) moveChars(region *jsonedit.Node, at locate.Reported) (locate.
 	return to, ok
 }
 
-func (r *sarifRun) moveOffsets(at locate.Reported, offset *jsonedit.Node, start, end int) (locate.Origin, bool) {
+// locateOffsets returns the origin of the bytes from start to end. It reports false if the region's offset
+// property is missing or is not a number.
+func (r *sarifRun) locateOffsets(at locate.Reported, offset *jsonedit.Node, start, end int) (locate.Origin, bool) {
 	if !offset.IsNumber() || start < 0 || end <= 0 {
 		return locate.Origin{}, false
 	}
@@ -101,16 +123,19 @@ func (r *sarifRun) moveOffsets(at locate.Reported, offset *jsonedit.Node, start,
 	return r.Locate(at)
 }
 
-// An indexedText is a file with the offsets of its lines and, once they are needed, of its
-// characters. Both lists end with the size of the file.
+// An indexedText is the text of a file, with the byte offsets of its lines and characters. Both lists of
+// offsets end with the size of the file.
 type indexedText struct {
-	text          []byte
-	starts, chars []int
+	text   []byte
+	starts []int // the offset of each line
+	chars  []int // the offset of each character, or nil until indexChars is called
 }
 
-// A textKey is the first byte of a text that the resolver keeps.
+// A textKey identifies a text by the address of its first byte. This works because the resolver returns the same
+// slice each time for one file.
 type textKey *byte
 
+// index returns the index of a text from the resolver. Each text is indexed only once.
 func (r *sarifRun) index(text []byte) *indexedText {
 	if len(text) == 0 {
 		return &indexedText{}
@@ -125,7 +150,8 @@ func (r *sarifRun) index(text []byte) *indexedText {
 	return r.texts[&text[0]]
 }
 
-// lines returns the whole lines between two positions, or nil if there are none such.
+// lines returns the whole lines from start to end, without the last line break. It returns nil if the file has no
+// such lines.
 func (t *indexedText) lines(start, end hcl.Pos) []byte {
 	last := min(end.Line, len(t.starts)-1)
 	if start.Line < 1 || last < start.Line {
@@ -144,7 +170,7 @@ func (t *indexedText) indexChars() []int {
 	return t.chars
 }
 
-// byteOf returns -1 for a character that the file does not have.
+// byteOf converts a character offset to a byte offset. It returns -1 for an offset outside the file.
 func (t *indexedText) byteOf(char int) int {
 	if char < 0 || char >= len(t.indexChars()) {
 		return -1
@@ -152,4 +178,5 @@ func (t *indexedText) byteOf(char int) int {
 	return t.chars[char]
 }
 
+// charOf converts a byte offset to a character offset.
 func (t *indexedText) charOf(offset int) int { return sort.SearchInts(t.indexChars(), offset) }

@@ -1,6 +1,6 @@
-// Package report rewrites what a scanner says about a copy of the view, so that it names
-// the files and lines on disk. It knows the standard formats, leaves the others to the scanners, and
-// asks a [Resolver] about places.
+// Package report rewrites what a scanner says about a copy of the view, so that the report names the files and
+// lines on disk. The package knows the standard formats, such as SARIF and JUnit. Each scanner describes its own
+// formats, and a [Resolver] answers all questions about places.
 package report
 
 import (
@@ -14,7 +14,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
-// A Resolver answers for the copy that a report is about, as [locate.Locator] does.
+// A Resolver answers questions about the copy of the view that a report describes. [locate.Locator] implements the
+// interface, and documents each method.
 type Resolver interface {
 	Knows(at locate.Reported) bool
 	Locate(at locate.Reported) (origin locate.Origin, ok bool)
@@ -25,30 +26,37 @@ type Resolver interface {
 	Warn(reason string)
 }
 
-// A CauseMode says how a report tells the causes of its findings.
+// A CauseMode says how a report shows the causes of its findings.
 type CauseMode string
 
-// The modes.
+// The values of the --causes flag.
 const (
 	NoCauses     CauseMode = "none"
-	NoteCauses   CauseMode = "note"   // SARIF has them as related locations
-	RepeatCauses CauseMode = "repeat" // it also has the result once more at each
+	NoteCauses   CauseMode = "note"   // SARIF lists the causes as related locations
+	RepeatCauses CauseMode = "repeat" // SARIF also has a copy of the result at each cause
 )
 
 // A Mapper maps reports. It is safe for concurrent use.
 type Mapper struct {
 	Resolver
 	Mode CauseMode
-	// Scanners has the programs whose reports it knows.
+	// Scanners lists the scanners whose own formats the Mapper knows.
 	Scanners scanner.List
 
 	mu       sync.Mutex
 	findings []locate.Origin
-	isNoted  map[[2]hcl.Range]bool
+	isNoted  map[findingKey]bool
 }
 
-// Findings returns the origins of the findings so far, each once. It leaves out those in
-// SARIF, which tells their causes itself.
+// A findingKey identifies a finding by its lines on disk, and by the module call that leads to those lines.
+type findingKey struct {
+	filename           string
+	startLine, endLine int
+	caller             hcl.Range
+}
+
+// Findings returns the origins of the findings mapped so far, without duplicates. Findings in SARIF are left out,
+// because a mapped SARIF report already shows their causes.
 func (m *Mapper) Findings() []locate.Origin {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -57,26 +65,37 @@ func (m *Mapper) Findings() []locate.Origin {
 
 // NoteFinding adds the origin of a check that has failed to [Mapper.Findings].
 func (m *Mapper) NoteFinding(origin locate.Origin) {
+	if m.Mode == NoCauses || origin.Filename == "" || origin.Start.Line == 0 {
+		return
+	}
+	key := findingKey{
+		filename:  origin.Filename,
+		startLine: origin.Start.Line,
+		endLine:   max(origin.Start.Line, origin.End.Line),
+		caller:    origin.Caller,
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	key := [2]hcl.Range{{Filename: origin.Filename, Start: hcl.Pos{Line: origin.Start.Line}, End: hcl.Pos{Line: max(origin.Start.Line, origin.End.Line)}}, origin.Caller}
-	if m.Mode == NoCauses || origin.Filename == "" || origin.Start.Line == 0 || m.isNoted[key] {
+	if m.isNoted[key] {
 		return
 	}
 	if m.isNoted == nil {
-		m.isNoted = map[[2]hcl.Range]bool{}
+		m.isNoted = map[findingKey]bool{}
 	}
-	origin.Path = strings.Clone(origin.Path) // It is part of a report, which would keep all of that in memory.
-	m.isNoted[key], m.findings = true, append(m.findings, origin)
+	m.isNoted[key] = true
+	// The path is a substring of the report, and would keep the whole report in memory.
+	origin.Path = strings.Clone(origin.Path)
+	m.findings = append(m.findings, origin)
 }
 
-// atLines returns a place in the same file as another.
+// atLines returns the place of the given lines in a reported file.
 func atLines(file locate.Reported, start, end int) locate.Reported {
 	file.Start, file.End = hcl.Pos{Line: start}, hcl.Pos{Line: max(start, end)}
 	return file
 }
 
-// Rename returns a path that stands for a whole file, as it is on disk.
+// Rename maps a path that has no line number. It returns the path of the file on disk, or p itself if p names no
+// file of the copy.
 func (m *Mapper) Rename(p string) string {
 	origin, _ := m.Locate(locate.Reported{Path: p})
 	return origin.Path
@@ -101,7 +120,8 @@ func WithRemark(line, remark string) string {
 	return code + "  # " + remark + line[len(code):]
 }
 
-// printable keeps a file's name from moving the cursor or starting a line.
+// printable replaces the control characters in a file name, so that the name cannot move the cursor or start a new
+// line.
 func printable(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {

@@ -15,30 +15,46 @@ type sarifRun struct {
 	run      *jsonedit.Node
 	habits   Habits
 	texts    map[textKey]*indexedText
-	repeated map[string]bool // the results that have been repeated, and each with a place
+	repeated map[resultKey]bool // the results that have been repeated at their causes
 }
 
+// mapSARIF maps a SARIF log.
 func mapSARIF(m *Mapper, root *jsonedit.Node) {
 	for _, run := range root.Get("runs").Elements() {
-		r := sarifRun{m, run, m.habitsOf(run.Get("tool", "driver", "name").Text()), map[textKey]*indexedText{}, map[string]bool{}}
-		for key, part := range run.Properties {
-			if key != "results" && key != "artifacts" {
-				r.mapWithin(part)
-			}
+		r := sarifRun{
+			Mapper:   m,
+			run:      run,
+			habits:   m.habitsOf(run.Get("tool", "driver", "name").Text()),
+			texts:    map[textKey]*indexedText{},
+			repeated: map[resultKey]bool{},
 		}
-		run.Get("results").ReplaceEach(func(result *jsonedit.Node) []*jsonedit.Node {
-			return append([]*jsonedit.Node{result}, r.mapResult(result)...)
-		})
-		// These come last, since results refer to them by their names in the view.
-		for _, artifact := range run.Get("artifacts").Elements() {
-			if file, ok := r.fileOf(artifact.Get("location")); ok {
-				r.point(artifact.Get("location"), file, r.moveRegion(nil, file))
-			}
+		r.mapRun()
+	}
+}
+
+func (r *sarifRun) mapRun() {
+	for key, part := range r.run.Properties {
+		if key != "results" && key != "artifacts" {
+			r.mapWithin(part)
+		}
+	}
+	r.run.Get("results").ReplaceEach(func(result *jsonedit.Node) []*jsonedit.Node {
+		repeats := r.mapResult(result)
+		return append([]*jsonedit.Node{result}, repeats...)
+	})
+	// The artifacts are mapped last. A result may refer to an artifact by index, and mapping that result needs
+	// the artifact's name in the view.
+	for _, artifact := range r.run.Get("artifacts").Elements() {
+		if file, ok := r.fileOf(artifact.Get("location")); ok {
+			r.point(artifact.Get("location"), file, r.nameOnDisk(file))
 		}
 	}
 }
 
-// mapResult maps a result, and returns any copies of it that are to follow it.
+// nameOnDisk returns the base name of the file on disk that a whole reported file stands for.
+func (r *sarifRun) nameOnDisk(file sarifFile) string { return r.moveRegion(nil, file) }
+
+// mapResult maps a result. It returns the copies of the result, if any, that are to follow the result in the log.
 func (r *sarifRun) mapResult(result *jsonedit.Node) (repeats []*jsonedit.Node) {
 	message := result.Get("message", "text")
 	if r.habits.IsMadeUpResult != nil && r.habits.IsMadeUpResult(message.Text()) {
@@ -65,10 +81,12 @@ func (r *sarifRun) mapWithin(part *jsonedit.Node) {
 	part.Each("physicalLocation", func(location *jsonedit.Node) {
 		related = append(related, r.mapLocation(location, location.Get("physicalLocation"))...)
 	})
-	// Others are in a property bag, say.
+	// A region can also appear outside a physicalLocation, for example in a property bag.
 	part.Each("region", func(object *jsonedit.Node) { r.mapLocation(nil, object) }, "physicalLocation")
 	part.Each("attachments", func(object *jsonedit.Node) { r.split(object.Get("attachments"), "regions") })
-	part.Each("artifactChanges", func(fix *jsonedit.Node) { r.split(fix.Get("artifactChanges"), "replacements", "deletedRegion") })
+	part.Each("artifactChanges", func(fix *jsonedit.Node) {
+		r.split(fix.Get("artifactChanges"), "replacements", "deletedRegion")
+	})
 	for _, location := range related {
 		part.Push("relatedLocations", location)
 	}
@@ -80,12 +98,17 @@ func (r *sarifRun) mapLocation(location, physical *jsonedit.Node) (related []*js
 	artifact := physical.Get("artifactLocation")
 	file, ok := r.fileOf(artifact)
 	if !ok {
-		r.Locate(r.linesOf(physical.Get("region"), file.Reported)) // It may have a warning to give.
+		// The file is unknown. Locate is called only so that it can warn about a path that starts at an unknown
+		// directory.
+		r.Locate(r.linesOf(physical.Get("region"), file.Reported))
 		return nil
 	}
 	name := r.moveRegion(physical.Get("region"), file)
-	if context := physical.Get("contextRegion"); context != nil && r.moveRegion(context, file) != name {
-		physical.Remove("contextRegion")
+	if context := physical.Get("contextRegion"); context != nil {
+		contextName := r.moveRegion(context, file)
+		if contextName != name {
+			physical.Remove("contextRegion")
+		}
 	}
 	var annotations []*jsonedit.Node
 	for _, region := range location.Get("annotations").Elements() {
@@ -107,9 +130,9 @@ func (r *sarifRun) mapLocation(location, physical *jsonedit.Node) (related []*js
 	return related
 }
 
-// split maps an array of objects that each have an artifact and a list of parts. Each part
-// has a region under some keys. An object whose parts come from several files becomes one
-// object for each file.
+// split maps an array of objects that each have an artifactLocation and a list of parts, such as the
+// "replacements" of a fix. The regionKeys lead from a part to its region; with no keys, the part is itself the
+// region. An object whose parts come from several files on disk becomes one object for each file.
 func (r *sarifRun) split(array *jsonedit.Node, list string, regionKeys ...string) {
 	var all []*jsonedit.Node
 	for _, whole := range array.Elements() {
@@ -128,7 +151,7 @@ func (r *sarifRun) split(array *jsonedit.Node, list string, regionKeys ...string
 			parts[name] = append(parts[name], part)
 		}
 		if len(names) == 0 {
-			names = append(names, r.moveRegion(nil, file))
+			names = append(names, r.nameOnDisk(file))
 		}
 		for _, name := range names {
 			one := whole.Clone()
@@ -146,22 +169,27 @@ type sarifFile struct {
 	uri, baseID string
 }
 
+// fileOf returns the file that an artifact location names, by URI or by index. It reports whether the resolver
+// knows the file.
 func (r *sarifRun) fileOf(artifact *jsonedit.Node) (file sarifFile, known bool) {
 	if index := artifact.Get("index"); artifact.Get("uri") == nil && index != nil {
 		artifact = r.run.Get("artifacts").At(index.Number()).Get("location")
 	}
-	file.uri, file.baseID = artifact.Get("uri").Text(), artifact.Get("uriBaseId").Text()
-	file.Base, file.From = locate.Unescape(r.baseOf(artifact)), r.habits.From
-	// Tools differ in whether they escape a path.
-	for _, file.Path = range []string{locate.Unescape(file.uri), file.uri} {
-		if r.Knows(file.Reported) {
-			return file, true
-		}
+	file.uri = artifact.Get("uri").Text()
+	file.baseID = artifact.Get("uriBaseId").Text()
+	file.Base = locate.Unescape(r.baseOf(artifact))
+	file.From = r.habits.From
+	file.Path = locate.Unescape(file.uri)
+	if r.Knows(file.Reported) {
+		return file, true
 	}
-	return file, false
+	// Some scanners write a path as a URI without escaping it.
+	file.Path = file.uri
+	return file, r.Knows(file.Reported)
 }
 
-// baseOf returns the URI that an artifact's is relative to, or "".
+// baseOf returns the URI that an artifact's URI is relative to, or "" if there is none. Each base may have a base
+// of its own.
 func (r *sarifRun) baseOf(artifact *jsonedit.Node) (base string) {
 	const deepest = 16 // The bases could form a cycle.
 	for range deepest {
@@ -174,7 +202,8 @@ func (r *sarifRun) baseOf(artifact *jsonedit.Node) (base string) {
 	return base
 }
 
-// point makes an artifact location name another file of the same directory.
+// point makes an artifact location refer to the file with the given base name, in the same directory. The location
+// loses its index if the run's artifact at that index will name a different file.
 func (r *sarifRun) point(artifact *jsonedit.Node, file sarifFile, name string) {
 	if disk.WithBase(file.Path, name) == file.Path {
 		return
@@ -183,12 +212,13 @@ func (r *sarifRun) point(artifact *jsonedit.Node, file sarifFile, name string) {
 	if file.baseID != "" {
 		artifact.Put("uriBaseId", jsonedit.Encode(file.baseID))
 	}
-	if name != r.moveRegion(nil, file) {
+	if name != r.nameOnDisk(file) {
 		artifact.Remove("index")
 	}
 }
 
-// escapeLike returns a path as a URI, unless the tool has shown that it escapes none.
+// escapeLike escapes a path for use as a URI. It leaves the path alone if the scanner does not escape its URIs, as
+// is known from its habits or from a space in the URI of file.
 func (r *sarifRun) escapeLike(file sarifFile, p string) string {
 	if strings.Contains(file.uri, " ") || r.habits.LeavesURIsUnescaped {
 		return p

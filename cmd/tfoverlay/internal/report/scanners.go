@@ -7,8 +7,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
-// This file has the interfaces by which a scanner describes its reports. A report need not say which
-// program wrote it, so a [Mapper] asks all the scanners that it has.
+// This file has the interfaces by which a scanner describes its reports. A report does not always say which
+// program wrote it, so a [Mapper] asks every scanner in its list.
 
 // A JSONReporter is a scanner that has formats of its own in JSON.
 type JSONReporter interface {
@@ -17,37 +17,41 @@ type JSONReporter interface {
 
 // A JSONFormat is a kind of report in JSON.
 type JSONFormat struct {
-	// Has lists what each document of the format has, as paths in the syntax of gjson.
+	// Has lists the properties by which the format is recognised, as gjson paths. A document must have them all.
+	// For example, "runs.#" requires an array named "runs".
 	Has []string
-	// Map changes the places in a document to those on disk.
+	// Map replaces each place in a document with its origin on disk.
 	Map func(m *Mapper, root *jsonedit.Node)
 }
 
 // A FileReporter is a scanner that writes files in a format that is neither JSON, XML nor plain text.
 type FileReporter interface {
-	// MapFile returns a whole report with the places on disk. It reports false for any other format.
+	// MapFile returns a whole report with each place replaced by its origin on disk. It reports false if the text
+	// is not in the scanner's format.
 	MapFile(m *Mapper, text string) (mapped string, ok bool)
 }
 
-// A TextReporter is a scanner whose report for people has lines of several kinds.
+// A TextReporter is a scanner whose plain text report has lines of several kinds.
 type TextReporter interface {
-	// DescribeLine fills in what it knows of a line without its colours, and leaves the rest alone.
+	// DescribeLine sets the fields of line that the scanner can tell from the text, and leaves the other fields
+	// alone. The text is one line of a report, without colour codes.
 	DescribeLine(text string, line *Line)
 }
 
 // A Line says what a line of a text report is.
 type Line struct {
-	// IsAside says that it may stand between a finding's place and its excerpt, or within the excerpt.
+	// IsAside says that the line may stand between a finding's place and its excerpt, or within the excerpt.
 	IsAside bool
-	// IsLog says that it is a message of the scanner's, so that a place in it is no finding.
+	// IsLog says that the line is a log message, so a place on the line is not a finding.
 	IsLog bool
-	// NamesCaller says that its place is a module call that leads to the finding.
+	// NamesCaller says that the place on the line is a module call that leads to the finding.
 	NamesCaller bool
-	// StartsFinding says that it gives the verdict of a check, and Passed that the check has not failed.
+	// StartsFinding says that the line gives the verdict of a check. Passed says that the check did not fail.
 	StartsFinding, Passed bool
-	// Header is the first line of the block that such a verdict is about, if the verdict names the block.
+	// Header is the first line of the block that the verdict is about, if the verdict names the block.
 	Header string
-	// StartsFile says that the next findings are about one file, and IsMadeUp that no disk has that file.
+	// StartsFile says that the findings after the line are all about one file. IsMadeUp says that the scanner
+	// generated this file, which is not on disk.
 	StartsFile, IsMadeUp bool
 }
 
@@ -58,21 +62,22 @@ type StandardReporter interface {
 
 // Habits are how a scanner writes standard formats. Each function may be nil.
 type Habits struct {
-	// From is where the paths start in its SARIF and in GitLab's formats.
+	// From is where the paths start in the scanner's SARIF and GitLab reports.
 	From scanner.Base
-	// HasNoColumns says that it gives 1 for both columns of a region, and means whole lines.
+	// HasNoColumns says that the scanner gives 1 for both columns of a region, and means whole lines.
 	HasNoColumns bool
-	// LeavesURIsUnescaped says that it writes a path as a URI without escaping anything.
+	// LeavesURIsUnescaped says that the scanner writes a path as a URI without escaping anything.
 	LeavesURIsUnescaped bool
-	// IsMadeUpResult reports whether the SARIF result with a message is about a file that no disk has.
+	// IsMadeUpResult reports whether a SARIF result, given its message, is about a file that the scanner generated
+	// and that is not on disk.
 	IsMadeUpResult func(message string) bool
-	// IsMadeUpType does the same for a JUnit test suite, given its property "type".
+	// IsMadeUpType answers the same question for a JUnit test suite, given the suite's property "type".
 	IsMadeUpType func(fileType string) bool
 	// RenameInMessage returns the message of a SARIF result that has moved to another file.
 	RenameInMessage func(message, oldPath, newPath string) string
 }
 
-// habitsOf returns those of the program that a report names.
+// habitsOf returns the habits of the program that a report names as its author.
 func (m *Mapper) habitsOf(program string) Habits {
 	reporter, ok := m.Scanners.Find(strings.ToLower(program)).(StandardReporter)
 	if !ok {
@@ -81,8 +86,9 @@ func (m *Mapper) habitsOf(program string) Habits {
 	return reporter.Habits()
 }
 
+// isMadeUpType reports whether any scanner says that a JUnit test suite of this type is about a generated file.
 func (m *Mapper) isMadeUpType(fileType string) bool {
-	for _, reporter := range those[StandardReporter](m.Scanners) {
+	for _, reporter := range implementing[StandardReporter](m.Scanners) {
 		if isMadeUp := reporter.Habits().IsMadeUpType; isMadeUp != nil && isMadeUp(fileType) {
 			return true
 		}
@@ -90,8 +96,8 @@ func (m *Mapper) isMadeUpType(fileType string) bool {
 	return false
 }
 
-// those returns the scanners that implement an optional interface.
-func those[Ability comparable](scanners scanner.List) (able []Ability) {
+// implementing returns the scanners that implement an optional interface.
+func implementing[Ability comparable](scanners scanner.List) (able []Ability) {
 	for _, s := range scanners {
 		if ability, ok := s.(Ability); ok {
 			able = append(able, ability)

@@ -12,22 +12,23 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
-// An xmlToken is a tag, a text or anything else in a document, with its spelling.
+// An xmlToken is a tag, a text, a comment or any other part of an XML document.
 type xmlToken struct {
-	raw     string
-	tag     string // of a start tag; that of an end tag starts with "/"
+	raw     string // the token as the document spells it
+	tag     string // "file" for <file>, "/file" for </file>, and "" if the token is not a tag
 	attrs   []xml.Attr
-	text    string
-	changed bool
+	text    string // the unescaped character data, if the token is a text
+	changed bool   // whether attrs or text have changed, so that raw is out of date
 }
 
+// newXMLDecoder returns a decoder that accepts any declared encoding, and converts nothing.
 func newXMLDecoder(r io.Reader) *xml.Decoder {
 	dec := xml.NewDecoder(r)
 	dec.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	return dec
 }
 
-// skipXML reads the document that r starts with.
+// skipXML advances r past the XML document that it starts with.
 func skipXML(r *peeker) error {
 	dec := newXMLDecoder(r)
 	for depth := 0; depth <= deepest; {
@@ -38,7 +39,8 @@ func skipXML(r *peeker) error {
 		case xml.StartElement:
 			depth++
 		case xml.EndElement:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return nil
 			}
 		}
@@ -46,17 +48,20 @@ func skipXML(r *peeker) error {
 	return errTooDeep
 }
 
-// xmlTokens yields the tokens of a valid document. The end of an empty element has no text.
+// xmlTokens yields the tokens of a valid document. An empty element such as <a/> yields a start tag and an end
+// tag, and the raw text of that end tag is empty.
 func xmlTokens(text string) iter.Seq[*xmlToken] {
 	qualified := func(name xml.Name) string { return strings.TrimPrefix(name.Space+":"+name.Local, ":") }
 	return func(yield func(*xmlToken) bool) {
-		for dec := newXMLDecoder(strings.NewReader(text)); ; {
+		dec := newXMLDecoder(strings.NewReader(text))
+		for {
 			start := dec.InputOffset()
 			token, err := dec.RawToken()
 			t := &xmlToken{raw: text[start:dec.InputOffset()]}
 			switch token := token.(type) {
 			case xml.StartElement:
-				t.tag, t.attrs = qualified(token.Name), token.Attr
+				t.tag = qualified(token.Name)
+				t.attrs = token.Attr
 				for i, attr := range t.attrs {
 					t.attrs[i].Name.Local = qualified(attr.Name)
 				}
@@ -65,7 +70,10 @@ func xmlTokens(text string) iter.Seq[*xmlToken] {
 			case xml.CharData:
 				t.text = string(token)
 			}
-			if err != nil || !yield(t) {
+			if err != nil {
+				return
+			}
+			if !yield(t) {
 				return
 			}
 		}
@@ -79,11 +87,13 @@ func (t *xmlToken) attr(name string) string {
 	return ""
 }
 
-// change passes the text of t and each of its attributes through a function.
+// change replaces the text of t, and the value of each attribute, with what the function returns. For the text,
+// attr is "".
 func (t *xmlToken) change(to func(attr, value string) string) {
 	set := func(attr string, value *string) {
 		if changed := to(attr, *value); changed != *value {
-			*value, t.changed = changed, true
+			*value = changed
+			t.changed = true
 		}
 	}
 	for i := range t.attrs {
@@ -94,6 +104,7 @@ func (t *xmlToken) change(to func(attr, value string) string) {
 	}
 }
 
+// setAttr changes an attribute, if t has it.
 func (t *xmlToken) setAttr(name, value string) {
 	t.change(func(attr, old string) string {
 		if attr == name {
@@ -103,10 +114,16 @@ func (t *xmlToken) setAttr(name, value string) {
 	})
 }
 
+// isWhitespace reports whether t is a text of nothing but white space.
+func (t *xmlToken) isWhitespace() bool {
+	return t.text != "" && strings.TrimSpace(t.text) == ""
+}
+
+// String returns t as XML. An unchanged token keeps its spelling.
 func (t *xmlToken) String() string {
 	escape := func(text string) string {
 		var b strings.Builder
-		_ = xml.EscapeText(&b, []byte(text)) // A builder takes any write.
+		_ = xml.EscapeText(&b, []byte(text)) // Writing to a strings.Builder cannot fail.
 		return strings.ReplaceAll(b.String(), "&#34;", "&quot;")
 	}
 	switch {
@@ -125,31 +142,36 @@ func (t *xmlToken) String() string {
 	return tag + ">"
 }
 
-// mapXML writes a valid XML document, mapped. It reports whether the format is known.
+// mapXML maps a valid XML document and writes the result. It reports whether the format is known.
 func (m *Mapper) mapXML(out io.StringWriter, text string) (known bool) {
-	// In any format, a value may be the name of a file or hold a path into the copy.
-	spell := func(t *xmlToken) string {
-		t.change(func(_, value string) string { return m.Scrub(m.Rename(value)) })
-		return m.Scrub(t.String()) // It may be a comment.
-	}
-	write := func(text string) { _, _ = out.WriteString(text) } // The writer keeps any error for its next flush.
-	switch format := knownXML.FindStringSubmatch(text); {
+	// The buffered writer returns any error again when it is flushed.
+	write := func(text string) { _, _ = out.WriteString(text) }
+	format := knownXML.FindStringSubmatch(text)
+	switch {
 	case format == nil:
 		for t := range xmlTokens(text) {
-			write(spell(t))
+			write(m.withPathsMapped(t))
 		}
 		return false
 	case format[2] == "checkstyle":
-		m.mapCheckstyle(xmlTokens(text), spell, write)
+		m.mapCheckstyle(xmlTokens(text), write)
 	default:
-		m.mapJUnit(xmlTokens(text), spell, write)
+		m.mapJUnit(xmlTokens(text), write)
 	}
 	return true
 }
 
-// mapCheckstyle also moves each error to the element for the file of its origin.
-func (m *Mapper) mapCheckstyle(tokens iter.Seq[*xmlToken], spell func(*xmlToken) string, write func(string)) {
-	var paths []string
+// withPathsMapped maps the paths in a token, and returns the token as XML. In any format, a value may be the
+// name of a file or hold a path into the copy.
+func (m *Mapper) withPathsMapped(t *xmlToken) string {
+	t.change(func(_, value string) string { return m.Scrub(m.Rename(value)) })
+	return m.Scrub(t.String()) // A comment has no values, but may also hold a path.
+}
+
+// mapCheckstyle maps a checkstyle report, which groups its <error> elements by <file>. The errors of one
+// merged file may come from several files on disk, so the errors are collected and grouped again.
+func (m *Mapper) mapCheckstyle(tokens iter.Seq[*xmlToken], write func(string)) {
+	var paths []string // the keys of errorsIn, in order of appearance
 	errorsIn := map[string][]string{}
 	add := func(path string, texts ...string) {
 		if _, known := errorsIn[path]; !known {
@@ -157,35 +179,46 @@ func (m *Mapper) mapCheckstyle(tokens iter.Seq[*xmlToken], spell func(*xmlToken)
 		}
 		errorsIn[path] = append(errorsIn[path], texts...)
 	}
-	var file locate.Reported // of the element that is open
-	var origin locate.Origin // of its last error
+	var file locate.Reported // the file that the open <file> element names
+	var origin locate.Origin // the origin of the last error in that element
 	for t := range tokens {
+		inFile := file.Path != ""
+		hasSeenFile := inFile || len(paths) > 0
 		switch {
 		case t.tag == "file":
-			file, origin = locate.Reported{Path: t.attr("name"), From: scanner.FromStart}, locate.Origin{}
+			file = locate.Reported{Path: t.attr("name"), From: scanner.FromStart}
+			origin = locate.Origin{}
 		case t.tag == "/file":
-			if origin.Path == "" { // It has no errors.
+			if origin.Path == "" { // A file without errors keeps its empty element.
 				add(m.Rename(file.Path))
 			}
 			file = locate.Reported{}
-		case t.tag == "error" && file.Path != "":
+		case t.tag == "error" && inFile:
 			origin = m.moveCheckstyleError(t, file)
-			add(origin.Path, "\n    ", spell(t))
+			add(origin.Path, "\n    ", m.withPathsMapped(t))
 		case t.tag == "/checkstyle" && len(paths) > 0:
 			for _, path := range paths {
-				start := &xmlToken{tag: "file", attrs: []xml.Attr{{Name: xml.Name{Local: "name"}, Value: m.Scrub(path)}}, changed: true}
-				write("\n  " + start.String() + strings.Join(errorsIn[path], "") + "\n  </file>")
+				write(checkstyleFile(m.Scrub(path), errorsIn[path]))
 			}
 			write("\n" + t.raw)
-		case t.tag == "" && t.text != "" && strings.TrimSpace(t.text) == "" && (file.Path != "" || len(paths) > 0):
-		case file.Path != "" && origin.Path != "":
-			add(origin.Path, spell(t))
+		case t.isWhitespace() && hasSeenFile:
+			// The old indentation is dropped, because the new elements bring their own.
+		case inFile && origin.Path != "":
+			add(origin.Path, m.withPathsMapped(t))
 		default:
-			write(spell(t))
+			write(m.withPathsMapped(t))
 		}
 	}
 }
 
+// checkstyleFile returns a <file> element on a new line, given the XML that it contains.
+func checkstyleFile(path string, contents []string) string {
+	name := xml.Attr{Name: xml.Name{Local: "name"}, Value: path}
+	start := &xmlToken{tag: "file", attrs: []xml.Attr{name}, changed: true}
+	return "\n  " + start.String() + strings.Join(contents, "") + "\n  </file>"
+}
+
+// moveCheckstyleError maps the line and column of an <error> element in the file at, and returns the origin.
 func (m *Mapper) moveCheckstyleError(t *xmlToken, at locate.Reported) locate.Origin {
 	at.Start.Line, _ = strconv.Atoi(t.attr("line"))
 	at.Start.Column, _ = strconv.Atoi(t.attr("column"))
@@ -198,38 +231,49 @@ func (m *Mapper) moveCheckstyleError(t *xmlToken, at locate.Reported) locate.Ori
 	return origin
 }
 
-// mapJUnit maps the text of each test case, and then files the case under the origin of the
-// first place in it.
-func (m *Mapper) mapJUnit(tokens iter.Seq[*xmlToken], spell func(*xmlToken) string, write func(string)) {
-	var open []*xmlToken // the test case so far
+// mapJUnit maps a JUnit report, one test case at a time. It maps only the paths in a test suite that is about
+// a file which the scanner generated.
+func (m *Mapper) mapJUnit(tokens iter.Seq[*xmlToken], write func(string)) {
+	var testCase []*xmlToken // the tokens of the open test case
 	madeUp := false
 	for t := range tokens {
-		if t.tag == "testsuite" || t.tag == "property" && t.attr("name") == "type" {
+		isTypeProperty := t.tag == "property" && t.attr("name") == "type"
+		if t.tag == "testsuite" || isTypeProperty {
 			madeUp = m.isMadeUpType(t.attr("value"))
 		}
-		if madeUp || open == nil && t.tag != "testcase" {
-			write(spell(t))
+		inTestCase := testCase != nil || t.tag == "testcase"
+		if madeUp || !inTestCase {
+			write(m.withPathsMapped(t))
 			continue
 		}
-		open = append(open, t)
+		testCase = append(testCase, t)
 		if t.tag != "/testcase" {
 			continue
 		}
-		isFailure := func(t *xmlToken) bool { return t.tag == "failure" || t.tag == "error" }
-		text := textMapper{Mapper: m, junit: true, passed: !slices.ContainsFunc(open, isFailure)}
-		for _, inner := range open[1:] {
-			inner.change(func(_, value string) string { return text.lines(value) })
+		m.mapTestCase(testCase)
+		for _, inner := range testCase {
+			write(m.withPathsMapped(inner))
 		}
-		open[0].change(func(attr, value string) string {
-			// A classname may be the path, a dot and the resource.
-			if first := text.first; first != nil && (attr == "classname" || attr == "file") && strings.HasPrefix(value+".", first.at.Path+".") {
-				return first.origin.Path + value[len(first.at.Path):]
-			}
-			return (&textMapper{Mapper: m, junit: true, passed: true}).lines(value)
-		})
-		for _, inner := range open {
-			write(spell(inner))
-		}
-		open = nil
+		testCase = nil
 	}
+}
+
+// mapTestCase maps the text in the tokens of a JUnit test case. It then makes the start tag name the file on
+// disk that the first place in that text came from.
+func (m *Mapper) mapTestCase(tokens []*xmlToken) {
+	isFailure := func(t *xmlToken) bool { return t.tag == "failure" || t.tag == "error" }
+	body := textMapper{Mapper: m, junit: true, passed: !slices.ContainsFunc(tokens, isFailure)}
+	for _, inner := range tokens[1:] {
+		inner.change(func(_, value string) string { return body.lines(value) })
+	}
+	first := body.first
+	tokens[0].change(func(attr, value string) string {
+		// The value is the path, or the path and a resource, as in "/main.tf.aws_instance.web".
+		mayNameFile := attr == "classname" || attr == "file"
+		if mayNameFile && first != nil && strings.HasPrefix(value+".", first.at.Path+".") {
+			return first.origin.Path + value[len(first.at.Path):]
+		}
+		other := textMapper{Mapper: m, junit: true, passed: true}
+		return other.lines(value)
+	})
 }
