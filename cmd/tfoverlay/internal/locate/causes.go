@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -13,7 +14,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// First returns as many of a finding's causes as are shown, and words that count the rest, if any.
+// First returns the causes of a finding that are shown. If some are left out, rest counts them, as in ", and 3
+// more".
 func First(causes []Cause) (shown []Cause, rest string) {
 	const most = 10
 	if len(causes) <= most {
@@ -22,18 +24,18 @@ func First(causes []Cause) (shown []Cause, rest string) {
 	return causes[:most], fmt.Sprintf(", and %d more", len(causes)-most)
 }
 
-// A Cause is an item of an override that can affect a place. Its path is spelled as that
-// of the place is.
+// A Cause is an item of an override that can affect a place. Its path is spelled in the same way as the path of
+// the place.
 type Cause struct {
 	Address string
 	Origin
 }
 
-// Causes returns the causes of a located place, but for those within its own lines. The caller
-// must not change them.
+// Causes returns the causes of a located place, except for those within the place's own lines. The caller must not
+// change the result.
 //
-// Many stacks may share a module, and a report has its finding once for each. So what they have in
-// common is worked out once, and each finding costs only the causes of its own caller.
+// Many stacks may share a module, and a report has the module's finding once for each stack. So the causes through
+// all callers are worked out once, and each finding then selects the causes for its own caller.
 func (l *Locator) Causes(origin Origin) []Cause {
 	if origin.Start.Line < 1 {
 		return nil
@@ -42,7 +44,8 @@ func (l *Locator) Causes(origin Origin) []Cause {
 	if origin.Caller.Filename == "" {
 		return shared.all
 	}
-	// Its caller leads to some modules, and all that they have counts. Of the rest, only what affects that call does.
+	// Every cause counts in the finding's own module, and in the modules that are called from the caller's
+	// directory. Any other cause counts only if it affects the calling module block.
 	var found []int
 	for _, dir := range append(l.calledFrom(path.Dir(origin.Caller.Filename)), path.Dir(origin.Filename)) {
 		found = append(found, shared.byDir[dir]...)
@@ -68,7 +71,9 @@ func (l *Locator) calledFrom(dir string) (called []string) {
 	for _, c := range l.Plan.Follow(dir) {
 		called = append(called, c.To)
 	}
-	called = slices.Clip(slices.Compact(slices.Sorted(slices.Values(called))))
+	slices.Sort(called)
+	// The slice is cached and shared. Clip makes sure that a caller who appends to it gets a copy.
+	called = slices.Clip(slices.Compact(called))
 	l.called.Store(dir, called)
 	return called
 }
@@ -80,18 +85,31 @@ type causeSet struct {
 	byRange map[hcl.Range]int
 }
 
+// A causeSetKey identifies a place, and the spelling that the paths of its causes must have.
+type causeSetKey struct {
+	path  string
+	at    string // the range as text, which has no byte offsets
+	start string
+	from  scanner.Base
+}
+
+// causesOf returns the causes of a place through all callers. The result is cached.
 func (l *Locator) causesOf(origin Origin) *causeSet {
-	key := fmt.Sprint(origin.Path, origin.Range, origin.start, origin.from)
+	key := causeSetKey{path: origin.Path, at: origin.String(), start: origin.start, from: origin.from}
 	if known, ok := l.causeSets.Load(key); ok {
 		return known.(*causeSet)
 	}
 	s := &causeSet{byDir: map[string][]int{}, byRange: map[hcl.Range]int{}}
 	for _, c := range l.trace(origin) {
-		if dir := path.Dir(c.Filename); !holds(origin.Range, c.Range) {
-			s.byDir[dir], s.byRange[c.Range] = append(s.byDir[dir], len(s.all)), len(s.all)
-			s.all = append(s.all, c)
+		if holds(origin.Range, c.Range) {
+			continue
 		}
+		dir := path.Dir(c.Filename)
+		s.byDir[dir] = append(s.byDir[dir], len(s.all))
+		s.byRange[c.Range] = len(s.all)
+		s.all = append(s.all, c)
 	}
+	key.path = strings.Clone(key.path) // The path may be a substring that would keep a whole report in memory.
 	l.causeSets.Store(key, s)
 	return s
 }
@@ -107,9 +125,12 @@ func (l *Locator) trace(origin Origin) (causes []Cause) {
 		for _, tree := range l.Trees {
 			for _, change := range changesAt(tree, at.Range) {
 				for _, r := range change.Used {
-					if hclmerge.IsOverride(path.Base(r.Filename)) && !seen[r] {
-						seen[r], causes = true, append(causes, Cause{change.Address, Origin{Path: l.spell(r.Filename, at), Range: r}})
+					if seen[r] || !hclmerge.IsOverride(path.Base(r.Filename)) {
+						continue
 					}
+					seen[r] = true
+					item := Origin{Path: l.spell(r.Filename, at), Range: r}
+					causes = append(causes, Cause{Address: change.Address, Origin: item})
 				}
 			}
 		}
@@ -117,12 +138,14 @@ func (l *Locator) trace(origin Origin) (causes []Cause) {
 	return causes
 }
 
-// holds reports whether the lines of one range include those of another.
+// holds reports whether the lines of outer include all the lines of inner.
 func holds(outer, inner hcl.Range) bool {
-	return outer.Filename == inner.Filename && outer.Start.Line <= inner.Start.Line && inner.End.Line <= max(outer.Start.Line, outer.End.Line)
+	lastLine := max(outer.Start.Line, outer.End.Line)
+	return outer.Filename == inner.Filename && outer.Start.Line <= inner.Start.Line && inner.End.Line <= lastLine
 }
 
-// spell returns the path that the tool would have given a file, judging by a located place.
+// spell returns the path that the tool would have reported for a file of the plan, judging by how the tool spelled
+// the path of like.
 func (l *Locator) spell(name string, like Origin) string {
 	switch {
 	case path.Dir(name) == path.Dir(like.Filename):

@@ -1,5 +1,5 @@
-// Package locate leads from a path and a line that a tool reports, about a copy of the
-// view, to the place on disk and its causes.
+// Package locate takes a path and a line that a tool reports for a copy of the view, and finds the place on disk
+// and its causes.
 package locate
 
 import (
@@ -24,27 +24,41 @@ import (
 // in the plan. It is safe for concurrent use.
 type Locator struct {
 	Plan *plan.Plan
-	// Copy is the path of the copy. The name of its parent must be in no other path.
+	// Copy is the path of the copy. The base name of its parent directory must occur in no other path, because
+	// that name is how paths into the copy are recognised.
 	Copy string
 	Dir  string // where the tool started
 	// Scanned has the directories that the tool's paths may start at, other than Dir.
 	Scanned []string
-	// From is where they do start, unless a place says otherwise. If it is unknown, we do
-	// not know the tool, and it may have moved to any of Scanned.
+	// From says where the tool's paths start, unless a reported place says otherwise. It is [scanner.Unknown] for
+	// an unknown tool, which may have changed to any directory of Scanned.
 	From scanner.Base
-	// AnyFile has it locate every file of the copy, and not only configuration files.
+	// AnyFile makes the Locator find every file of the copy, and not only configuration files.
 	AnyFile bool
 	// CountsRepeats makes an override a cause even if it only repeats its base.
 	CountsRepeats bool
 	// Trees has the directories in which to look for the callers of a module.
 	Trees []string
 
-	export                                         *export // nil for a temporary copy
-	warned, realDirs, diskTexts, causeSets, called sync.Map
-	scrubber                                       *strings.Replacer
-	tails                                          map[string][]string
-	unescaped                                      map[string]string // Some reports do not tell a space in a name from "%20".
-	scrubberOnce, tailsOnce                        sync.Once
+	export *export  // nil for a temporary copy
+	warned sync.Map // the set of reasons given to Warn
+
+	// These maps are caches.
+	realDirs  sync.Map // from a directory to its name with symlinks resolved
+	diskTexts sync.Map // from a file's name to its text on disk
+	causeSets sync.Map // from a causeSetKey to a *causeSet
+	called    sync.Map // from a directory to the result of calledFrom
+
+	scrubberOnce sync.Once
+	scrubber     *strings.Replacer
+
+	indexOnce sync.Once // guards tails and unescaped
+	// tails lists the configuration files by each suffix of their names. For example, "a/main.tf" is under both
+	// "a/main.tf" and "main.tf".
+	tails map[string][]string
+	// unescaped maps the unescaped form of each file's name to the name. Some reports do not tell a space in a
+	// name from "%20".
+	unescaped map[string]string
 }
 
 // A Reported place is a path as a tool has written it, with positions in that file of the copy.
@@ -56,27 +70,28 @@ type Reported struct {
 	Base string
 	// From is where the paths start in this kind of report, if that is known.
 	From scanner.Base
-	// Snippet is the text that the report quotes, if any. It may tell two files apart.
+	// Snippet is the text that the report quotes, if any. It helps to choose between files that the path could
+	// mean.
 	Snippet string
 
 	start string // the directory that Path is known to start at, if any
 }
 
-// An Origin is the place on disk that a reported one came from.
+// An Origin is the place on disk that a reported place came from.
 type Origin struct {
 	Path      string // as the tool would have spelled it
 	hcl.Range        // its Filename is a name in the plan
-	// Caller is the outermost module block that leads to it, if the report names that. Then no
-	// other root module has causes of it. With no position, it is any block of its file.
+	// Caller is the outermost module block that leads to the place, if the report names that block. Overrides in
+	// other root modules are then not causes. A Caller with no position stands for any block in its file.
 	Caller hcl.Range
 
 	from  scanner.Base
 	start string // the directory that Path turned out to start at
-	// others has the other files that it may be in. The path and lines are the same for them all.
+	// others has the other files that the place may be in. They all have the same reported path and lines.
 	others []Origin
 }
 
-// Warn notes why places in a report stay those of the view.
+// Warn records a reason why some places in a report could not be mapped, and so still refer to the view.
 func (l *Locator) Warn(reason string) { l.warned.Store(reason, true) }
 
 // Diagnostics returns the warnings so far.
@@ -91,7 +106,7 @@ func (l *Locator) Diagnostics() (diags hcl.Diagnostics) {
 // OfTwin returns a locator for the reports of a scanner that runs in a twin.
 func OfTwin(t *twin.Twin) *Locator {
 	l := &Locator{Plan: t.Plan.Plan, Copy: t.Root, Dir: t.Dir, Scanned: t.Scanned, From: t.Tool.From}
-	// The search for callers covers the trees within a tree too.
+	// A search for callers also covers nested trees, so a tree below Dir is not needed if all of Dir is scanned.
 	for _, tree := range t.Trees {
 		if !t.Tool.ScansWholeTree || tree == t.Dir || !plan.Under(t.Dir, tree) {
 			l.Trees = append(l.Trees, tree)
@@ -103,8 +118,8 @@ func OfTwin(t *twin.Twin) *Locator {
 // Knows reports whether a place is in a configuration file of the copy.
 func (l *Locator) Knows(at Reported) bool { return l.find(at) != nil }
 
-// Locate returns the origin of a place. If there is none, or it could be one of several, it
-// returns false, and the reported path and positions with no Filename.
+// Locate returns the origin of a place. If the place has no origin, or has several that differ, Locate reports
+// false and returns the reported path and positions with no Filename.
 func (l *Locator) Locate(at Reported) (Origin, bool) {
 	matches := l.find(at)
 	if matches == nil && at.Start.Line > 0 && slices.ContainsFunc(l.endingIn(at.Path), l.isMerged) {
@@ -114,7 +129,8 @@ func (l *Locator) Locate(at Reported) (Origin, bool) {
 	var origins []Origin
 	for _, m := range matches {
 		if r, ok := l.origin(m.name, unmoved.Range); ok {
-			origins = append(origins, Origin{Path: disk.WithBase(at.Path, path.Base(r.Filename)), Range: r, from: at.From, start: m.start})
+			spelled := disk.WithBase(at.Path, path.Base(r.Filename))
+			origins = append(origins, Origin{Path: spelled, Range: r, from: at.From, start: m.start})
 		}
 	}
 	differs := func(o Origin) bool {
@@ -134,13 +150,16 @@ func (l *Locator) Locate(at Reported) (Origin, bool) {
 
 func (l *Locator) isMerged(name string) bool { return l.Plan.File(name).View != nil }
 
-// origin returns the range on disk of one in a file of the plan.
+// origin maps a range in a file of the plan to the range on disk.
 func (l *Locator) origin(name string, r hcl.Range) (hcl.Range, bool) {
 	f := l.Plan.File(name)
-	if f.View == nil || r.Start == (hcl.Pos{}) && r.End == (hcl.Pos{}) {
+	isWholeFile := r.Start == (hcl.Pos{}) && r.End == (hcl.Pos{})
+	if f.View == nil || isWholeFile {
 		r.Filename = l.Plan.Sources(name)[0]
 		if f.ReplacedIn != "" {
-			r.Start.Byte, r.End.Byte = max(r.Start.Byte-len(plan.ReplacedPrefix), 0), max(r.End.Byte-len(plan.ReplacedPrefix), 0)
+			// A file of replaced text starts with a prefix that the file on disk does not have.
+			r.Start.Byte = max(r.Start.Byte-len(plan.ReplacedPrefix), 0)
+			r.End.Byte = max(r.End.Byte-len(plan.ReplacedPrefix), 0)
 		}
 		return r, true
 	}
@@ -171,7 +190,7 @@ func (l *Locator) DiskText(at Origin) []byte {
 	return text.([]byte)
 }
 
-// StartingLike returns a reported place, now that its path is known to start where that of origin does.
+// StartingLike returns a copy of p whose path is known to start at the same directory as the path of origin.
 func (p Reported) StartingLike(origin Origin) Reported {
 	p.start = origin.start
 	return p

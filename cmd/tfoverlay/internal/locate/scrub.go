@@ -6,8 +6,7 @@ import (
 	"strings"
 )
 
-// Scrub rewrites every path into the copy, as the tool would have given it for the
-// real directory.
+// Scrub replaces each path into the copy with the path that the tool would have given for the real directory.
 func (l *Locator) Scrub(text string) string {
 	if l.export != nil {
 		return l.export.scrub(text)
@@ -19,8 +18,8 @@ func (l *Locator) Scrub(text string) string {
 	return l.scrubber.Replace(text)
 }
 
-// spellings returns the ways to write the copy's directories, each followed by
-// the same for the real one.
+// spellings returns the arguments for [strings.NewReplacer]: each way to write the copy's path, followed by the
+// real directory's path written in the same way.
 func (l *Locator) spellings() (pairs []string) {
 	add := func(from, to string) {
 		from, to = filepath.ToSlash(from), filepath.ToSlash(to)
@@ -37,6 +36,7 @@ func (l *Locator) spellings() (pairs []string) {
 	return pairs
 }
 
+// withoutParents removes each leading "../" from a path.
 func withoutParents(p string) string {
 	for strings.HasPrefix(p, "../") {
 		p = p[len("../"):]
@@ -44,4 +44,5 @@ func withoutParents(p string) string {
 	return p
 }
 
+// escape returns a path as it is written in a URI.
 func escape(p string) string { return (&url.URL{Path: p}).EscapedPath() }
