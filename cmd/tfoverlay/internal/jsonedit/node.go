@@ -12,15 +12,16 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/sarif"
 )
 
-// A Node is a JSON value that can be edited, and keeps the rest of its text byte for byte.
-// An object or an array stays text until something within it is asked for, so a large
-// report is never all parsed at once.
+// A Node is a JSON value that can be edited. The text that is not edited is kept byte for byte. An object or an
+// array stays text until one of its members is asked for, which "opens" the node. So a large report is never
+// parsed all at once.
 //
-// A nil node is one that is missing. The methods take a node of any kind, since a report
-// may hold anything anywhere.
+// A nil node stands for a missing value. The methods accept a node of any kind, since a report may hold anything
+// anywhere. For example, SetText does nothing to a node that is not a string.
 type Node struct {
 	raw string
-	// Once it is open, these stand for raw: its members, and the text after the last.
+	// Once the node is open, members and closing replace raw. closing is the text after the last member, with the
+	// closing bracket, so it is empty only while the node is not open.
 	members []member
 	closing string
 }
@@ -28,11 +29,11 @@ type Node struct {
 // A member is a property or an element.
 type member struct {
 	key  string
-	lead string // its text before the value and after any comma, with the key
+	lead string // the text between the previous comma or bracket and the value, including the key
 	*Node
 }
 
-// Of returns the node for a valid JSON text with no space before it.
+// Of returns the node for a valid JSON text, which must not start with white space.
 func Of(text string) *Node { return &Node{raw: text} }
 
 // JSON returns the text of n.
@@ -54,6 +55,7 @@ func (n *Node) Without(keys ...string) *Node {
 	return copied.Pack()
 }
 
+// kind returns the first byte of the value, such as '{' or '"', or 0 for a missing value.
 func (n *Node) kind() byte {
 	if n == nil {
 		return 0
@@ -63,19 +65,21 @@ func (n *Node) kind() byte {
 
 func (n *Node) isArray() bool { return n.kind() == '[' }
 
-// open returns the members of a node of some kind, and nil for any other.
+func (n *Node) isOpen() bool { return n.closing != "" }
+
+// open splits n into its members and returns them, if n is of the given kind: '{' or '['. Otherwise it returns
+// nil.
 func (n *Node) open(kind byte) []member {
 	if n.kind() != kind {
 		return nil
 	}
-	if n.closing == "" {
+	if !n.isOpen() {
 		n.closing = eachMember(n.raw, func(m member) { n.members = append(n.members, m) })
 	}
 	return n.members
 }
 
-// eachMember calls visit with each member of an object or an array, and returns the text after
-// the last.
+// eachMember calls visit with each member of an object or an array, and returns the text after the last member.
 func eachMember(raw string, visit func(member)) (closing string) {
 	end := 1
 	gjson.Parse(raw).ForEach(func(key, value gjson.Result) bool {
@@ -84,20 +88,22 @@ func eachMember(raw string, visit func(member)) (closing string) {
 			_, lead, _ = strings.Cut(lead, ",")
 		}
 		end = value.Index + len(value.Raw)
-		visit(member{key.Str, lead, &Node{raw: value.Raw}})
+		visit(member{key: key.Str, lead: lead, Node: &Node{raw: value.Raw}})
 		return true
 	})
 	return raw[end:]
 }
 
-// ReplaceEach puts in the place of each element of an array those that replace returns for it.
-// It holds one at a time, so it is for lists of findings, which may be very long.
+// ReplaceEach replaces each element of an array with the nodes that replace returns for the element. Only one
+// element is parsed at a time, which suits a very long list of findings.
 func (n *Node) ReplaceEach(replace func(element *Node) []*Node) {
-	if !n.Pack().isArray() {
+	n.Pack()
+	if !n.isArray() {
 		return
 	}
 	var text strings.Builder
-	text.Grow(len(n.raw) + len(n.raw)/2) // Causes add text, and to grow later would copy it all.
+	// Leave room for added text, such as causes. Growing later would copy the whole array.
+	text.Grow(len(n.raw) + len(n.raw)/2)
 	text.WriteString("[")
 	closing := eachMember(n.raw, func(m member) {
 		for _, element := range replace(m.Node) {
@@ -112,7 +118,7 @@ func (n *Node) ReplaceEach(replace func(element *Node) []*Node) {
 	n.raw = text.String()
 }
 
-// EditEach is like [Node.ReplaceEach], for elements that all stay.
+// EditEach is like [Node.ReplaceEach], but edits each element in place.
 func (n *Node) EditEach(edit func(element *Node)) {
 	n.ReplaceEach(func(element *Node) []*Node {
 		edit(element)
@@ -120,14 +126,20 @@ func (n *Node) EditEach(edit func(element *Node)) {
 	})
 }
 
-// IsEmpty reports whether n is missing, or is no array with elements.
+// IsEmpty reports whether n is missing, is not an array, or is an array with no elements.
 func (n *Node) IsEmpty() bool {
-	return !n.isArray() || len(n.members) == 0 && (n.closing != "" || strings.TrimSpace(n.raw[1:]) == "]")
+	switch {
+	case !n.isArray():
+		return true
+	case n.isOpen():
+		return len(n.members) == 0
+	}
+	return strings.TrimSpace(n.raw[1:]) == "]"
 }
 
 // Write calls out with the text of n, in parts. No part ends within a string.
 func (n *Node) Write(out func(part string)) {
-	if n.closing == "" {
+	if !n.isOpen() {
 		out(n.raw)
 		return
 	}
@@ -142,14 +154,19 @@ func (n *Node) Write(out func(part string)) {
 	out(n.closing)
 }
 
-// Pack turns n back into text, which takes far less memory. The nodes within it must not
-// be used after that.
+// Pack turns n back into text, which takes far less memory, and returns n. The nodes that were within n must not
+// be used afterwards.
 func (n *Node) Pack() *Node {
-	if n == nil || n.closing == "" {
+	if n == nil || !n.isOpen() {
 		return n
 	}
-	size, same := 0, true
-	n.Write(func(part string) { size, same = size+len(part), same && strings.HasPrefix(n.raw[size:], part) })
+	// Measure the text first. If nothing has changed, the old text is reused without a copy.
+	size := 0
+	same := true
+	n.Write(func(part string) {
+		same = same && strings.HasPrefix(n.raw[size:], part)
+		size += len(part)
+	})
 	raw := n.raw
 	if !same || size != len(raw) {
 		var text strings.Builder
@@ -167,7 +184,8 @@ func (n *Node) Clone() *Node {
 	return copied.Pack()
 }
 
-// Get returns a property, or with several keys a property of that, and so on.
+// Get returns the value of a property, or nil if there is none. Several keys are a path: Get("a", "b") is the
+// property "b" of the property "a".
 func (n *Node) Get(keys ...string) *Node {
 	for _, key := range keys {
 		members := n.open('{')
@@ -188,7 +206,7 @@ func (n *Node) At(i int) *Node {
 	return nil
 }
 
-// Elements returns those of an array.
+// Elements returns the elements of an array.
 func (n *Node) Elements() []*Node {
 	members := n.open('[')
 	nodes := make([]*Node, len(members))
@@ -198,22 +216,23 @@ func (n *Node) Elements() []*Node {
 	return nodes
 }
 
-// Each calls visit with each object in n, n included, that has a property. Visit may change
-// only what is within its object, and must keep no node. The properties named in except are
-// passed over.
+// Each calls visit with each object in n that has the property key, including n itself. The function visit may
+// change only what is within its object, and must not keep any node. Each does not search within the properties
+// that except names.
 func (n *Node) Each(key string, visit func(object *Node), except ...string) {
 	n.eachWithin(key, visit, except, 0)
 }
 
 func (n *Node) eachWithin(key string, visit func(object *Node), except []string, depth int) {
 	const deepest = 16 // No report has more levels, and each costs a pass over the text.
-	if n.kind() != '{' && n.kind() != '[' || depth > deepest || !strings.Contains(n.raw, `"`+key+`"`) {
+	hasMembers := n.kind() == '{' || n.isArray()
+	if !hasMembers || depth > deepest || !strings.Contains(n.raw, `"`+key+`"`) {
 		return
 	}
 	if n.Get(key) != nil {
 		visit(n)
 	}
-	if n.closing == "" && n.isArray() {
+	if !n.isOpen() && n.isArray() {
 		n.EditEach(func(element *Node) { element.eachWithin(key, visit, except, depth+1) })
 		return
 	}
@@ -258,15 +277,16 @@ func (n *Node) SetNumber(i int) {
 	}
 }
 
-// Put sets a property of an object. A new one is indented like the last.
+// Put sets a property of an object. A new property is indented like the last existing property.
 func (n *Node) Put(key string, value *Node) {
 	if old := n.Get(key); old != nil {
 		*old = *value
 	} else if n.kind() == '{' {
-		n.members = append(n.members, member{key, n.indent() + Encode(key).raw + ":", value})
+		n.members = append(n.members, member{key: key, lead: n.indent() + Encode(key).raw + ":", Node: value})
 	}
 }
 
+// indent returns the white space before the last member of an open node.
 func (n *Node) indent() string {
 	if len(n.members) == 0 {
 		return ""
@@ -290,17 +310,19 @@ func (n *Node) SetElements(nodes []*Node) {
 	indent := n.indent()
 	n.members = nil
 	for _, element := range nodes {
-		n.members = append(n.members, member{"", indent, element})
+		n.members = append(n.members, member{lead: indent, Node: element})
 	}
 }
 
-// Push adds an element to the array that is a property of n, and makes that if need be.
+// Push appends an element to the array in the property key. If the property is missing or is not an array, it
+// becomes a new array.
 func (n *Node) Push(key string, element *Node) {
 	if !n.Get(key).isArray() {
 		n.Put(key, &Node{raw: "[]"})
 	}
 	if array := n.Get(key); array != nil {
-		array.members = append(array.open('['), member{"", array.indent(), element})
+		array.open('[')
+		array.members = append(array.members, member{lead: array.indent(), Node: element})
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// A Log has a single run.
+// A Log is a SARIF document with a single run.
 type Log struct {
 	Schema  string `json:"$schema"`
 	Version string `json:"version"`
@@ -32,7 +32,7 @@ type Log struct {
 type Rule struct {
 	ID          string  `json:"id"`
 	Description Message `json:"shortDescription"`
-	// GitHub requires these two.
+	// GitHub requires FullDescription and Help.
 	FullDescription Message `json:"fullDescription"`
 	Help            Message `json:"help"`
 	Link            string  `json:"helpUri,omitempty"`
@@ -42,8 +42,8 @@ type Rule struct {
 	Properties map[string]string `json:"properties,omitempty"`
 }
 
-// NewRule returns the rule for a check, given plain text that says what the check is for and what to
-// do about it.
+// NewRule returns the rule for a check. The description says what the check is for, and help says what to do about
+// a finding. Both are plain text.
 func NewRule(id, description, help string) Rule {
 	text := Message{Escape(description)}
 	return Rule{ID: id, Description: text, FullDescription: text, Help: Message{Escape(help)}}
@@ -59,7 +59,7 @@ type Result struct {
 	Fingerprints map[string]string `json:"partialFingerprints,omitempty"`
 }
 
-// A Message is text, in which brackets make links.
+// A Message is text in which square brackets make links. See [Escape] and [Link].
 type Message struct {
 	Text string `json:"text"`
 }
@@ -86,18 +86,25 @@ type Location struct {
 func New(tool, version string) *Log {
 	log := &Log{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0"}
 	run := &log.Runs[0]
-	run.Tool.Driver.Name, run.Tool.Driver.Rules, run.ColumnKind, run.Results = tool, []Rule{}, "unicodeCodePoints", []Result{}
+	run.Tool.Driver.Name = tool
 	run.Tool.Driver.Version = version
+	run.ColumnKind = "unicodeCodePoints"
+	// A nil slice would be encoded as null, and not as an empty array.
+	run.Tool.Driver.Rules = []Rule{}
+	run.Results = []Result{}
 	return log
 }
 
-// Add adds a result, and its rule if that is new.
+// Add adds a result. It also adds the rule, unless the log already has a rule with the same ID.
 func (log *Log) Add(rule Rule, result Result) {
 	run := &log.Runs[0]
-	result.Rule, rule.Default.Level = rule.ID, result.Level
+	result.Rule = rule.ID
 	run.Results = append(run.Results, result)
-	if rules := &run.Tool.Driver.Rules; !slices.ContainsFunc(*rules, func(r Rule) bool { return r.ID == rule.ID }) {
-		*rules = append(*rules, rule)
+
+	driver := &run.Tool.Driver
+	if !slices.ContainsFunc(driver.Rules, func(r Rule) bool { return r.ID == rule.ID }) {
+		rule.Default.Level = result.Level
+		driver.Rules = append(driver.Rules, rule)
 	}
 }
 
@@ -105,21 +112,26 @@ func (log *Log) Add(rule Rule, result Result) {
 func At(uri string, r hcl.Range) (l Location) {
 	l.Physical.Artifact.URI = uri
 	region := &l.Physical.Region
-	region.StartLine, region.EndLine, region.StartColumn, region.EndColumn = max(r.Start.Line, 1), max(r.Start.Line, r.End.Line, 1), r.Start.Column, r.End.Column
+	region.StartLine = max(r.Start.Line, 1)
+	region.EndLine = max(r.Start.Line, r.End.Line, 1)
+	region.StartColumn = r.Start.Column
+	region.EndColumn = r.End.Column
 	return l
 }
 
-// URI returns that of a path.
+// URI returns the URI of a path: a "file:" URI if the path is absolute, and otherwise a relative reference.
 func URI(p string) string {
 	uri := url.URL{Path: filepath.ToSlash(p)}
 	if filepath.IsAbs(p) {
-		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
+		uri.Scheme = "file"
+		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/")
 	}
 	return uri.String()
 }
 
-// Escape keeps a text from starting or ending a link in a message.
+// Escape escapes the brackets and backslashes in a text, so that the text cannot start or end a link in a message.
 var Escape = strings.NewReplacer(`\`, `\\`, `[`, `\[`, `]`, `\]`).Replace
 
-// Link returns a link to a related location. GitHub shows none that is not linked.
+// Link returns a link to the related location with the given ID. GitHub shows a related location only if the
+// message links to it.
 func Link(text string, id int) string { return fmt.Sprintf("[%s](%d)", Escape(text), id) }
