@@ -8,10 +8,10 @@ import (
 
 // A Reviewable scanner can print its findings in a form that a review compares.
 type Reviewable interface {
-	// AskForFindings changes the command line so that the scanner prints its findings on stdout, whatever
-	// its flags for output said.
+	// AskForFindings changes the command line so that the scanner prints its findings on stdout, whatever output
+	// flags the user gave.
 	AskForFindings(inv *Invocation)
-	// ReadOutcome reads what the scanner has then printed.
+	// ReadOutcome reads the output of the command line that AskForFindings made.
 	ReadOutcome(inv *Invocation, printed Output) Outcome
 }
 
@@ -24,48 +24,51 @@ type Splitter interface {
 // Output is what a program has printed.
 type Output struct {
 	Stdout, Stderr string
-	// Status is its exit status, or -1 if a signal has ended it.
+	// Status is the exit code, or -1 if a signal ended the program.
 	Status int
 }
 
 // An Outcome is the result of a scan.
 type Outcome struct {
 	Findings []Finding
-	// IsComplete says that no part of the scan has failed. If one has, Findings has those of the rest.
+	// IsComplete says that no part of the scan failed. Otherwise Findings covers only the parts that succeeded.
 	IsComplete bool
-	// Unparsed has the paths of the files that the program has passed over for a syntax error. A file
-	// that it does not name is "".
+	// Unparsed lists the paths of the files that the program skipped because of a syntax error. It has "" for each
+	// such file that the program did not name.
 	Unparsed []string
 	// Unloaded has the modules that the program says it could not load.
 	Unloaded []Unloaded
-	// Messages is what it has said to the user, such as why it failed.
+	// Messages is the text that the program printed for the user, such as the reason for a failure.
 	Messages string
 }
 
-// An Unloaded module is known by the place of its call, or else by a message that has its source.
+// An Unloaded identifies a module that could not be loaded: by the place of its call, or else by a message that
+// contains its source address.
 type Unloaded struct {
 	Call    Place
 	Message string
 }
 
-// A Finding is a check that has failed. It leaves out the scanner's message wherever a title will do,
-// since a message may quote a value.
+// A Finding is a check that has failed. It has the check's title in place of the scanner's message where possible,
+// since a message may quote a secret value.
 type Finding struct {
 	Check, Title, Severity, Link string
 	// Message is set only by a scanner that has no titles.
 	Message string
 	Place
-	// Callers has the module blocks that lead to it, the outermost last.
+	// Callers lists the module blocks that lead to the finding, with the outermost last.
 	Callers []Place
-	// Calls starts its address, as in module.a[0]. Block ends it, if the report has that.
+	// Calls is the start of the finding's address, such as "module.a[0].". Block is the rest of the address, if
+	// the report gives it.
 	Calls, Block string
-	// IsTerraform says that it is about what the configuration means, and not about some text.
+	// IsTerraform says that the finding is about the meaning of the Terraform configuration. It is false for a
+	// secret, for example.
 	IsTerraform bool
-	// IsOfItem says that it is about an argument or a nested block, as far as the report tells.
+	// IsOfItem says that the finding is about an argument or a nested block, as far as the report tells.
 	IsOfItem bool
-	// IsOfModule says that it is about all of its module, wherever it stands.
+	// IsOfModule says that the finding is about its module as a whole, whichever place is reported.
 	IsOfModule bool
-	// Subject tells it from others where no address does. It is not to be shown.
+	// Subject is a text that tells findings apart where their addresses do not. It must never be shown.
 	Subject string
 }
 
@@ -75,7 +78,7 @@ type Place struct {
 	First, Last int
 }
 
-// PlaceAt returns a place whose last line may be missing.
+// PlaceAt returns the place of some lines. If last is 0, the place is the single line first.
 func PlaceAt(path string, first, last int) Place { return Place{path, first, max(first, last)} }
 
 // AskForFindings changes the command line so that the program prints its findings for a review. It
@@ -90,7 +93,8 @@ func (inv *Invocation) AskForFindings() bool {
 	return true
 }
 
-// ReadOutcome reads the output of a program that [Invocation.AskForFindings] has asked.
+// ReadOutcome reads the program's output. [Invocation.AskForFindings] must have been called before the program
+// ran, and have reported true.
 func (inv *Invocation) ReadOutcome(printed Output) Outcome {
 	outcome := inv.Scanner.(Reviewable).ReadOutcome(inv, printed)
 	if printed.Status < 0 {

@@ -12,55 +12,59 @@ import (
 // An Invocation is a command line, as its program will understand it.
 type Invocation struct {
 	Needs
-	// Scanner is the program, or nil if it is none that we know.
+	// Scanner is the program, or nil if the program is unknown.
 	Scanner Scanner
-	// Dir is the real directory that it starts in.
+	// Dir is the directory that the program starts in, with symlinks resolved.
 	Dir string
-	// IsForReview says that it has been asked for its findings. Nothing that it writes may then reach the
+	// IsForReview says that the program runs for a review. Nothing that the program writes may then reach the
 	// disk, so it always needs a twin.
 	IsForReview bool
-	// ScansNothing says that this call reads no Terraform, or must edit it on disk.
+	// ScansNothing says that this call reads no Terraform, or that it must edit the files on disk, as "tflint
+	// --fix" does.
 	ScansNothing bool
-	// ScansWholeTree says that it may read all below Dir, beside what its values name.
+	// ScansWholeTree says that the program may read anything below Dir, in addition to the paths that it is given.
+	// An unknown flag sets this field.
 	ScansWholeTree bool
-	// Shallow says that it does not scan the directories below those that it is given.
+	// Shallow says that the program does not scan the subdirectories of the directories that it is given.
 	Shallow bool
-	// OneTarget says that it takes only one path to scan.
+	// OneTarget says that the program takes only one path to scan.
 	OneTarget bool
-	// Remote is what it is told to scan, if that is not on this disk.
+	// Remote is the target of the scan if the target is not on this disk, such as the URL of a repository.
 	Remote string
-	// From is where the paths in its own formats of report start.
+	// From is where the paths start in the program's own report formats.
 	From Base
-	// Roots has the directories that FromScan stands for, if those are not the ones that it scans.
+	// Roots lists the directories that [FromScan] stands for, if they differ from the directories that are
+	// scanned.
 	Roots []string
 
-	argv    []string
-	options []*Option
-	// inherited has the environment variables that the program starts with, and env those that we add.
-	inherited, env []string
+	argv      []string
+	options   []*Option
+	inherited []string // the environment variables that the program inherits
+	env       []string // the environment variables that Setenv has added
 }
 
 // Needs says what a program needs of the view.
 type Needs struct {
-	// Dialect is the engine that the program is, if it is one.
+	// Dialect is set if the program is an engine, and says which engine.
 	Dialect hclmerge.Dialect
 	// KeepsJSON says that a .tf.json file must stay as it is, even in the native view.
 	KeepsJSON bool
-	// KeepsSyntax says that it gets the native view only if the user asks for that.
+	// KeepsSyntax says that the program gets the native view only if the user asks for it.
 	KeepsSyntax bool
-	// Secrets says that it looks for secrets, so it must also see the text that the view has lost.
+	// Secrets says that the program looks for secrets, so it must also see the text that overrides replace.
 	Secrets bool
-	// OnlySecrets says that it looks for nothing else in Terraform.
+	// OnlySecrets says that the program runs no other checks on Terraform files.
 	OnlySecrets bool
-	// SkipsTfvars says that it evaluates variables, but reads no tfvars file unless it is told to.
+	// SkipsTfvars says that the program evaluates variables, but reads only the tfvars files that it is given.
 	SkipsTfvars bool
-	// SkipsLinks says that it scans nothing behind a symlink, and reports no failure for that.
+	// SkipsLinks says that the program silently skips whatever is behind a symlink.
 	SkipsLinks bool
-	// NeedsInstalled says that it fetches no module, and may fail if one is not installed.
+	// NeedsInstalled says that the program fetches no modules, and may fail if a module is not installed.
 	NeedsInstalled bool
-	// NeedsEveryModule says that it fails on a directory whose configuration is left out.
+	// NeedsEveryModule says that the program fails on a directory whose configuration is left out.
 	NeedsEveryModule bool
-	// DataDir is a directory like .terraform, in which it also looks for installed modules. It may be empty.
+	// DataDir is another directory like .terraform, in which the program looks for installed modules. It is "" if
+	// there is none.
 	DataDir string
 }
 
@@ -106,7 +110,8 @@ func ReadWith(s Scanner, argv []string, dir string, environ []string) *Invocatio
 	return inv
 }
 
-// readUnknown interprets no flag. Each argument may be a path, and so may what follows its first "=".
+// readUnknown reads the command line of an unknown program. It interprets no flags. Each argument may be a path,
+// and so may the part of an argument after the first "=".
 func (inv *Invocation) readUnknown() {
 	inv.ScansWholeTree = true
 	inv.KeepsSyntax = true
@@ -127,7 +132,7 @@ func (inv *Invocation) Again() *Invocation {
 	return ReadWith(inv.Scanner, inv.argv, inv.Dir, inv.inherited)
 }
 
-// Name returns that of the program, as [NameOf] gives it.
+// Name returns the name of the program, as [NameOf] gives it.
 func (inv *Invocation) Name() string { return NameOf(inv.argv[0]) }
 
 // Path returns the absolute path that the program means by p.

@@ -11,18 +11,20 @@ import (
 // An Option is one use of a flag, or an operand.
 type Option struct {
 	Flag
-	// Values has its values. To change them, call [Option.Set].
+	// Values lists the option's values. To change them, call [Option.Set].
 	Values []string
-	// Within is the directory that its paths start at, if the program moves there.
+	// Within is the directory that the option's paths are relative to, if the program changes to another
+	// directory, as with --chdir.
 	Within string
-	// File is the settings file that has it, if any.
+	// File is the settings file that the option came from, if any.
 	File string
-	// IsFixed marks what the program does without a flag, so that we cannot change it.
+	// IsFixed marks something that the program does without a flag, and that tfoverlay therefore cannot change.
 	IsFixed bool
-	// StaysInFile says that it has no flag either, but that an [Adapter] writes new values to a copy of File.
+	// StaysInFile says that no flag can set the option, but that an [Adapter] writes changed values to a copy of
+	// File.
 	StaysInFile bool
 
-	// words is how the command line has it. It is nil for what is set elsewhere.
+	// words holds the option's arguments on the command line. It is nil for an option that is set elsewhere.
 	words []string
 	// lead is the text before the value in its argument, such as "--output=". If it is empty, the flag is
 	// an argument of its own, or there is no flag.
@@ -32,7 +34,8 @@ type Option struct {
 // IsAttached reports whether the value of o is in the same argument as its flag, as in --output=a.
 func (o *Option) IsAttached() bool { return o.lead != "" }
 
-// A Value is one that a program is given: on its command line, in its environment, or in a settings file.
+// A Value is a single value that a program is given on its command line, in its environment, or in a settings
+// file.
 type Value struct {
 	Text  string
 	Role  Role
@@ -53,7 +56,7 @@ func (v Value) String() string {
 	return fmt.Sprintf("%q", v.option.lead+v.Text)
 }
 
-// Values returns those that have any of some roles.
+// Values returns the values that have any of the given roles.
 func (inv *Invocation) Values(roles ...Role) (values []Value) {
 	for _, o := range inv.options {
 		if !slices.Contains(roles, o.Role) {
@@ -67,7 +70,7 @@ func (inv *Invocation) Values(roles ...Role) (values []Value) {
 }
 
 func (inv *Invocation) value(o *Option, i int) Value {
-	return Value{o.Values[i], o.Role, inv.Path(o.Within), o, i}
+	return Value{Text: o.Values[i], Role: o.Role, Start: inv.Path(o.Within), option: o, index: i}
 }
 
 // Uses returns the options of a flag, by its long name.
@@ -89,7 +92,7 @@ func (inv *Invocation) Texts(name string) (texts []string) {
 	return texts
 }
 
-// Last returns the value of a flag that holds only one, or else its default.
+// Last returns the last value of a flag, or otherwise if the flag has no value.
 func (inv *Invocation) Last(name, otherwise string) string {
 	texts := inv.Texts(name)
 	if len(texts) == 0 {
@@ -98,21 +101,22 @@ func (inv *Invocation) Last(name, otherwise string) string {
 	return texts[len(texts)-1]
 }
 
-// IsOn reports whether a flag that is true or false is true.
+// IsOn reports whether a boolean flag is used and is true.
 func (inv *Invocation) IsOn(name string) bool {
 	isTrue, _ := strconv.ParseBool(inv.Last(name, "true"))
 	return isTrue && inv.Has(name)
 }
 
-// TakeSubcommand returns the first operand if it is one of some words, or else "". From then on, that
-// argument is no operand.
+// TakeSubcommand returns the first operand if it is among the given words, and otherwise "". Either way, that
+// argument no longer counts as an operand.
 func (inv *Invocation) TakeSubcommand(among ...string) string {
 	for _, o := range inv.Operands() {
 		o.Names = "subcommand"
 		if slices.Contains(among, o.Values[0]) {
 			return o.Values[0]
 		}
-		if !inv.ScansWholeTree { // Otherwise the operand may be the value of a flag that we do not know.
+		// If there is an unknown flag, the operand may be that flag's value, so the next operand is tried too.
+		if !inv.ScansWholeTree {
 			break
 		}
 	}
@@ -122,13 +126,14 @@ func (inv *Invocation) TakeSubcommand(among ...string) string {
 // Add adds an option that is not on the command line, because it is fixed or stays in its file.
 func (inv *Invocation) Add(o *Option) { inv.options = append(inv.options, o) }
 
-// Imply adds paths, or globs from the directory scanned, that the program uses without being told.
+// Imply adds paths that the program uses without being told. For a role that takes patterns, the paths are globs
+// relative to the scanned directory.
 func (inv *Invocation) Imply(role Role, paths ...string) {
 	inv.Add(&Option{Flag: Flag{Names: "implied", Role: role, Patterns: GlobsInScan}, Values: paths, IsFixed: true})
 }
 
-// Force gives a flag a value that beats any other. If the flag is not in [Syntax.Flags], name it in
-// each of its spellings, the long one first.
+// Force puts a flag on the command line with the given value, in place of any other use of the flag. If the flag
+// is not in [Syntax.Flags], pass all of its names, with the long name first.
 func (inv *Invocation) Force(value string, names ...string) {
 	inv.Drop(names...)
 	inv.supply(Flag{Names: names[0]}, nil, "").Set([]string{value})

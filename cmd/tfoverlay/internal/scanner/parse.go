@@ -57,7 +57,7 @@ func (inv *Invocation) parseFlag(args []string) *Option {
 // A flagWord is an argument that starts with a flag.
 type flagWord struct {
 	Flag
-	value    string // the rest of the argument
+	value    string // the text after the flag in the same argument, without any "="
 	hasValue bool
 }
 
@@ -76,10 +76,11 @@ func (s *Syntax) flagIn(word string) (flagWord, bool) {
 			return last, true
 		}
 	}
-	return flagWord{f, value, hasValue}, isKnown
+	return flagWord{Flag: f, value: value, hasValue: hasValue}, isKnown
 }
 
-// lastLetterIn reads an argument such as -qofile. Each letter is a flag, up to the first that takes a value.
+// lastLetterIn reads a group of one-letter flags, and returns the last flag. The first letter that takes a value
+// ends the group, so "-qofile" is "-q -o file".
 func (s *Syntax) lastLetterIn(word string) (flagWord, bool) {
 	for i := 1; i < len(word) && word[i] != '-'; i++ {
 		letter, isKnown := s.LookUp("-" + word[i:i+1])
@@ -87,7 +88,7 @@ func (s *Syntax) lastLetterIn(word string) (flagWord, bool) {
 			break
 		}
 		if rest := word[i+1:]; letter.Takes != None || rest == "" {
-			return flagWord{letter, strings.TrimPrefix(rest, "="), rest != ""}, true
+			return flagWord{Flag: letter, value: strings.TrimPrefix(rest, "="), hasValue: rest != ""}, true
 		}
 	}
 	return flagWord{}, false
@@ -105,7 +106,8 @@ func (f Flag) split(word string) []string {
 	return values
 }
 
-// supply gives values to a flag that the command line does not have.
+// supply adds an option for a flag that is not on the command line. The argument file names the settings file that
+// the values came from, if any. The option goes before any "--", in case it is later written to the command line.
 func (inv *Invocation) supply(f Flag, values []string, file string) *Option {
 	o := &Option{Flag: f, Values: values, File: file, lead: f.name() + "="}
 	end := slices.IndexFunc(inv.options, func(o *Option) bool { return o.Names == "--" })

@@ -13,17 +13,18 @@ import (
 
 // Patterns is a program's language for the paths to skip or to keep.
 type Patterns interface {
-	// Matches reports whether a pattern names a path. Start is where the program
-	// starts, and scan the directory that it scans. All three paths are absolute.
+	// Matches reports whether a pattern matches the path file. The program starts in the directory start, and
+	// scans the directory scan. All three paths are absolute.
 	Matches(pattern, start, scan, file string) bool
 	// Extend returns a pattern for the same paths, each with a suffix.
 	Extend(pattern, suffix string) string
-	// InTwin returns a pattern that names in a twin what this one names on disk.
+	// InTwin returns a pattern that matches the same files in the twin at root as the given pattern matches on
+	// disk.
 	InTwin(pattern, root string) string
 }
 
-// Matches reports whether a pattern names a path. Scan is the directory that the program scans.
-// Both paths are absolute.
+// Matches reports whether the pattern v matches the path file, when the program scans the directory scan. Both
+// paths are absolute.
 func (v Value) Matches(scan, file string) bool {
 	return v.option.Patterns.Matches(v.Text, v.Start, scan, file)
 }
@@ -31,13 +32,16 @@ func (v Value) Matches(scan, file string) bool {
 // Extended returns a pattern for the same paths as v, each with a suffix.
 func (v Value) Extended(suffix string) string { return v.option.Patterns.Extend(v.Text, suffix) }
 
-// Globs are patterns with * and **. Its value says where a relative one starts.
+// Globs are patterns with * and **. The value says which directory a relative pattern starts at.
 type Globs int
 
 // The places where a glob may start.
 const (
-	GlobsInScan        Globs = iota // at the directory that is scanned
-	GlobsInStartOrScan              // where the program starts, if that leads into the scan
+	// GlobsInScan start at the directory that is scanned.
+	GlobsInScan Globs = iota
+	// GlobsInStartOrScan start at the program's working directory, if the pattern then leads into the scanned
+	// directory. Otherwise they start at the scanned directory.
+	GlobsInStartOrScan
 )
 
 // Matches implements [Patterns].
@@ -48,7 +52,7 @@ func (g Globs) Matches(pattern, start, scan, file string) bool {
 	}
 	match := func(name string) bool {
 		matched, _ := doublestar.Match(path.Clean(filepath.ToSlash(pattern)), name)
-		return matched || name == pattern // A malformed pattern may be a name.
+		return matched || name == pattern // A malformed pattern may still be a literal file name.
 	}
 	below, err := filepath.Rel(scan, filepath.Join(start, pattern))
 	switch {
@@ -71,7 +75,7 @@ func (Globs) InTwin(pattern, root string) string {
 	return pattern
 }
 
-// RegexpsInScan are regular expressions for a path from the directory that is scanned.
+// RegexpsInScan are regular expressions that are matched against a path relative to the scanned directory.
 type RegexpsInScan struct{}
 
 // Matches implements [Patterns].
@@ -89,8 +93,8 @@ func (RegexpsInScan) Extend(pattern, suffix string) string {
 // InTwin implements [Patterns].
 func (RegexpsInScan) InTwin(pattern, _ string) string { return pattern }
 
-// PatternLists returns the patterns for files, in lists that each act as one: a file is named if any
-// pattern of the list matches it.
+// PatternLists returns the patterns for files, grouped into lists that each act as one pattern. A list matches a
+// file if any of its patterns does.
 func (inv *Invocation) PatternLists() (lists [][]Value) {
 	for _, v := range inv.Values(Waive, Select) {
 		if v.index == 0 {
@@ -104,5 +108,5 @@ func (inv *Invocation) PatternLists() (lists [][]Value) {
 	return lists
 }
 
-// IsFixed reports whether v stays as it is in a twin, since we cannot pass another in its place.
+// IsFixed reports whether v must stay as it is in a twin, because no flag can replace it.
 func (v Value) IsFixed() bool { return v.option.IsFixed }

@@ -8,18 +8,18 @@ import (
 
 // A Twin is the copy that a program is to run in.
 type Twin struct {
-	Root string // the twin of the root of the disk, or "" if the program runs on disk
+	Root string // the directory that stands for the root of the disk, or "" if the program runs on disk
 	Temp string // a private directory, for changed settings
-	// These say that it has merged or converted text in native syntax, and in JSON.
+	// HasNative and HasJSON say that the twin has merged or converted text in that syntax.
 	HasNative, HasJSON bool
-	Largest            int // the size of the largest file with such text
-	// Values has what takes the place of each value that must change.
+	Largest            int // the size in bytes of the largest merged or converted file
+	// Values maps each value that must change to its replacements.
 	Values map[Value][]string
 }
 
-// Rewrite changes inv for a twin. It returns the command line, and what to add to the environment.
-// A value that has to change goes on the command line, which beats the environment variable or the
-// settings file that the value came from.
+// Rewrite changes inv to run in a twin. It returns the command line, and the environment variables to add. A
+// changed value always goes on the command line, where it takes precedence over the environment variable or the
+// settings file that it came from.
 func (inv *Invocation) Rewrite(t Twin) (argv, env []string, err error) {
 	for _, o := range inv.options {
 		if !o.IsFixed {
@@ -32,6 +32,7 @@ func (inv *Invocation) Rewrite(t Twin) (argv, env []string, err error) {
 	return inv.CommandLine(), inv.env, err
 }
 
+// valuesInTwin returns the values that an option must have in a twin.
 func (inv *Invocation) valuesInTwin(o *Option, t Twin) (values []string) {
 	for i, text := range o.Values {
 		replacements, isReplaced := t.Values[inv.value(o, i)]
@@ -57,7 +58,8 @@ func (inv *Invocation) CommandLine() []string {
 	return argv
 }
 
-// Set changes the values of an option, and spells the option anew if they differ.
+// Set changes the values of an option. If the values differ from the old ones, Set also rewrites the option's
+// arguments on the command line.
 func (o *Option) Set(values []string) {
 	if slices.Equal(values, o.Values) {
 		return
@@ -72,7 +74,7 @@ func (o *Option) Set(values []string) {
 	}
 	if o.Takes == Commas {
 		var list strings.Builder
-		_ = csv.NewWriter(&list).WriteAll([][]string{values}) // A builder takes any write.
+		_ = csv.NewWriter(&list).WriteAll([][]string{values}) // Writing to a strings.Builder cannot fail.
 		values = []string{strings.TrimSuffix(list.String(), "\n")}
 	}
 	o.words = nil

@@ -8,17 +8,17 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
-// A RuleFinder is a scanner that reads rules which no value names.
+// A RuleFinder is a scanner that finds some rules by itself, without a flag or a setting that names them.
 type RuleFinder interface {
-	// IsRule reports whether it reads the file or directory at a real path as rules.
+	// IsRule reports whether the scanner reads rules from the file or directory at a real path.
 	IsRule(inv *Invocation, path string) bool
 }
 
-// Rules are the files that a scanner judges by, as opposed to those that it judges: its settings,
-// ignore lists, baselines, checks and plugins. Their paths are real.
+// Rules are the files that tell a scanner how to judge, as opposed to the files that it scans. They are its
+// settings, ignore lists, baselines, checks and plugins. All paths here have their symlinks resolved.
 type Rules struct {
 	inv       *Invocation
-	given     []string // the files and directories that its values name
+	given     []string // the files and directories that the scanner's flags and settings name
 	equipment []string // the program, and its caches
 }
 
@@ -39,9 +39,9 @@ func (inv *Invocation) Rules() Rules {
 	return r
 }
 
-// rulePaths returns the real path of a file or directory of rules, and that of the symlink which
-// leads there, if any. It returns none for a directory that holds what is scanned, as with
-// "--config-check .", because a review would then take all of a change for rules.
+// rulePaths returns two paths for a file or directory of rules: its real path, and the path of the symlink if p is
+// a symlink. It returns no paths for a directory that holds what is scanned, as with "--config-check .", because a
+// review would then treat every changed file as a rule.
 func (inv *Invocation) rulePaths(p string) []string {
 	target, _ := disk.RealPath(p) // A path that cannot be resolved names no file.
 	scanned := []string{inv.Dir}
@@ -60,8 +60,8 @@ func (inv *Invocation) rulePaths(p string) []string {
 // Include reports whether a file is a file of rules, or is in a directory of rules.
 func (r Rules) Include(path string) bool { return isWithinAny(r.given, path) || r.isFound(path) }
 
-// IncludeByName reports whether the scanner reads a file for its own name, as it does an ignore list,
-// and not for being in a directory of rules, as it does a check.
+// IncludeByName reports whether the scanner reads a file because of the file's own name, such as an ignore list.
+// It reports false for a file that is read only because it is in a directory of rules, such as a check.
 func (r Rules) IncludeByName(path string) bool {
 	if r.isFound(path) {
 		return !r.isFound(filepath.Dir(path))
@@ -72,6 +72,7 @@ func (r Rules) IncludeByName(path string) bool {
 // IsEquipment reports whether a file is the scanner's program, or is in one of its caches.
 func (r Rules) IsEquipment(path string) bool { return isWithinAny(r.equipment, path) }
 
+// isFound reports whether the scanner finds rules at a path by itself. See [RuleFinder].
 func (r Rules) isFound(path string) bool {
 	finder, ok := r.inv.Scanner.(RuleFinder)
 	return ok && finder.IsRule(r.inv, path)

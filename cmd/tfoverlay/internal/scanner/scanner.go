@@ -1,10 +1,10 @@
-// Package scanner says what tfoverlay needs to know of another program, and reads that program's
-// command line. [Read] turns a command line into an [Invocation], which says what the program will
-// read and write, and which view it needs.
+// Package scanner describes what tfoverlay needs to know about another program, and reads that program's command
+// line. [Read] turns a command line into an [Invocation], which says what the program will read and write, and
+// which view it needs.
 //
-// Each program that we know has a package below this one, and package known lists them. Such a package
-// implements [Scanner]. What only some programs need is an optional interface, which is declared by the
-// package that uses it: see also report.JSONReporter, report.TextReporter and scan.Auditor.
+// Each known program has a subpackage that implements [Scanner], and package known lists them. Whatever only some
+// programs need is an optional interface, declared by the package that uses the interface. See also
+// report.JSONReporter, report.TextReporter and scan.Auditor.
 package scanner
 
 import (
@@ -24,11 +24,12 @@ type Scanner interface {
 
 // A Configurable scanner has settings files that may set its flags.
 type Configurable interface {
-	// SettingsFiles returns the paths of the YAML files that it may read, the strongest first.
+	// SettingsFiles returns the paths of the YAML files that the scanner may read. If two files set the same flag,
+	// the earlier file wins.
 	SettingsFiles(inv *Invocation) []string
 }
 
-// An Adapter is a scanner whose command line needs more changes for a twin than new paths.
+// An Adapter is a scanner that needs more than new paths on its command line to run in a twin.
 type Adapter interface {
 	// Adapt is called after the paths have changed.
 	Adapt(inv *Invocation, t Twin) error
@@ -36,32 +37,33 @@ type Adapter interface {
 
 // A Selective scanner does not read every configuration file that it is given.
 type Selective interface {
-	// PassesOver returns why it does not read a file of the view, with the remedy, or "" if it does.
+	// PassesOver returns a message that says why the scanner does not read a file of the view, and how to fix
+	// that. It returns "" if the scanner reads the file.
 	PassesOver(inv *Invocation, f ViewFile) string
 }
 
 // A ViewFile is a configuration file of the view.
 type ViewFile struct {
-	// Name is its path from the directory that is scanned.
+	// Name is the file's path, relative to the directory that is scanned.
 	Name string
-	// Sources has the files on disk that its text is from.
+	// Sources lists the files on disk that the text came from.
 	Sources []string
-	// IsCalled says that a module block leads to its directory.
+	// IsCalled says that a module block leads to the file's directory.
 	IsCalled bool
-	// IsInFirstTarget says that the directory is the first of those that the scanner is given.
+	// IsInFirstTarget says that the scanned directory is the first one that the scanner is given.
 	IsInFirstTarget bool
 }
 
 // A Fussy scanner cannot parse all native text, so some JSON files must stay JSON for it.
 type Fussy interface {
-	// Rejects reports whether it cannot parse a text that has been converted from JSON.
+	// Rejects reports whether the scanner would fail to parse a text that has been converted from JSON.
 	Rejects(converted []byte) bool
 }
 
-// A List is some scanners.
+// A List is a list of scanners that can be searched by program name.
 type List []Scanner
 
-// Find returns the scanner that a program is, or nil.
+// Find returns the scanner for a program's name or path, or nil if the list has none.
 func (l List) Find(program string) Scanner {
 	for _, s := range l {
 		if slices.Contains(s.Syntax().Programs, NameOf(program)) {
@@ -77,7 +79,8 @@ func (l List) IsEngine(program string) bool {
 	return s != nil && s.Syntax().IsEngine
 }
 
-// Names returns the names of the scanners, and then those of some more programs. It leaves out the engines.
+// Names returns the program names of the scanners, followed by the names of the programs in more. It leaves out
+// the engines.
 func (l List) Names(more []string) (names []string) {
 	for _, s := range l {
 		names = append(names, s.Syntax().Programs...)
@@ -91,7 +94,7 @@ func (l List) Names(more []string) (names []string) {
 // Read is like the function [Read], for whichever scanner a command line starts.
 func (l List) Read(argv []string, dir string) *Invocation { return Read(l.Find(argv[0]), argv, dir) }
 
-// NameOf returns the name of a program, without its directory or the ending that Windows gives it.
+// NameOf returns the name of a program, without its directory or a Windows extension such as ".exe".
 func NameOf(program string) string {
 	name := filepath.Base(program)
 	extension := filepath.Ext(name)

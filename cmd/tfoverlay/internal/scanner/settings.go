@@ -23,7 +23,8 @@ func (inv *Invocation) readEnvironment() {
 	}
 }
 
-// readSettings passes over a file that it cannot read. If that matters, the program says so itself.
+// readSettings adds the flags that settings files set. It skips a file that it cannot read, because the program
+// reports that error itself if it matters.
 func (inv *Invocation) readSettings(files []string) {
 	for _, file := range files {
 		settings := Flatten(inv.ReadYAML(file))
@@ -38,6 +39,7 @@ func (inv *Invocation) readSettings(files []string) {
 	}
 }
 
+// valuesIn returns the values that flattened settings give a flag.
 func (inv *Invocation) valuesIn(settings map[string][]string, f Flag) (values []string) {
 	_, isList := settings[f.Key+"[]"]
 	for _, text := range settings[f.Key] {
@@ -61,14 +63,15 @@ func (inv *Invocation) splitSetting(f Flag, text string) []string {
 // A YAML value is a mapping, a list or a scalar, as the decoder has it.
 type YAML = any
 
-// ReadYAML returns what a file of the program's holds, or nil.
+// ReadYAML returns the contents of a YAML file that the program reads, or nil if the file cannot be read.
 func (inv *Invocation) ReadYAML(file string) (root YAML) {
-	_ = yaml.Unmarshal(disk.ReadRegular(inv.Path(file)), &root) // The program reports a fault itself.
+	_ = yaml.Unmarshal(disk.ReadRegular(inv.Path(file)), &root) // The program reports a syntax error itself.
 	return root
 }
 
-// Flatten returns each scalar within a value under its keys, joined by dots. The key of a list is also
-// there with "[]" after it.
+// Flatten returns the scalars within a value, each under its path of lower-case keys joined by dots. A list also
+// gets an empty entry whose key ends in "[]". For example, {scan: {skip-dirs: [a, b]}} gives "scan.skip-dirs" with
+// the values a and b, and "scan.skip-dirs[]" with none.
 func Flatten(value YAML) map[string][]string {
 	scalars := map[string][]string{}
 	flatten(value, "", scalars)

@@ -7,31 +7,31 @@ import (
 
 // A Syntax describes the command line of a program.
 type Syntax struct {
-	// Programs has its names, as [NameOf] gives them.
+	// Programs lists the names of the program, as [NameOf] gives them.
 	Programs []string
-	// IsEngine says that it deploys modules, and so merges overrides itself.
+	// IsEngine says that the program deploys modules, and so merges overrides itself.
 	IsEngine bool
-	// Flags has those whose values matter to us.
+	// Flags lists the flags whose values matter to tfoverlay.
 	Flags []Flag
-	// TakesValue and TakesNone have the names of all its other flags, separated by spaces.
+	// TakesValue and TakesNone list the names of all other flags, separated by spaces.
 	TakesValue, TakesNone string
-	// LongDash says that -name is one flag, and not several of one letter.
+	// LongDash says that -name is one flag, and not a group of one-letter flags.
 	LongDash bool
 	// Abbreviates says that a long flag may be cut short, if no other flag starts the same way.
 	Abbreviates bool
-	// SplitsAtSpaces says that spaces separate the items of a list too, in an environment variable or in
-	// one string of its settings.
+	// SplitsAtSpaces says that spaces, as well as commas, separate the items of a list in an environment variable
+	// or in a string of a settings file.
 	SplitsAtSpaces bool
 }
 
-// A Flag is one whose values matter to us.
+// A Flag describes a command-line flag whose values matter to tfoverlay.
 type Flag struct {
-	Names    string // separated by spaces, the long one first
+	Names    string // separated by spaces, with the long name first, as in "--output -o"
 	Takes    Arity
 	Role     Role
-	Patterns Patterns // for the roles that are patterns
-	Variable string   // the environment variable that sets it, if the command line does not
-	Key      string   // the key that sets it in a settings file, if neither of those does
+	Patterns Patterns // the pattern language, if the values are patterns
+	Variable string   // the environment variable that applies if the command line lacks the flag
+	Key      string   // the key in a settings file that applies if the environment variable is unset too
 }
 
 // name returns the long name of a flag, or "" for an operand.
@@ -45,10 +45,10 @@ type Arity int
 
 // The arities.
 const (
-	One     Arity = iota
-	None          // it may still have a value after "="
-	Commas        // one argument, with commas between the values
-	Several       // all the arguments up to the next flag
+	One     Arity = iota // one argument
+	None                 // no argument, though a value may still follow "="
+	Commas               // one argument, with commas between the values
+	Several              // all the arguments up to the next flag
 )
 
 // A Role is what a program does with a value.
@@ -56,11 +56,11 @@ type Role int
 
 // The roles.
 const (
-	Word      Role = iota // it is no path, or none that concerns us
+	Word      Role = iota // not a path, or a path that does not concern tfoverlay
 	Scan                  // a directory or a file to scan
 	SkipFiles             // a pattern for files whose findings are not wanted
-	SkipDirs              // the same, for directories, which it then does not enter
-	SkipPaths             // a pattern for both
+	SkipDirs              // a pattern for directories that the program does not enter
+	SkipPaths             // a pattern for both files and directories to skip
 	Waive                 // a pattern for files in which some findings are not wanted
 	Filter                // a pattern for the only files whose findings are wanted
 	Select                // a pattern for the files that a rule is for, which we cannot change
@@ -70,10 +70,10 @@ const (
 	VarFile               // a file of values, such as a tfvars file
 	Settings              // a file of the program's own, such as an ignore list, which need not be copied
 	Cache                 // a directory of the program's own, which need not be copied
-	MaybePath             // an argument that we cannot explain, which may be any of these
+	MaybePath             // an unexplained argument, which may have any of these roles
 )
 
-// LookUp returns the flag that has a name.
+// LookUp returns the flag with the given name, and reports whether the syntax has such a flag.
 func (s *Syntax) LookUp(name string) (Flag, bool) {
 	isIn := func(names string) bool { return slices.Contains(strings.Fields(names), name) }
 	for _, f := range s.Flags {
@@ -87,8 +87,8 @@ func (s *Syntax) LookUp(name string) (Flag, bool) {
 	return Flag{Names: name, Takes: None}, isIn(s.TakesNone)
 }
 
-// expand returns the long flag that starts with a text, if there is just one. Otherwise it
-// returns the text.
+// expand completes an abbreviated flag. It returns the text unchanged unless exactly one flag starts with the
+// text.
 func (s *Syntax) expand(text string) string {
 	names := strings.Fields(s.TakesValue + " " + s.TakesNone)
 	for _, f := range s.Flags {

@@ -18,8 +18,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
-// Checkov has a parser of its own, and silently drops a file that this cannot read. Only some of its
-// formats say so. So a second Checkov, the probe, is asked to parse each file that we have changed.
+// Checkov has its own parser, and silently drops a file that the parser cannot read. Only some report formats list
+// such files. So a second Checkov, the probe, is asked to parse each merged or converted file.
 
 // StartAudit implements [scan.Auditor]. The probe runs beside the scan.
 func (Scanner) StartAudit(ctx context.Context, s *scan.Scan) func() hcl.Diagnostics {
@@ -36,8 +36,9 @@ func checkDropped(ctx context.Context, s *scan.Scan) (diags hcl.Diagnostics) {
 	}
 	dropped, err := probe(ctx, s, changed)
 	if err != nil {
-		return hcl.Diagnostics{diagnostic.Warning(diagnostic.New(hclmerge.CodeNotScanned,
-			"The scanner did not say which of the merged files it can parse. Set CKV_PARSE_ERROR_FAIL=true, so that it fails on any."))}
+		const detail = "The scanner did not say which of the merged files it can parse. " +
+			"Set CKV_PARSE_ERROR_FAIL=true, so that it fails on any."
+		return hcl.Diagnostics{diagnostic.Warning(diagnostic.New(hclmerge.CodeNotScanned, detail))}
 	}
 	for _, name := range dropped {
 		diags = append(diags, diagnostic.In(hclmerge.CodeNotScanned, s.Twin.Plan.Sources(name)[0],
@@ -47,7 +48,7 @@ func checkDropped(ctx context.Context, s *scan.Scan) (diags hcl.Diagnostics) {
 	return diags
 }
 
-// probe returns those of some files of the twin that Checkov cannot parse.
+// probe runs Checkov on the named files of the twin, and returns the names of the files that it cannot parse.
 func probe(ctx context.Context, s *scan.Scan, names []string) (dropped []string, err error) {
 	dir := filepath.Join(s.Temp, "probe")
 	nameByPath, err := writeApart(s, names, dir)
@@ -55,14 +56,16 @@ func probe(ctx context.Context, s *scan.Scan, names []string) (dropped []string,
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, disk.From(s.Cmd.Dir, s.Cmd.Path),
-		"--framework=terraform,terraform_json", "--check=NONE", "--evaluate-variables=false", "--skip-download", "--output=json", "--directory", dir)
+		"--framework=terraform,terraform_json", "--check=NONE", "--evaluate-variables=false", "--skip-download",
+		"--output=json", "--directory", dir)
 	cmd.Env = slices.Concat(s.Cmd.Env, []string{"BC_API_KEY=", "DOWNLOAD_EXTERNAL_MODULES=false"})
-	// A version manager finds its files above the working directory, and Checkov its settings only in it.
+	// The probe runs in an empty subdirectory. A version manager searches the parent directories, and so still
+	// picks the same Checkov. Checkov does not search them, and so ignores the settings file there.
 	cmd.Dir, err = os.MkdirTemp(s.Cmd.Dir, ".probe")
 	if err != nil {
 		return nil, err
 	}
-	stdout, _ := cmd.Output() // Its status says only whether it has findings.
+	stdout, _ := cmd.Output() // The exit code says only whether there are findings.
 	documents, ok := scanner.Output{Stdout: string(stdout)}.Documents()
 	unparsed := readReports(documents).Unparsed
 	if !ok || slices.Contains(unparsed, "") {

@@ -13,8 +13,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/twin"
 )
 
-// callSuffix, with the number of a directory, ends the name of a module call that PrepareTwin
-// has changed.
+// callSuffix and the number of a directory are appended to the name of each module call that PrepareTwin renames.
+// For example, module.db becomes module.db_tfoverlay3.
 const callSuffix = "_tfoverlay"
 
 var suffixedCall = regexp.MustCompile(callSuffix + `\d+`)
@@ -26,7 +26,8 @@ func withoutCallSuffixes(address string) string { return suffixedCall.ReplaceAll
 // modules have it, so an old hole in one root module would hide a new hole in the next. PrepareTwin
 // therefore renames the module calls, until no two directories have a call of the same name. No line moves.
 func (Scanner) PrepareTwin(t *twin.Twin) map[*plan.File][]byte {
-	if t.Tool.Has("--baseline") || t.Tool.Has("--repo-root-for-plan-enrichment") { // Each matches calls by name.
+	// A baseline and a plan both refer to module calls by their real names.
+	if t.Tool.Has("--baseline") || t.Tool.Has("--repo-root-for-plan-enrichment") {
 		return nil
 	}
 	texts := map[*plan.File][]byte{}
@@ -50,14 +51,18 @@ func (Scanner) PrepareTwin(t *twin.Twin) map[*plan.File][]byte {
 	return texts
 }
 
-// renameCalls adds a suffix to some names, where they label a module block or refer to one.
+// renameCalls adds a suffix to the given names wherever they follow the word "module": in a block header such as
+// module "db", and in a reference such as module.db.
 func renameCalls(text []byte, names map[string]bool, suffix string) []byte {
-	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // The scanner drops a file with a fault.
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // Checkov drops a file with a syntax error anyway.
 	var renamed bytes.Buffer
-	copied, followsModule, followsDot := 0, false, false
+	copied := 0 // how much of text is already in renamed
+	followsModule := false
+	followsDot := false // In var.module.db, the word "module" is only an attribute.
 	for _, token := range tokens {
 		switch token.Type {
 		case hclsyntax.TokenOQuote, hclsyntax.TokenComment, hclsyntax.TokenNewline:
+			// These tokens may stand between "module" and the name.
 		case hclsyntax.TokenDot:
 			followsDot = true
 		default:

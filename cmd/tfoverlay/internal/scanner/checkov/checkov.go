@@ -38,7 +38,10 @@ var syntax = scanner.Syntax{
 		{Names: "--file -f", Takes: scanner.Several, Role: scanner.Scan, Key: "file"},
 		{Names: "--repo-root-for-plan-enrichment", Role: scanner.Scan, Key: "repo-root-for-plan-enrichment"},
 		{Names: "--skip-path", Role: scanner.SkipPaths, Patterns: regexps{}, Key: "skip-path"},
-		{Names: "--skip-check", Takes: scanner.Commas, Role: scanner.Waive, Patterns: checkPatterns{}, Variable: "CKV_SKIP_CHECK", Key: "skip-check"},
+		{
+			Names: "--skip-check", Takes: scanner.Commas, Role: scanner.Waive, Patterns: checkPatterns{},
+			Variable: "CKV_SKIP_CHECK", Key: "skip-check",
+		},
 		{Names: "--output-file-path", Takes: scanner.Commas, Role: scanner.Report, Key: "output-file-path"},
 		{Names: "--external-modules-download-path", Variable: "EXTERNAL_MODULES_DIR", Key: "external-modules-download-path"},
 		{Names: "--download-external-modules", Variable: "DOWNLOAD_EXTERNAL_MODULES", Key: "download-external-modules"},
@@ -68,10 +71,10 @@ func (Scanner) Syntax() *scanner.Syntax { return &syntax }
 // SettingsFiles implements [scanner.Configurable].
 func (Scanner) SettingsFiles(inv *scanner.Invocation) []string {
 	files := inv.Texts("--config-file")
-	home, _ := os.UserHomeDir() // If there is none, this is the current directory again.
+	home, _ := os.UserHomeDir() // Without a home directory, "" stands for the current directory.
 	dirs := []string{home, "."}
 	for _, o := range slices.Backward(inv.Uses("--directory")) {
-		if !o.IsAttached() { // Checkov does not look in a directory that follows "=".
+		if !o.IsAttached() { // Checkov looks for settings with "-d DIR", but not with "--directory=DIR".
 			dirs = append(dirs, o.Values...)
 		}
 	}
@@ -101,8 +104,8 @@ func (Scanner) Interpret(inv *scanner.Invocation) {
 	implyReports(inv)
 }
 
-// commonDir returns the directory of the text that some paths start with. Given files to scan, Checkov
-// starts the paths of its report there.
+// commonDir returns the directory part of the longest common prefix of some paths. For "a/b.tf" and "a/bc/d.tf",
+// that is "a". When Checkov is given files to scan, the paths in its report start at this directory.
 func commonDir(files []string) string {
 	common := files[0]
 	for _, file := range files {
@@ -110,11 +113,11 @@ func commonDir(files []string) string {
 			common = common[:len(common)-1]
 		}
 	}
-	return filepath.Dir(common + "x")
+	return filepath.Dir(common + "x") // The "x" completes the partial name that the prefix ends in.
 }
 
-// implyDownloads adds the directories that Checkov downloads modules into. A relative one is within
-// each directory that it scans.
+// implyDownloads adds the directories that Checkov downloads modules into. A relative download path is resolved
+// against each directory that Checkov scans.
 func implyDownloads(inv *scanner.Invocation) {
 	const flag = "--external-modules-download-path"
 	for _, o := range inv.Uses(flag) {
@@ -129,7 +132,8 @@ func implyDownloads(inv *scanner.Invocation) {
 	}
 }
 
-// implyReports adds the reports that Checkov names itself. It writes over those of an earlier scan.
+// implyReports adds the report files whose names Checkov chooses itself. Checkov overwrites the reports of an
+// earlier scan.
 func implyReports(inv *scanner.Invocation) {
 	inv.Imply(scanner.Report, "results.sarif")
 	for _, dir := range inv.Texts("--output-file-path") {

@@ -6,8 +6,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
-// scansOnlyFirst reports whether Checkov has several directories, and will not fork for them. It then
-// keeps the Terraform of the first directory, and scans that in place of each later one.
+// scansOnlyFirst reports whether Checkov is given several directories and will not fork for them. Checkov then
+// keeps the Terraform files of the first directory, and scans them again in place of each later directory.
 func scansOnlyFirst(inv *scanner.Invocation) bool {
 	if len(inv.Texts("--directory")) < 2 {
 		return false
@@ -18,8 +18,8 @@ func scansOnlyFirst(inv *scanner.Invocation) bool {
 	return runtime.GOOS == "darwin" || runtime.GOOS == "windows" || inv.Getenv("PYCHARM_HOSTED") == "1"
 }
 
-// Split implements [scanner.Splitter]. Where Checkov forks it is started only once, since it applies the
-// settings file of any one directory to all.
+// Split implements [scanner.Splitter]. If Checkov forks, the command line is not split. A single run applies the
+// settings file of any one directory to all directories, which separate runs would not do.
 func (Scanner) Split(inv *scanner.Invocation) [][]string {
 	if scansOnlyFirst(inv) {
 		return inv.CommandLinesByValue("--directory")

@@ -20,14 +20,14 @@ func (r record) lines() (first, last *jsonedit.Node) {
 	return r.Get("file_line_range").At(0), r.Get("file_line_range").At(1)
 }
 
-// nearestCaller returns the module block that the record's module is called by. Its path starts at any
-// of the directories that are scanned.
+// nearestCaller returns the module block that calls the record's module. The block's path may be relative to any
+// of the scanned directories.
 func (r record) nearestCaller() (file, first, last *jsonedit.Node) {
 	lines := r.Get("caller_file_line_range")
 	return r.Get("caller_file_path"), lines.At(0), lines.At(1)
 }
 
-// finding returns a record of some framework as a finding.
+// finding converts a record from the given framework to a finding.
 func (r record) finding(framework string) scanner.Finding {
 	first, last := r.lines()
 	return scanner.Finding{
@@ -42,8 +42,9 @@ func (r record) finding(framework string) scanner.Finding {
 	}
 }
 
-// callers joins two accounts of the calls that lead to a finding. The breadcrumbs have an absolute path
-// for each call, and no lines.
+// callers returns the module calls that lead to a finding, with the outermost last. It combines two parts of the
+// record. The breadcrumbs have an absolute path for each call, but no lines. The caller fields have lines, but
+// only for the nearest call.
 func (r record) callers() (callers []scanner.Place) {
 	for _, crumb := range slices.Backward(r.Get("breadcrumbs", "source_module_").Elements()) {
 		callers = append(callers, scanner.Place{Path: crumb.Get("path").Text()})
@@ -68,18 +69,21 @@ func (Scanner) JSONFormats() []report.JSONFormat {
 	mapReport := func(m *report.Mapper, root *jsonedit.Node) {
 		root.Each("file_line_range", func(object *jsonedit.Node) { record{object}.moveToDisk(m) })
 	}
-	return []report.JSONFormat{{Has: []string{"check_type"}, Map: mapReport}, {Has: []string{"0.check_type"}, Map: mapReport}}
+	return []report.JSONFormat{
+		{Has: []string{"check_type"}, Map: mapReport},
+		{Has: []string{"0.check_type"}, Map: mapReport},
+	}
 }
 
 // file returns the file that a record is about.
 func (r record) file(m *report.Mapper) locate.Reported {
 	file := locate.Reported{Path: r.Get("file_path").Text(), From: scanner.FromScan}
 	absolute := r.Get("file_abs_path").Text()
-	// For a finding in a plan, the absolute path is that of the plan.
+	// For a finding in a Terraform plan, the absolute path names the plan file, and so is of no use.
 	if !hasSameBase(absolute, file.Path) || !m.Knows(locate.Reported{Path: absolute}) {
 		return file
 	}
-	// The absolute path shows which of the directories scanned the other paths start at.
+	// The absolute path shows which scanned directory the record's other paths are relative to.
 	if base, ok := strings.CutSuffix(filepath.ToSlash(absolute), filepath.ToSlash(file.Path)); ok {
 		file.Base = base
 	}
@@ -87,10 +91,12 @@ func (r record) file(m *report.Mapper) locate.Reported {
 	return file
 }
 
+// hasSameBase reports whether two paths end in the same file name.
 func hasSameBase(p, other string) bool {
 	return disk.WithBase(p, path.Base(filepath.ToSlash(other))) == p
 }
 
+// moveToDisk replaces the paths and line numbers in a record with those on disk.
 func (r record) moveToDisk(m *report.Mapper) {
 	file := r.file(m)
 	callerFile, callerFirst, callerLast := r.nearestCaller()

@@ -13,7 +13,9 @@ import (
 func (Scanner) AskForFindings(inv *scanner.Invocation) {
 	inv.Force("json", "--output", "-o")
 	inv.Drop("--quiet")
-	if inv.Has("--output-file-path") { // Its settings may have one, which only this value beats.
+	// The path may come from a settings file, so dropping the flag is not enough. The value "console," sends the
+	// report to stdout.
+	if inv.Has("--output-file-path") {
 		inv.Force("console,", "--output-file-path")
 	}
 }
@@ -22,8 +24,8 @@ func (Scanner) AskForFindings(inv *scanner.Invocation) {
 func (Scanner) ReadOutcome(inv *scanner.Invocation, printed scanner.Output) scanner.Outcome {
 	documents, ok := printed.Documents()
 	outcome := readReports(documents)
-	// If Checkov crashes in a later directory, the reports for the earlier ones stand. With
-	// --no-fail-on-crash, only their number shows it.
+	// If Checkov crashes in a later directory, it has still printed the reports for the earlier directories. With
+	// --no-fail-on-crash, the only sign of the crash is that a report is missing.
 	const crashed = 2
 	if !ok || printed.Status == crashed || len(documents) < len(inv.Texts("--directory")) {
 		outcome.IsComplete = false
@@ -50,7 +52,8 @@ func keyOf(f scanner.Finding) findingKey {
 	return key
 }
 
-// readReports reads the report for each directory. A report repeats the findings of those before it.
+// readReports reads the report for each directory. Each report repeats the findings of the earlier reports, so
+// those findings are left out.
 func readReports(documents []string) scanner.Outcome {
 	outcome := scanner.Outcome{IsComplete: true}
 	isEarlier := map[findingKey]bool{}
@@ -65,7 +68,8 @@ func readReports(documents []string) scanner.Outcome {
 					outcome.Findings = append(outcome.Findings, f)
 				}
 			}
-			// If the user's settings have "quiet", the files that it cannot parse are counted and not listed.
+			// If the user's settings have "quiet", Checkov counts the files that it cannot parse, but does not
+			// list them.
 			unparsed := framework.Get("results", "parsing_errors").Elements()
 			for _, file := range unparsed {
 				outcome.Unparsed = append(outcome.Unparsed, file.Text())
@@ -83,7 +87,8 @@ func readReports(documents []string) scanner.Outcome {
 	return outcome
 }
 
-// frameworksOf returns the part of a report for each framework. Only several make a list.
+// frameworksOf returns the part of a report for each framework. The report is a list if several frameworks ran,
+// and otherwise a single object.
 func frameworksOf(document string) []*jsonedit.Node {
 	root := jsonedit.Of(document)
 	if root.IsEmpty() {

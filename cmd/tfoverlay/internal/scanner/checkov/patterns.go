@@ -8,20 +8,27 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
-// regexps are Checkov's patterns. Each is looked for anywhere in the absolute path,
+// regexps are the patterns of --skip-path. Checkov searches for each pattern anywhere in the absolute path, both
 // as a regular expression and as plain text.
 type regexps struct{ scanner.RegexpsInScan }
 
+// Matches implements [scanner.Patterns].
 func (regexps) Matches(pattern, _, _, file string) bool {
-	// One that starts like a hidden name, such as ".venv", is only plain text.
-	isPlain := strings.HasPrefix(pattern, ".") && !strings.HasPrefix(pattern, "..")
+	if strings.Contains(file, pattern) {
+		return true
+	}
+	// A pattern that starts like a hidden name, such as ".venv", counts only as plain text.
+	if strings.HasPrefix(pattern, ".") && !strings.HasPrefix(pattern, "..") {
+		return false
+	}
 	matched, _ := regexp.MatchString(pattern, file)
-	return matched && !isPlain || strings.Contains(file, pattern)
+	return matched
 }
 
-// InTwin keeps a pattern from seeing the twin's own path, which starts every absolute
-// path there. Otherwise "tmp" would skip all the files, and "^/home" none.
+// InTwin implements [scanner.Patterns]. Every absolute path in the twin starts with the twin's root, which a
+// pattern must not see. Otherwise "tmp" would skip all the files, and "^/home" would skip none.
 func (r regexps) InTwin(pattern, root string) string {
+	// This Python expression consumes the root if the path starts with the root, and otherwise consumes nothing.
 	afterRoot := fmt.Sprintf("^(?:%s|(?!%[1]s))", regexp.QuoteMeta(root))
 	rest, anchored := strings.CutPrefix(pattern, "^")
 	_, malformed := regexp.Compile(pattern)
@@ -36,9 +43,11 @@ func (r regexps) InTwin(pattern, root string) string {
 	return afterRoot + ".*?(?:" + pattern + ")"
 }
 
-// checkPatterns are the values of --skip-check, of which one like ID:REGEX is only for some paths.
+// checkPatterns are the values of --skip-check. A value of the form ID:REGEX skips the check only in the paths
+// that match.
 type checkPatterns struct{ scanner.RegexpsInScan }
 
+// Matches implements [scanner.Patterns].
 func (checkPatterns) Matches(value, _, scan, file string) bool {
 	_, pattern, hasPaths := strings.Cut(value, ":")
 	matched, _ := regexp.MatchString(pattern, strings.TrimPrefix(file, scan))

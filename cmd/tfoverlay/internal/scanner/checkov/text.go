@@ -11,8 +11,9 @@ import (
 )
 
 var (
+	// verdict matches a line such as "FAILED for resource: module.a.aws_instance.web[0]".
 	verdict = regexp.MustCompile(`^\s*(PASS|FAIL|SKIPP)ED for resource`)
-	// resource matches the type and the name in a verdict.
+	// resource captures the resource type and name in a verdict, such as "aws_instance" and "web".
 	resource = regexp.MustCompile(` for resource: (?:.*\.)?([\w-]+)\.([\w-]+)(?:\[.*\])?\s*$`)
 )
 
@@ -37,7 +38,7 @@ func (Scanner) DescribeLine(text string, line *report.Line) {
 	}
 }
 
-// MapFile implements [report.FileReporter], for Checkov's CSV. That has paths, and no lines.
+// MapFile implements [report.FileReporter] for Checkov's CSV report, which has paths but no line numbers.
 func (Scanner) MapFile(m *report.Mapper, text string) (string, bool) {
 	if !strings.HasPrefix(text, "Resource,Path,Git Org,") {
 		return "", false
@@ -52,7 +53,7 @@ func (Scanner) MapFile(m *report.Mapper, text string) (string, bool) {
 	var out strings.Builder
 	w := csv.NewWriter(&out)
 	w.UseCRLF = strings.Contains(text, "\r\n")
-	_ = w.WriteAll(rows) // A builder takes any write.
+	_ = w.WriteAll(rows) // Writing to a strings.Builder cannot fail.
 	return out.String(), true
 }
 

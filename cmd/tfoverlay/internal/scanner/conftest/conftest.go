@@ -19,9 +19,10 @@ var syntax = scanner.Syntax{
 		{Names: "--ignore", Role: scanner.SkipFiles, Patterns: scanner.RegexpsInScan{}, Variable: "CONFTEST_IGNORE"},
 		{Names: "--help -h", Takes: scanner.None},
 	},
-	TakesValue: `--capabilities --config-file -c --namespace -n --output -o --parser --proto-file-dirs --rego-version --update -u`,
-	TakesNone: `--all-namespaces --combine --fail-on-warn --junit-hide-message --no-color --no-fail --quiet --show-builtin-errors --strict
-		--suppress-exceptions --tls --trace`,
+	TakesValue: `--capabilities --config-file -c --namespace -n --output -o --parser --proto-file-dirs --rego-version
+		--update -u`,
+	TakesNone: `--all-namespaces --combine --fail-on-warn --junit-hide-message --no-color --no-fail --quiet
+		--show-builtin-errors --strict --suppress-exceptions --tls --trace`,
 	SplitsAtSpaces: true,
 }
 
@@ -30,8 +31,8 @@ func (Scanner) Syntax() *scanner.Syntax { return &syntax }
 
 // Interpret implements [scanner.Scanner].
 func (Scanner) Interpret(inv *scanner.Invocation) {
-	// A block is an object in a .tf.json file and a list in a .tf file, so a policy for one syntax
-	// silently passes the other.
+	// conftest parses a block as an object in a .tf.json file, and as a list in a .tf file. So a policy that is
+	// written for one syntax would silently pass a file in the other.
 	inv.KeepsSyntax = true
 	inv.From = scanner.FromStart
 	subcommand := inv.TakeSubcommand("test", "parse")

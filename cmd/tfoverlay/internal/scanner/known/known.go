@@ -10,7 +10,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner/trivy"
 )
 
-// Scanners is the list. For any other program, no flag is interpreted.
+// Scanners lists the known scanners. The flags of any other program are not interpreted.
 var Scanners = scanner.List{
 	trivy.Scanner{},
 	tflint.Scanner{},

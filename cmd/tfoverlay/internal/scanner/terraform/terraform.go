@@ -1,5 +1,5 @@
-// Package terraform has what tfoverlay knows of the commands terraform and tofu. The engines merge for
-// themselves, so only validate gains from the twin: its messages then name the lines that an override
+// Package terraform has what tfoverlay knows of the commands terraform and tofu. The engines merge overrides
+// themselves, so only "validate" gains from running in a twin: its messages then name the lines that an override
 // has set.
 package terraform
 
@@ -49,7 +49,7 @@ func (Scanner) Interpret(inv *scanner.Invocation) {
 		o.Role = scanner.Scan
 		o.Within = within
 		for _, chdir := range inv.Uses("--chdir") {
-			chdir.Role = scanner.Input // The operand is what it validates.
+			chdir.Role = scanner.Input // With an operand, the engine validates that directory and not -chdir.
 		}
 	}
 	if len(inv.Values(scanner.Scan)) == 0 {

@@ -14,7 +14,8 @@ import (
 // AskForFindings implements [scanner.Reviewable].
 func (Scanner) AskForFindings(inv *scanner.Invocation) {
 	inv.Force("json", "--format", "-f")
-	if !inv.Shallow { // Only a review needs to know all the rules, which takes a walk of the tree.
+	// Finding all the rules takes a walk of the tree, and only a review needs them.
+	if !inv.Shallow {
 		readSettingsBelow(inv)
 	}
 }
@@ -62,10 +63,12 @@ func (i issue) place() scanner.Place {
 	return scanner.PlaceAt(r.Get("filename").Text(), r.Get("start", "line").Number(), r.Get("end", "line").Number())
 }
 
-// aboutAModule matches the rules that report all of a module, at any of its blocks.
+// aboutAModule matches the rules that are about a module as a whole, such as terraform_required_version. tflint
+// may report such a rule at any block of the module.
 var aboutAModule = regexp.MustCompile(`^terraform_.*(required_|standard_module)`)
 
-// fileInMessage matches the name of a file, which may change while the finding does not.
+// fileInMessage matches the file name in a message such as "should be moved from main.tf to outputs.tf". The name
+// may change while the finding stays the same.
 var fileInMessage = regexp.MustCompile(` from .*? to `)
 
 func (i issue) finding() scanner.Finding {
@@ -82,7 +85,7 @@ func (i issue) finding() scanner.Finding {
 	}
 }
 
-// String spells an error on one line.
+// String formats an error as one line.
 func (i issue) String() string {
 	text := i.Get("message").Text()
 	if summary := i.Get("summary").Text(); summary != "" {
@@ -94,6 +97,7 @@ func (i issue) String() string {
 	return text
 }
 
+// moveToDisk replaces the places in an issue with those on disk.
 func (i issue) moveToDisk(m *report.Mapper) {
 	move := func(r *jsonedit.Node) (locate.Origin, bool) {
 		return m.MovePositions(r.Get("filename"), r.Get("start"), r.Get("end"), locate.Reported{From: scanner.FromStart})

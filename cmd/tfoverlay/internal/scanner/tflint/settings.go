@@ -32,8 +32,14 @@ func readSettings(inv *scanner.Invocation, dir string) {
 	}
 	file := disk.From(dir, inv.Last("--config", ".tflint.hcl"))
 	text := disk.ReadRegular(file)
-	if text == nil || hclsimple.Decode(file, text, nil, &settings) != nil || settings.Config == nil {
-		return // tflint reports a fault itself.
+	if text == nil {
+		return
+	}
+	if err := hclsimple.Decode(file, text, nil, &settings); err != nil {
+		return // tflint reports the error itself.
+	}
+	if settings.Config == nil {
+		return
 	}
 	if len(settings.Config.Variables) > 0 {
 		inv.NeedsEveryModule = true
@@ -46,12 +52,13 @@ func readSettings(inv *scanner.Invocation, dir string) {
 	}
 }
 
-// readSettingsBelow does the same for each directory below the one that tflint starts in. With
-// --recursive, it looks for its settings and for each relative --var-file in every one of them.
+// readSettingsBelow calls readSettings for each directory below the one that tflint starts in. With --recursive,
+// tflint looks in every directory for its settings and for each relative --var-file.
 func readSettingsBelow(inv *scanner.Invocation) {
 	top := inv.Path(inv.Last("--chdir", "."))
 	varFiles := inv.Texts("--var-file")
-	_ = filepath.WalkDir(top, func(dir string, e fs.DirEntry, err error) error { // tflint reports what cannot be read.
+	// Errors are ignored, because tflint itself reports a directory that cannot be read.
+	_ = filepath.WalkDir(top, func(dir string, e fs.DirEntry, err error) error {
 		if err != nil || !e.IsDir() || dir == top {
 			return nil
 		}

@@ -30,7 +30,8 @@ var syntax = scanner.Syntax{
 	},
 	TakesValue: `--call-module-type --disable-rule --enable-plugin --enable-rule --format -f --ignore-module --max-workers
 		--minimum-failure-severity --only --var`,
-	TakesNone: `--act-as-bundled-plugin --act-as-worker --color --fix --force --init --langserver --no-color --no-parallel-runners --recursive`,
+	TakesNone: `--act-as-bundled-plugin --act-as-worker --color --fix --force --init --langserver --no-color
+		--no-parallel-runners --recursive`,
 }
 
 // Syntax implements [scanner.Scanner].
@@ -38,9 +39,9 @@ func (Scanner) Syntax() *scanner.Syntax { return &syntax }
 
 // Interpret implements [scanner.Scanner].
 func (Scanner) Interpret(inv *scanner.Invocation) {
-	inv.KeepsJSON = true // It reads JSON itself, and some of its rules are about how that is spelled.
+	inv.KeepsJSON = true // tflint reads JSON itself, and has rules about how the JSON is written.
 	inv.NeedsInstalled = true
-	inv.NeedsEveryModule = inv.Has("--var") // It refuses a value that no variable is declared for.
+	inv.NeedsEveryModule = inv.Has("--var") // tflint refuses a value for an undeclared variable.
 	inv.From = scanner.FromStart
 	inv.Shallow = !inv.IsOn("--recursive")
 	inv.DataDir = inv.Getenv("TF_DATA_DIR")

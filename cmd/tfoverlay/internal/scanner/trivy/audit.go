@@ -12,9 +12,10 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
-// Trivy passes over a file with a type of block that it does not know, and over a block whose for_each
-// it cannot evaluate. Only its log says so, and which types and functions it knows depends on its
-// version. So the parser decides whether there is any doubt, and then Trivy itself is asked.
+// Trivy skips a file that has an unknown type of block, and skips a block whose for_each it cannot evaluate. Only
+// its log says so, and the block types and functions that it knows depend on its version. So the audit first
+// parses the view to find where Trivy may have skipped something (the "doubts"). It then runs Trivy again on those
+// modules (a "probe"), and reads the log.
 
 // StartAudit implements [scan.Auditor].
 func (Scanner) StartAudit(ctx context.Context, s *scan.Scan) func() hcl.Diagnostics {
@@ -24,10 +25,11 @@ func (Scanner) StartAudit(ctx context.Context, s *scan.Scan) func() hcl.Diagnost
 	cache := newCache(s.Twin, s.Cmd, s.Temp)
 	found := make(chan doubts, 1)
 	go func() { found <- findDoubts(s.Twin) }()
-	// The probes wait for the scan, since a second Trivy would delete the checks that the first is loading.
+	// The probes start only after the scan, since a second Trivy would delete the checks that the first is
+	// loading.
 	return func() hcl.Diagnostics {
 		diags := slices.Concat(checkTfvars(s.Twin), cache.finish())
-		p := prober{s, <-found}
+		p := prober{scan: s, doubts: <-found}
 		wasKilled := s.Cmd.ProcessState == nil || !s.Cmd.ProcessState.Exited()
 		if len(p.dirs) == 0 || wasKilled {
 			return diags

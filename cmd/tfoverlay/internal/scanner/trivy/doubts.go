@@ -19,8 +19,8 @@ import (
 type doubts struct {
 	// dirs has the modules to probe.
 	dirs []string
-	// guessed has the address of each block whose count or for_each is not fixed. If Trivy finds no
-	// instance of such a block, that is only a guess.
+	// guessed holds the address of each block whose count or for_each is not fixed (see fixed.go). If Trivy finds
+	// no instance of such a block, Trivy is only guessing.
 	guessed map[string]bool
 }
 
@@ -51,8 +51,8 @@ func findDoubts(t *twin.Twin) doubts {
 	return d.doubts
 }
 
-// examineModules looks at the repeated blocks in each module that is deployed with an overridden one.
-// An override may change what a module gets from its callers, or from the modules that it calls.
+// examineModules looks for count and for_each in each module that is deployed together with an overridden module.
+// An override may change the values that a module gets from its callers, or from the modules that it calls.
 func (d *doubter) examineModules(overridden []string) {
 	p := d.twin.Plan
 	callees := plan.Graph{}
@@ -77,7 +77,7 @@ func (d *doubter) examineModules(overridden []string) {
 }
 
 func (d *doubter) examineFile(name string) {
-	blocks, _ := outline.Read(name, d.twin.Plan.File(name).Text) // Trivy drops a file with a fault on disk too.
+	blocks, _ := outline.Read(name, d.twin.Plan.File(name).Text) // Trivy drops a file with a syntax error on disk too.
 	for _, b := range blocks {
 		if b.Type != "resource" && b.Type != "data" && b.Type != "module" {
 			continue
@@ -109,7 +109,7 @@ func (d *doubter) examineRepetition(name string, b outline.Block, body *hclsynta
 	}
 	isFixed := d.values.isFixed(path.Dir(name), repetition.Expr)
 	if !hasForEach && isFixed && !d.lacksTfvars {
-		return // Trivy takes a count that it cannot evaluate for 1.
+		return // If Trivy cannot evaluate a count, it assumes 1.
 	}
 	if !isEdited(d.twin, name, b) && !dependsOnOverride(d.twin, name, b, repetition) {
 		return
@@ -168,7 +168,7 @@ func placeOnDisk(t *twin.Twin, name string, b outline.Block, argument *hclsyntax
 	line := hcl.Pos{Line: argument.Range().Start.Line}
 	at := hcl.Range{Filename: name, Start: line, End: line}
 	if view := t.Plan.File(name).View; view != nil {
-		at, _ = view.Origin(at) // The view has served that line.
+		at, _ = view.Origin(at) // The line is from the view's own text, so it has an origin.
 	}
 	return at
 }

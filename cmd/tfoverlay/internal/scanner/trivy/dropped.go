@@ -12,21 +12,21 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
-// isCore reports whether a block is of a type that can bear on a finding. Every version of Trivy knows these.
+// isCore reports whether a block is of a type that can affect a finding. Every version of Trivy knows these types.
 func isCore(b outline.Block) bool {
 	return slices.Contains([]string{"resource", "data", "module", "variable", "locals", "output", "provider", "terraform"}, b.Type)
 }
 
-// mayBeDropped reports whether a file of the view has a block that Trivy may not know, beside one that
-// it should check.
+// mayBeDropped reports whether a file of the view has both a block that Trivy may not know, and a block that Trivy
+// should check.
 func mayBeDropped(t *twin.Twin, name string) bool {
-	blocks, _ := outline.Read(name, t.Plan.File(name).Text) // The view has an error for a fault in a merged file.
+	blocks, _ := outline.Read(name, t.Plan.File(name).Text) // The view itself reports a syntax error in a merged file.
 	isDoubtful := func(b outline.Block) bool { return !isCore(b) && b.Type != "moved" }
 	return slices.ContainsFunc(blocks, isDoubtful) && slices.ContainsFunc(blocks, isCore)
 }
 
-// checkDropped returns an error for each file with an override's text that Trivy has dropped for a block
-// that it does not know.
+// checkDropped returns an error for each file that has text from an override, and that Trivy has dropped because
+// of an unknown type of block.
 func checkDropped(view *answer) (diags hcl.Diagnostics) {
 	t := view.Twin
 	for _, name := range t.ChangedFiles() {

@@ -20,27 +20,29 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/abovemerge/modules"
 )
 
-// Trivy downloads each remote module that is not installed, and no view merges what it downloads. Few
-// remote modules have override files, so we look at what it has fetched, and fail only for those that do.
+// Trivy downloads each remote module that is not installed, and the overrides in such a download are not merged.
+// Few remote modules have override files, so the audit looks at the downloads afterwards, and fails only for a
+// module that has override files.
 
 // cacheDir is where Trivy keeps the modules that it has downloaded, within the temporary directory.
 const cacheDir = ".aqua/cache"
 
-// A cache is a private place for the modules that Trivy fetches. In the cache that it shares with earlier
-// scans, we could not tell which modules it has used. And of two scans that fetch one module at once,
-// each may read it while the other has removed it.
+// A cache is a private directory for the modules that Trivy fetches. Trivy's usual cache is shared with other
+// scans, which causes two problems. The shared cache does not show which modules this scan used. And if two scans
+// fetch the same module at once, one may remove the module while the other reads it.
 type cache struct {
 	twin            *twin.Twin
 	private, shared string // both are "" if no call is remote
 }
 
-// newCache gives Trivy's command a cache within temp. That has a link to each module of the shared cache
-// that has no override files, so that only the others are fetched again.
+// newCache creates a private cache within temp, and changes the environment of cmd so that Trivy uses it. The
+// private cache gets a symlink to each module of the shared cache that has no override files, so that only the
+// modules with override files are fetched again.
 func newCache(t *twin.Twin, cmd *exec.Cmd, temp string) *cache {
 	if !slices.ContainsFunc(t.Plan.Calls(), isRemote) {
 		return &cache{}
 	}
-	c := &cache{t, filepath.Join(temp, cacheDir), filepath.Join(os.TempDir(), cacheDir)}
+	c := &cache{twin: t, private: filepath.Join(temp, cacheDir), shared: filepath.Join(os.TempDir(), cacheDir)}
 	cmd.Env = append(cmd.Env, "TMPDIR="+temp, "TMP="+temp)
 	// If any of this fails, Trivy only fetches more.
 	_ = os.MkdirAll(c.private, 0o700)
@@ -59,10 +61,11 @@ func isRemote(call hclmerge.Call) bool {
 	return !isLocal
 }
 
+// overrideIn returns the name of an override file in or below dir, or "" if there is none.
 func overrideIn(dir string) string { return disk.Find(os.DirFS(dir), hclmerge.IsOverride) }
 
-// finish returns an error for each fetched module that has override files, once Trivy has ended. It
-// leaves the other modules in the shared cache, as Trivy would have.
+// finish must be called after Trivy has ended. It returns an error for each fetched module that has override
+// files. It moves the other modules to the shared cache, where Trivy would have left them.
 func (c *cache) finish() (diags hcl.Diagnostics) {
 	if c.private == "" {
 		return nil
@@ -82,10 +85,13 @@ func (c *cache) finish() (diags hcl.Diagnostics) {
 	return diags
 }
 
+// checkOverrides returns an error for each call whose fetched module has override files, and for each such module
+// that no known call leads to.
 func (c *cache) checkOverrides() (diags hcl.Diagnostics) {
 	isCalled := map[string]bool{} // by entry of the cache
 	for _, call := range c.twin.Plan.Calls() {
-		if c.hasOverrides(call, map[string]bool{}, isCalled) {
+		hasOverrides := c.visitCall(call, map[string]bool{}, isCalled)
+		if hasOverrides {
 			detail := fmt.Sprintf("The scanner fetched the module %q itself%s", call.Name, audit.InitRemedy)
 			diags = append(diags, diagnostic.At(hclmerge.CodeOutsideView, call.SourceRange, detail))
 		}
@@ -93,16 +99,18 @@ func (c *cache) checkOverrides() (diags hcl.Diagnostics) {
 	entries, _ := os.ReadDir(c.private)
 	for _, e := range entries {
 		file := overrideIn(filepath.Join(c.private, e.Name()))
-		if file != "" && !isCalled[e.Name()] { // The source of its call is computed.
-			diags = append(diags, diagnostic.New(hclmerge.CodeOutsideView, "The scanner fetched a module that has "+file+audit.InitRemedy))
+		if file != "" && !isCalled[e.Name()] { // The module was fetched for a call whose source is computed.
+			detail := "The scanner fetched a module that has " + file + audit.InitRemedy
+			diags = append(diags, diagnostic.New(hclmerge.CodeOutsideView, detail))
 		}
 	}
 	return diags
 }
 
-// hasOverrides reports whether Trivy has fetched a module for a call, and that module or any that it
-// calls has an override file. It adds the entries of the cache that it looks into to isCalled.
-func (c *cache) hasOverrides(call hclmerge.Call, seen, isCalled map[string]bool) bool {
+// visitCall looks into the module that Trivy has fetched for a call, and into the modules which that module calls.
+// It reports whether any of these modules has an override file. It adds each cache entry that it visits to
+// isCalled, and each directory to seen.
+func (c *cache) visitCall(call hclmerge.Call, seen, isCalled map[string]bool) (hasOverrides bool) {
 	entry, within := placeInCache(call.Source, call.Version)
 	dir := filepath.Join(c.private, entry, within)
 	if _, err := os.Stat(dir); err != nil || seen[dir] {
@@ -113,15 +121,16 @@ func (c *cache) hasOverrides(call hclmerge.Call, seen, isCalled map[string]bool)
 	module := plan.ModuleOnDisk(nil, dir)
 	found := module.Override() != ""
 	for _, inner := range module.Calls() {
-		if c.hasOverrides(inner, seen, isCalled) {
-			found = true
-		}
+		// Every call is visited, even after an override is found, so that isCalled is complete.
+		foundInner := c.visitCall(inner, seen, isCalled)
+		found = found || foundInner
 	}
 	return found
 }
 
-// sourceParts matches a source that names a directory within a package. The groups are the package,
-// that directory, and the package's query.
+// sourceParts matches a source that names a directory within a package, such as
+// "git::https://host/repo//modules/a?ref=v1". The groups are the package, the directory ("modules/a"), and the
+// query ("?ref=v1").
 var sourceParts = regexp.MustCompile(`^([^?]*?[^:/])//([^?]*)(.*)$`)
 
 // placeInCache returns the entry of the cache that has the module for a call, and the module's directory

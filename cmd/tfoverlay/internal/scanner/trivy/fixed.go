@@ -18,7 +18,7 @@ import (
 type fixedValues struct {
 	plan    *plan.Plan
 	callers plan.Graph
-	// answers has each local value and variable that has been examined.
+	// answers caches whether each local value and variable is fixed.
 	answers map[namedValue]bool
 }
 
@@ -30,6 +30,7 @@ func (f *fixedValues) isFixed(dir string, expr hcl.Expression) bool {
 	for _, reference := range expr.Variables() {
 		switch kind := reference.RootName(); kind {
 		case "path", "each", "count":
+			// These references count as fixed.
 		case "local", "var":
 			if !f.isNamedValueFixed(namedValue{dir, kind, secondStep(reference)}) {
 				return false
@@ -59,7 +60,8 @@ func (f *fixedValues) isNamedValueFixed(v namedValue) bool {
 		f.answers[v] = f.areArgumentsFixed(v.dir, "locals", v.name)
 		return f.answers[v]
 	}
-	// This takes in the caller's other module blocks too, which can only add doubt.
+	// A variable is fixed if every caller passes a fixed value. This looks at all the module blocks of a caller,
+	// even those for other modules, which can only cause a needless probe.
 	passesUnfixed := func(caller string) bool { return !f.areArgumentsFixed(caller, "module", v.name) }
 	f.answers[v] = !slices.ContainsFunc(f.callers[v.dir], passesUnfixed)
 	return f.answers[v]
@@ -68,7 +70,7 @@ func (f *fixedValues) isNamedValueFixed(v namedValue) bool {
 // areArgumentsFixed reports whether an argument is fixed in every block of one type in a module.
 func (f *fixedValues) areArgumentsFixed(dir, blockType, name string) bool {
 	for _, file := range f.plan.Primaries(dir) {
-		blocks, _ := outline.Read(file, f.plan.File(file).Text) // Trivy drops a file with a fault.
+		blocks, _ := outline.Read(file, f.plan.File(file).Text) // Trivy drops a file with a syntax error.
 		for _, b := range blocks {
 			if b.Type != blockType {
 				continue

@@ -34,11 +34,11 @@ func addressOf(f scanner.Finding) string {
 // A gap is a block that Trivy does not expand, though Terraform may.
 type gap struct {
 	unexpanded
-	// unreadTfvars is set if Trivy has worked out that the block has no instance, but without this file.
+	// unreadTfvars is set if Trivy found that the block has no instances, but did not read this tfvars file.
 	unreadTfvars string
 }
 
-// gapsIn returns the gaps in a probe. Guessed is as in [doubts].
+// gapsIn returns the gaps in the result of a probe. The argument guessed is the field of [doubts].
 func gapsIn(probed *answer, guessed map[string]bool) (gaps []gap) {
 	t := probed.Twin
 	for _, u := range unexpandedIn(probed.log) {
@@ -53,7 +53,7 @@ func gapsIn(probed *answer, guessed map[string]bool) (gaps []gap) {
 	return gaps
 }
 
-// gapAround returns the first gap that is the block of a hole, or a call that leads to that block.
+// gapAround returns the first gap that is either the block of a hole, or a module call that leads to that block.
 func gapAround(gaps []gap, h hole) (gap, bool) {
 	for _, g := range gaps {
 		if g.root == h.root && strings.HasPrefix(h.address+".", g.address+".") {
@@ -72,8 +72,8 @@ func (g gap) block() string {
 	return strings.Join(steps, ".")
 }
 
-// needsItsInstances reports whether a finding on disk may go away only because the gap's block loses its
-// count and for_each. A probe without them then proves nothing.
+// needsItsInstances reports whether removing count and for_each from the gap's block could be enough to make a
+// finding disappear. If so, a probe without these arguments cannot show that the finding is fixed.
 func (g gap) needsItsInstances(f scanner.Finding) bool {
 	if strings.HasPrefix(g.block(), "data.") {
 		return true // Trivy checks a data block through the references to it, which name an instance.
@@ -86,7 +86,8 @@ func (g gap) needsItsInstances(f scanner.Finding) bool {
 	return g.reason == unknownDynamic || hasKeyAt(addressOf(f), g.address)
 }
 
-// hasKeyAt reports whether an instance key follows some first steps of an address, which are given without keys.
+// hasKeyAt reports whether an address has an instance key right after the given leading steps, which are written
+// without keys. For example, module.a[0].aws_instance.web has a key after "module.a".
 func hasKeyAt(address, steps string) bool {
 	for _, key := range instanceKey.FindAllStringIndex(address, -1) {
 		if withoutKeys(address[:key[0]]) == steps {

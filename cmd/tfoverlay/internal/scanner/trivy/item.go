@@ -28,15 +28,21 @@ type occurrence struct {
 
 func (o occurrence) isCall() bool { return strings.HasPrefix(o.address, "module.") }
 
-// occurrences lead outwards, through the nested blocks and the top-level one, to each call.
+// occurrences returns the blocks around an item from the inside out: the nested blocks, the top-level block, and
+// then each module call.
 func (it item) occurrences() (all []occurrence) {
 	for _, o := range it.cause().Get("Occurrences").Elements() {
-		all = append(all, occurrence{o.Get("Resource").Text(), o.Get("Filename"), o.Get("Location", "StartLine"), o.Get("Location", "EndLine")})
+		all = append(all, occurrence{
+			address: o.Get("Resource").Text(),
+			file:    o.Get("Filename"),
+			first:   o.Get("Location", "StartLine"),
+			last:    o.Get("Location", "EndLine"),
+		})
 	}
 	return all
 }
 
-// finding returns an item of the result for one file as a finding.
+// finding converts an item to a finding, given the result that holds the item.
 func (it item) finding(result *jsonedit.Node) scanner.Finding {
 	text := func(key string) string { return it.Get(key).Text() }
 	cause := it.cause()
@@ -74,7 +80,7 @@ func (it item) moveToDisk(m *report.Mapper, file locate.Reported) string {
 			caller = at.Range
 		}
 	}
-	if offset := it.Get("Offset"); offset.Number() > 0 { // A secret has one.
+	if offset := it.Get("Offset"); offset.Number() > 0 { // A secret also has a byte offset.
 		at := file
 		at.Start = hcl.Pos{Byte: offset.Number()}
 		at.End = at.Start

@@ -26,8 +26,10 @@ func keyOf(result *jsonedit.Node, target string) resultKey {
 
 // A stray is an item that has been taken out of its result, since its origin is in another file.
 type stray struct {
-	item, from   *jsonedit.Node
-	list, target string
+	item   *jsonedit.Node
+	from   *jsonedit.Node // the result that had the item
+	list   string         // the list that had the item, which is one of listsWithLines
+	target string         // the path of the item's origin
 }
 
 // A regrouping maps the results of a report, and moves each item to the result for the file of its origin.
@@ -66,16 +68,18 @@ func (r *regrouping) mapResult(result *jsonedit.Node, scanned string) {
 	for _, list := range listsWithLines {
 		result.Get(list).ReplaceEach(func(element *jsonedit.Node) []*jsonedit.Node {
 			target := item{element}.moveToDisk(r.Mapper, file)
-			if target == "" || target == own.Path && r.byKey[key] == result {
+			// Two files of the view may stand for the same file on disk. Only the first result keeps its items.
+			belongsHere := target == own.Path && r.byKey[key] == result
+			if target == "" || belongsHere {
 				return []*jsonedit.Node{element}
 			}
-			r.strays = append(r.strays, stray{element.Pack(), result, list, target})
+			r.strays = append(r.strays, stray{item: element.Pack(), from: result, list: list, target: target})
 			return nil
 		})
 	}
 }
 
-// adopt adds an item to the result for its target, which it makes if need be.
+// adopt adds a stray item to the result for its target, and creates that result if there is none.
 func (r *regrouping) adopt(s stray) {
 	key := keyOf(s.from, s.target)
 	to := r.byKey[key]
@@ -93,9 +97,17 @@ func (r *regrouping) adopt(s stray) {
 	addToSummary(to, status, 1)
 }
 
+// addToSummary changes a result's count of the items that have a status.
 func addToSummary(result *jsonedit.Node, status string, change int) {
-	counters := map[string]string{"FAIL": "Failures", "PASS": "Successes"}
-	count := result.Get("MisconfSummary", counters[status])
+	var count *jsonedit.Node
+	switch status {
+	case "FAIL":
+		count = result.Get("MisconfSummary", "Failures")
+	case "PASS":
+		count = result.Get("MisconfSummary", "Successes")
+	default:
+		return
+	}
 	count.SetNumber(count.Number() + change)
 }
 

@@ -10,12 +10,13 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
-// This file reads Trivy's log, which alone says what it has passed over.
+// This file reads Trivy's log, which is the only place where Trivy says what it has skipped.
 
 // A logLine is a time, a level, a message and some fields, separated by tabs.
 type logLine string
 
-// says reports whether the message of a line starts with a text, after the name of a part of Trivy.
+// says reports whether a line's message is from the given part of Trivy and has the given start, as in "[terraform
+// evaluator] Failed to load module".
 func (l logLine) says(part, start string) bool {
 	return strings.Contains(string(l), "\t["+part+"] "+start)
 }
@@ -30,6 +31,7 @@ func (l logLine) field(key string) (value string) {
 	return value
 }
 
+// quotedField matches a field such as file_path="main.tf". The groups are the key and the quoted value.
 var quotedField = regexp.MustCompile(`(\w+)=("(?:[^"\\]|\\.)*")`)
 
 func linesOf(log string) (lines []logLine) {
@@ -39,14 +41,15 @@ func linesOf(log string) (lines []logLine) {
 	return lines
 }
 
-// A droppedFile is one that Trivy could not parse.
+// A droppedFile is a file that Trivy could not parse.
 type droppedFile struct {
 	path        string
-	unknownType string // the type of block that it does not know, if that is the reason
+	unknownType string // the block type that Trivy does not know, if that is the reason
 }
 
 var unknownBlock = regexp.MustCompile(`Blocks of type "(\w+)" are not expected`)
 
+// droppedIn returns the files that a log says Trivy could not parse.
 func droppedIn(log string) (files []droppedFile) {
 	for _, line := range linesOf(log) {
 		if !strings.Contains(string(line), "ERROR\t[terraform parser]") || line.field("file_path") == "" {
@@ -70,6 +73,7 @@ func unparsedIn(log string) (paths []string) {
 	return slices.Compact(paths)
 }
 
+// firstLine matches a place such as "main.tf:7-9". The groups are the path and the first line.
 var firstLine = regexp.MustCompile(`^(.*):(\d+)(?:-\d+)?$`)
 
 // unloadedIn returns the module calls that Trivy could not follow.
@@ -79,7 +83,7 @@ func unloadedIn(log string) (calls []scanner.Unloaded) {
 			continue
 		}
 		if match := firstLine.FindStringSubmatch(line.field("loc")); match != nil {
-			number, _ := strconv.Atoi(match[2]) // A number out of range is on no line.
+			number, _ := strconv.Atoi(match[2]) // The only possible error is an overflow, and no file has such a line.
 			calls = append(calls, scanner.Unloaded{Call: scanner.PlaceAt(match[1], number, number)})
 		}
 	}
@@ -96,12 +100,13 @@ type unexpanded struct {
 type reason int
 
 const (
-	noInstances    reason = iota // Trivy has worked out that there is none.
+	noInstances    reason = iota // Trivy has worked out that the block has no instances.
 	unknownForEach               // Trivy cannot evaluate the block's for_each.
 	unknownDynamic               // Trivy checks the block, but without a dynamic block whose for_each it cannot evaluate.
 )
 
-// unexpandedIn reads a log of --debug. Trivy evaluates one root module after another.
+// unexpandedIn returns the unexpanded blocks in the log of a run with --debug. Trivy evaluates one root module
+// after another, so a block belongs to the root module that the log named last.
 func unexpandedIn(log string) (blocks []unexpanded) {
 	root := "."
 	for _, line := range linesOf(log) {
@@ -127,6 +132,7 @@ func unexpandedIn(log string) (blocks []unexpanded) {
 	return blocks
 }
 
+// instanceKey matches a key such as [0] or ["eu"].
 var instanceKey = regexp.MustCompile(`\[(\d+|"(?:[^"\\]|\\.)*")\]`)
 
 // withoutKeys returns an address from Trivy's log or report without its instance keys.

@@ -60,7 +60,7 @@ func (p prober) checkInstances(ctx context.Context, view *answer) (hcl.Diagnosti
 		if isReported[h] {
 			continue
 		}
-		if unrepeated.confirms(m.Finding) || m.gap.needsItsInstances(m.Finding) && !p.isReplaced(m.at) {
+		if p.isStillTrue(m, unrepeated) {
 			isReported[h] = true
 			diags = append(diags, p.explainLost(m))
 		}
@@ -68,7 +68,17 @@ func (p prober) checkInstances(ctx context.Context, view *answer) (hcl.Diagnosti
 	return diags, nil
 }
 
-// missingFrom returns the findings in gaps that a view lacks. Those that show best where a hole is come first.
+// isStillTrue reports whether a missing finding holds for the merged block, given the probe without count and
+// for_each. This is step 3 at the top of the file.
+func (p prober) isStillTrue(m missingFinding, unrepeated *answer) bool {
+	if unrepeated.confirms(m.Finding) {
+		return true
+	}
+	return m.gap.needsItsInstances(m.Finding) && !p.isReplaced(m.at)
+}
+
+// missingFrom returns the findings on disk that are in a gap and that the view lacks. The findings with the most
+// precise places come first.
 func missingFrom(view, onDisk *answer, gaps []gap) (missing []missingFinding) {
 	isInView := map[hole]bool{}
 	for _, f := range view.findings {
@@ -78,10 +88,12 @@ func missingFrom(view, onDisk *answer, gaps []gap) (missing []missingFinding) {
 		h := holeOf(f)
 		g, isInGap := gapAround(gaps, h)
 		if f.IsTerraform && isInGap && !isInView[h] {
-			missing = append(missing, missingFinding{f, g, onDisk.linesOf(f)})
+			missing = append(missing, missingFinding{Finding: f, gap: g, at: onDisk.linesOf(f)})
 		}
 	}
-	slices.SortStableFunc(missing, func(a, b missingFinding) int { return cmp.Compare(precisionOf(b.Finding), precisionOf(a.Finding)) })
+	slices.SortStableFunc(missing, func(a, b missingFinding) int {
+		return cmp.Compare(precisionOf(b.Finding), precisionOf(a.Finding))
+	})
 	return missing
 }
 
@@ -104,8 +116,8 @@ func precisionOf(f scanner.Finding) precision {
 	return itemOfBase
 }
 
-// linesOf returns the lines of a finding on disk. In a module that Trivy has fetched, it returns those of
-// the nearest call.
+// linesOf returns the lines of a finding on disk. For a finding in a module that Trivy has fetched, it returns the
+// lines of the nearest module call that is on disk.
 func (a *answer) linesOf(f scanner.Finding) hcl.Range {
 	for _, place := range append([]scanner.Place{f.Place}, f.Callers...) {
 		reported := locate.Reported{Path: place.Path, Start: hcl.Pos{Line: place.First}, End: hcl.Pos{Line: place.Last}}
@@ -116,11 +128,12 @@ func (a *answer) linesOf(f scanner.Finding) hcl.Range {
 	return hcl.Range{}
 }
 
-// confirms reports whether a probe without count and for_each has a finding too.
+// confirms reports whether a finding on disk also appears in a, which is a probe without count and for_each.
 //
-// A finding about a whole block says that the block lacks something, as nearly every override block does
-// by itself. The probe confirms that only if the merged block lacks it too. An argument or a dynamic block
-// that the probe cannot evaluate, for want of each.value, is not lacking.
+// A finding about a whole block says that the block lacks something. Nearly every override block has such findings
+// when it is checked by itself, so the probe confirms the finding only if the merged block lacks the same thing.
+// An argument or a dynamic block does not count as lacking just because the probe cannot evaluate it without
+// each.value.
 func (a *answer) confirms(onDisk scanner.Finding) bool {
 	h := holeOf(onDisk)
 	i := slices.IndexFunc(a.findings, func(f scanner.Finding) bool { return holeOf(f) == h })
@@ -164,8 +177,8 @@ func (p prober) explainLost(m missingFinding) *hcl.Diagnostic {
 			"Fix the finding, or give the scanner that value.", m.Check, argument+m.gap.block()))
 }
 
-// subjectFor returns the place of the error for some lines, where a comment can accept the error. That is
-// the item of an override that holds the lines, or else the first word of the lines.
+// subjectFor returns the range at which to report an error about some lines, chosen so that an ignore comment
+// there can accept the error. The range is the override item that holds the lines, or else the start of the lines.
 func (p prober) subjectFor(lines hcl.Range) hcl.Range {
 	for _, c := range p.scan.Twin.Plan.Changes(path.Dir(lines.Filename)) {
 		for _, item := range c.Used {
@@ -174,11 +187,11 @@ func (p prober) subjectFor(lines hcl.Range) hcl.Range {
 			}
 		}
 	}
-	return firstWord(lines, p.scan.Twin.Plan.TextOnDisk(lines.Filename))
+	return firstCharacter(lines, p.scan.Twin.Plan.TextOnDisk(lines.Filename))
 }
 
-// firstWord returns the first character of some lines of a text, after the indentation.
-func firstWord(at hcl.Range, text []byte) hcl.Range {
+// firstCharacter returns the range of the first character after the indentation on the first line of at.
+func firstCharacter(at hcl.Range, text []byte) hcl.Range {
 	lines := bytes.SplitAfterN(text, []byte("\n"), max(at.Start.Line, 1))
 	rest := lines[len(lines)-1]
 	indent := len(rest) - len(bytes.TrimLeft(rest, " \t"))

@@ -9,7 +9,7 @@ import (
 func (Scanner) AskForFindings(inv *scanner.Invocation) {
 	inv.Force("json", "--format", "-f")
 	inv.Force("", "--output")
-	inv.Force("false", "--quiet") // Only its log says what it could not read.
+	inv.Force("false", "--quiet") // Only Trivy's log says what it could not read.
 	inv.Drop("--table-mode")
 }
 
@@ -24,7 +24,7 @@ func (Scanner) ReadOutcome(_ *scanner.Invocation, printed scanner.Output) scanne
 		}
 		for _, result := range root.Get("Results").Elements() {
 			outcome.Findings = append(outcome.Findings, findingsIn(result)...)
-			result.Pack()
+			result.Pack() // Free the parsed nodes of this result.
 		}
 	}
 	return outcome

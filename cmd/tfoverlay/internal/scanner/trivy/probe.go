@@ -16,7 +16,7 @@ import (
 
 // A prober runs Trivy again on some modules, with the user's flags and a full log.
 type prober struct {
-	scan *scan.Scan // the user's, which has ended
+	scan *scan.Scan // the user's scan, which has ended
 	doubts
 }
 
@@ -33,7 +33,7 @@ var (
 	asOnDisk = variant{isUnmerged: true}
 )
 
-// withoutRepetition is the view in which the block of each gap has lost its count and for_each.
+// withoutRepetition returns the variant of the view in which the block of each gap has no count or for_each.
 func withoutRepetition(gaps []gap) variant {
 	v := variant{unrepeated: map[string]bool{}}
 	for _, g := range gaps {
@@ -51,6 +51,7 @@ type answer struct {
 	log      string
 }
 
+// probe runs Trivy on a variant of the doubtful modules.
 func (p prober) probe(ctx context.Context, v variant) (*answer, error) {
 	t, err := p.plan(v)
 	if err != nil {
@@ -64,7 +65,7 @@ func (p prober) probe(ctx context.Context, v variant) (*answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	newCache(t, s.Cmd, temp)
+	_ = newCache(t, s.Cmd, temp) // The probe needs a private cache too, but its downloads are not audited.
 	printed, err := scan.Capture(ctx, s.Cmd)
 	if err != nil {
 		return nil, err
@@ -73,7 +74,7 @@ func (p prober) probe(ctx context.Context, v variant) (*answer, error) {
 	if !outcome.IsComplete {
 		return nil, fmt.Errorf("with --debug and --format json it gave no report, and ended with %v", s.Cmd.ProcessState)
 	}
-	return &answer{s, outcome.Findings, printed.Stderr}, nil
+	return &answer{Scan: s, findings: outcome.Findings, log: printed.Stderr}, nil
 }
 
 // plan plans the twin for a probe. The twin has only the modules that are deployed with the doubtful ones.
@@ -81,7 +82,7 @@ func (p prober) plan(v variant) (*twin.Twin, error) {
 	inv := p.scan.Twin.Tool.Again()
 	inv.AskForFindings()
 	inv.Force("true", "--debug")
-	inv.Force("", "--compliance") // Its report has another layout.
+	inv.Force("", "--compliance") // A compliance report has a different layout.
 	if inv.Has("--scanners") {
 		inv.Force("misconfig", "--scanners")
 	}
@@ -106,13 +107,13 @@ func (p prober) plan(v variant) (*twin.Twin, error) {
 	return t, nil
 }
 
-// removeRepetition takes count and for_each out of each block of a twin that has one of some addresses.
+// removeRepetition removes count and for_each from each block of a twin whose address is in addresses.
 func removeRepetition(t *twin.Twin, addresses map[string]bool) {
 	for name, f := range t.Plan.Files {
 		if path.Ext(name) != ".tf" || t.Plan.Dir(path.Dir(name)).IsWithheld {
 			continue
 		}
-		blocks, _ := outline.Read(name, f.Text) // Trivy drops a file with a fault anyway.
+		blocks, _ := outline.Read(name, f.Text) // Trivy drops a file with a syntax error anyway.
 		edited := bytes.Clone(f.Text)
 		for _, b := range blocks {
 			if !addresses[b.Address()] {

@@ -18,8 +18,8 @@ func (Scanner) SettingsFiles(inv *scanner.Invocation) []string { return []string
 
 func settingsFile(inv *scanner.Invocation) string { return inv.Last("--config", "trivy.yaml") }
 
-// dropTableMode gives Trivy its settings without table-mode, which it refuses for a report in JSON.
-// No flag can undo that setting.
+// dropTableMode gives Trivy a copy of its settings without table-mode. Trivy refuses that setting for a JSON
+// report, and no flag can undo it.
 func dropTableMode(inv *scanner.Invocation, temp string) error {
 	const key = "table-mode"
 	inv.Setenv("TRIVY_TABLE_MODE", "")
@@ -41,7 +41,8 @@ func writeYAML(file string, value scanner.YAML) error {
 	return os.WriteFile(file, text, 0o600)
 }
 
-// readSecretRules adds the paths that limit a rule for secrets, or allow secrets.
+// readSecretRules adds the path patterns in Trivy's secret settings. Such a pattern either limits a rule to some
+// files, or allows secrets in some files.
 func readSecretRules(inv *scanner.Invocation) {
 	file := inv.Last("--secret-config", "trivy-secret.yaml")
 	inv.Imply(scanner.Settings, file)
@@ -57,11 +58,11 @@ func readSecretRules(inv *scanner.Invocation) {
 	add(scanner.Waive, scanner.GlobsInScan, fields["skip-patterns"]...)
 }
 
-// ignoredPaths stands for the paths in an entry of the ignore list.
+// ignoredPaths is a pseudo-flag that stands for the paths in an entry of the ignore list.
 var ignoredPaths = scanner.Flag{Names: "ignored-paths", Role: scanner.Waive, Patterns: scanner.GlobsInScan}
 
-// ignoreList returns Trivy's ignore list, and those of its entries that have paths. Only a list in YAML
-// has any.
+// ignoreList returns Trivy's ignore list, and the entries in the list that have paths. Only an ignore list in YAML
+// can have paths.
 func ignoreList(inv *scanner.Invocation) (list scanner.YAML, withPaths []map[string]scanner.YAML) {
 	file := inv.Last("--ignorefile", "")
 	if extension := filepath.Ext(file); extension != ".yaml" && extension != ".yml" {
@@ -89,7 +90,7 @@ func readIgnoreList(inv *scanner.Invocation) {
 	}
 }
 
-// copyIgnoreList gives Trivy a copy of its ignore list with the paths that the twin has.
+// copyIgnoreList gives Trivy a copy of its ignore list in which the paths are those of the twin.
 func copyIgnoreList(inv *scanner.Invocation, temp string) error {
 	options := inv.Uses(ignoredPaths.Names)
 	if len(options) == 0 {

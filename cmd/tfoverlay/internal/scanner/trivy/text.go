@@ -8,18 +8,21 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
-// isMadeUp reports whether findings of a type name a file that Trivy has made up. It rebuilds a plan as
-// a file named main.tf, whose lines are those of no file.
+// isMadeUp reports whether the findings of a file type refer to a file that Trivy generated. Trivy converts a
+// Terraform plan to a file named main.tf, whose lines match no file on disk.
 func isMadeUp(fileType string) bool { return strings.HasPrefix(fileType, "terraformplan") }
 
 var (
-	// A title starts the part of a table report for one file, and gives its type.
+	// title matches the start of the section for one file in a table report, such as "main.tf (terraform)". The
+	// group is the file type.
 	title = regexp.MustCompile(`^\S.* \(([a-z-]+)\)\s*$`)
-	// A verdict starts a finding. It has PASS or FAIL only with --include-non-failures.
+	// verdict matches the start of a finding, such as "AWS-0026 (HIGH):". The line starts with PASS or FAIL only
+	// with --include-non-failures.
 	verdict = regexp.MustCompile(`^\s*(PASS|FAIL):|^(\S+ \()?(LOW|MEDIUM|HIGH|CRITICAL|UNKNOWN)\)?:`)
-	// An entry of the log starts with a time and a level.
+	// logEntry matches the time and the level at the start of a log line.
 	logEntry = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\S+\s+(DEBUG|INFO|WARN|ERROR|FATAL)\s`)
-	// A trail names a block around a finding, or a module call that leads to it.
+	// trail matches a line such as "via main.tf:1-4 (module.db)", which names a block around a finding or a module
+	// call that leads to the finding. The group matches only for a module call.
 	trail = regexp.MustCompile(`^[│\s]*via (.* \(module\.)?`)
 )
 
@@ -37,7 +40,8 @@ func (Scanner) DescribeLine(text string, line *report.Line) {
 		line.StartsFinding = true
 		line.Passed = result[1] == "PASS"
 	}
-	if !strings.Contains(text, " (") { // The pattern is slow on the many lines that are no title.
+	// Most lines are not titles, and this test is much faster than the regular expression.
+	if !strings.Contains(text, " (") {
 		return
 	}
 	if kind := title.FindStringSubmatch(text); kind != nil {

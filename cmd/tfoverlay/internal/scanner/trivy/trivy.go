@@ -30,25 +30,52 @@ var syntax = scanner.Syntax{
 	Flags: []scanner.Flag{
 		{Names: "--config -c", Role: scanner.Settings, Variable: "TRIVY_CONFIG"},
 		{Names: "--output -o", Role: scanner.Report, Variable: "TRIVY_OUTPUT", Key: "output"},
-		{Names: "--skip-dirs", Takes: scanner.Commas, Role: scanner.SkipDirs, Patterns: scanner.GlobsInStartOrScan, Variable: "TRIVY_SKIP_DIRS", Key: "scan.skip-dirs"},
-		{Names: "--skip-files", Takes: scanner.Commas, Role: scanner.SkipFiles, Patterns: scanner.GlobsInStartOrScan, Variable: "TRIVY_SKIP_FILES", Key: "scan.skip-files"},
+		{
+			Names: "--skip-dirs", Takes: scanner.Commas, Role: scanner.SkipDirs, Patterns: scanner.GlobsInStartOrScan,
+			Variable: "TRIVY_SKIP_DIRS", Key: "scan.skip-dirs",
+		},
+		{
+			Names: "--skip-files", Takes: scanner.Commas, Role: scanner.SkipFiles, Patterns: scanner.GlobsInStartOrScan,
+			Variable: "TRIVY_SKIP_FILES", Key: "scan.skip-files",
+		},
 		{Names: "--ignorefile", Role: scanner.Settings, Variable: "TRIVY_IGNOREFILE", Key: "ignorefile"},
 		{Names: "--ignore-policy", Role: scanner.Settings, Variable: "TRIVY_IGNORE_POLICY", Key: "ignore-policy"},
 		{Names: "--secret-config", Role: scanner.Settings, Variable: "TRIVY_SECRET_CONFIG", Key: "secret.config"},
-		{Names: "--config-check", Takes: scanner.Commas, Role: scanner.Input, Variable: "TRIVY_CONFIG_CHECK", Key: "rego.check"},
+		{
+			Names: "--config-check", Takes: scanner.Commas, Role: scanner.Input,
+			Variable: "TRIVY_CONFIG_CHECK", Key: "rego.check",
+		},
 		{Names: "--config-data", Takes: scanner.Commas, Role: scanner.Input, Variable: "TRIVY_CONFIG_DATA", Key: "rego.data"},
-		{Names: "--config-file-schemas", Takes: scanner.Commas, Role: scanner.Input, Variable: "TRIVY_CONFIG_FILE_SCHEMAS", Key: "misconfiguration.config-file-schemas"},
-		{Names: "--tf-vars", Takes: scanner.Commas, Role: scanner.VarFile, Variable: "TRIVY_TF_VARS", Key: "misconfiguration.terraform.vars"},
-		{Names: "--helm-values", Takes: scanner.Commas, Role: scanner.VarFile, Variable: "TRIVY_HELM_VALUES", Key: "misconfiguration.helm.values"},
-		{Names: "--cf-params", Takes: scanner.Commas, Role: scanner.VarFile, Variable: "TRIVY_CF_PARAMS", Key: "misconfiguration.cloudformation.params"},
+		{
+			Names: "--config-file-schemas", Takes: scanner.Commas, Role: scanner.Input,
+			Variable: "TRIVY_CONFIG_FILE_SCHEMAS", Key: "misconfiguration.config-file-schemas",
+		},
+		{
+			Names: "--tf-vars", Takes: scanner.Commas, Role: scanner.VarFile,
+			Variable: "TRIVY_TF_VARS", Key: "misconfiguration.terraform.vars",
+		},
+		{
+			Names: "--helm-values", Takes: scanner.Commas, Role: scanner.VarFile,
+			Variable: "TRIVY_HELM_VALUES", Key: "misconfiguration.helm.values",
+		},
+		{
+			Names: "--cf-params", Takes: scanner.Commas, Role: scanner.VarFile,
+			Variable: "TRIVY_CF_PARAMS", Key: "misconfiguration.cloudformation.params",
+		},
 		{Names: "--module-dir", Role: scanner.Input, Variable: "TRIVY_MODULE_DIR", Key: "module.dir"},
 		{Names: "--cache-dir", Role: scanner.Cache, Variable: "TRIVY_CACHE_DIR", Key: "cache.dir"},
 		{Names: "--cache-backend"},
 		{Names: "--help -h", Takes: scanner.None},
 		{Names: "--version -v", Takes: scanner.None},
 		{Names: "--scanners", Takes: scanner.Commas, Variable: "TRIVY_SCANNERS", Key: "scan.scanners"},
-		{Names: "--misconfig-scanners", Takes: scanner.Commas, Variable: "TRIVY_MISCONFIG_SCANNERS", Key: "misconfiguration.scanners"},
-		{Names: "--tf-exclude-downloaded-modules", Takes: scanner.None, Variable: "TRIVY_TF_EXCLUDE_DOWNLOADED_MODULES", Key: "misconfiguration.terraform.exclude-downloaded-modules"},
+		{
+			Names: "--misconfig-scanners", Takes: scanner.Commas,
+			Variable: "TRIVY_MISCONFIG_SCANNERS", Key: "misconfiguration.scanners",
+		},
+		{
+			Names: "--tf-exclude-downloaded-modules", Takes: scanner.None,
+			Variable: "TRIVY_TF_EXCLUDE_DOWNLOADED_MODULES", Key: "misconfiguration.terraform.exclude-downloaded-modules",
+		},
 	},
 	TakesValue: `--ansible-extra-vars --ansible-inventory --ansible-playbook --branch --cacert --cache-ttl --check-namespaces
 		--checks-bundle-repository --commit --compliance --custom-headers --db-repository --detection-priority --distro --enable-modules
@@ -84,7 +111,8 @@ func (Scanner) Interpret(inv *scanner.Invocation) {
 	inv.SkipsTfvars = readsTerraform
 	inv.OnlySecrets = !readsTerraform
 	inv.Secrets = scanners == nil || slices.Contains(scanners, "secret")
-	if subcommand == "" || !readsTerraform && !inv.Secrets {
+	readsConfiguration := readsTerraform || inv.Secrets
+	if subcommand == "" || !readsConfiguration {
 		inv.ScansNothing = true
 	}
 	mayBeRemote := readsTerraform && strings.HasPrefix(subcommand, "repo") && !inv.ScansWholeTree
@@ -100,23 +128,24 @@ func (Scanner) Interpret(inv *scanner.Invocation) {
 	}
 }
 
-// isMisconfig reports whether a value of --scanners names the one for configuration, in any of its spellings.
+// isMisconfig reports whether a value of --scanners names the misconfiguration scanner, in any of its spellings.
 func isMisconfig(name string) bool { return name == "config" || strings.HasPrefix(name, "misconf") }
 
-// PassesOver implements [scanner.Selective]. At the top of its target, Trivy takes three directories for
-// those of a Linux system.
+// PassesOver implements [scanner.Selective]. Trivy skips dev, proc and sys at the top of its target, because it
+// takes them for the system directories of Linux.
 func (Scanner) PassesOver(_ *scanner.Invocation, f scanner.ViewFile) string {
 	top, _, _ := strings.Cut(f.Name, "/")
 	if top != "dev" && top != "proc" && top != "sys" {
 		return ""
 	}
-	return fmt.Sprintf("Trivy never enters a directory named %s at the top of what it scans. Scan that by itself, and here pass --skip-dirs %[1]s.", top)
+	return fmt.Sprintf("Trivy never enters a directory named %s at the top of what it scans. "+
+		"Scan that by itself, and here pass --skip-dirs %[1]s.", top)
 }
 
 // Adapt implements [scanner.Adapter].
 func (Scanner) Adapt(inv *scanner.Invocation, t scanner.Twin) error {
-	// The cache on disk is keyed by the commit. It would answer for the view with an earlier scan of the
-	// disk, and the other way round.
+	// Trivy's cache on disk is keyed by the git commit. A scan of the view could get the cached result of a scan
+	// of the unmerged files, and the other way round.
 	inv.Setenv("TRIVY_CACHE_BACKEND", "memory")
 	for _, o := range inv.Uses("--cache-backend") {
 		o.Set([]string{"memory"})
