@@ -9,8 +9,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
 )
 
-// Arguments returns the text of each top-level argument of a file in either syntax, such as a tfvars
-// file. It leaves out those after a fault.
+// Arguments returns the text of the value of each top-level argument in a file of either syntax, such as a tfvars
+// file. It leaves out the arguments after a syntax error.
 func Arguments(name string, text []byte) map[string][]byte {
 	values := map[string][]byte{}
 	if path.Ext(name) == ".json" {
@@ -32,8 +32,8 @@ func Arguments(name string, text []byte) map[string][]byte {
 	return values
 }
 
-// Blank overwrites an argument in the parsed body of b with spaces, in a copy of the text of b's native
-// file. No line moves.
+// Blank overwrites an argument with spaces, and keeps its line breaks so that no line moves. The argument is from
+// the result of [Block.Parse], and text is a copy of the native file that b is in.
 func (b Block) Blank(argument *hclsyntax.Attribute, text []byte) {
 	blanked := argument.Range().SliceBytes(text[b.text.Start:])
 	for i, c := range blanked {
@@ -45,7 +45,8 @@ func (b Block) Blank(argument *hclsyntax.Attribute, text []byte) {
 
 // AddressInHeader returns the address of the block that a line starts, or "".
 func AddressInHeader(line string) string {
-	blocks, _ := Read("", []byte(line+"\n}\n")) // A block on one line leaves the brace over, which is a fault.
+	// If the line holds a whole block, the added brace is a syntax error, but the block is still read.
+	blocks, _ := Read("", []byte(line+"\n}\n"))
 	if len(blocks) != 1 {
 		return ""
 	}

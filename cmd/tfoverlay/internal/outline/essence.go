@@ -44,11 +44,12 @@ func (b Block) EssenceOf(argument *hclsyntax.Attribute) string {
 
 // Essence returns the tokens of some text, without its comments and layout.
 func Essence(text []byte) string {
-	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // A token that is not valid still tells two texts apart.
+	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos) // An invalid token still tells two texts apart.
 	var essence strings.Builder
 	for _, token := range tokens {
 		switch token.Type {
 		case hclsyntax.TokenComment, hclsyntax.TokenNewline, hclsyntax.TokenComma, hclsyntax.TokenEOF:
+			// These tokens are only layout.
 		default:
 			essence.WriteString(strconv.Quote(strings.ReplaceAll(string(token.Bytes), "\r\n", "\n")))
 		}

@@ -1,5 +1,5 @@
-// Package outline finds the top-level blocks of a configuration file, and parses only those that are
-// asked for. It is safe on any text, since it gives hcl nothing that is past the limits of the merge.
+// Package outline finds the top-level blocks of a configuration file, and parses a block only when asked to. It is
+// safe to use on any text, because it gives hcl's parser nothing that exceeds the limits of the merge.
 package outline
 
 import (
@@ -19,14 +19,14 @@ import (
 type Block struct {
 	Type   string
 	Labels []string
-	// First and Last are its lines. Both are 0 for a block of a JSON file.
+	// First and Last are the block's first and last line. Both are 0 for a block in a JSON file.
 	First, Last int
 
 	text source.Span
 }
 
-// Read returns the blocks of a file in either syntax. It reports false if the file has a fault, and
-// may then have missed some blocks.
+// Read returns the blocks of a file in either syntax. It reports false if the file has a syntax error, and may
+// then have missed some blocks.
 func Read(name string, text []byte) (blocks []Block, ok bool) {
 	isJSON := path.Ext(name) == ".json"
 	if isJSON {

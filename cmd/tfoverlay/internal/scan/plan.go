@@ -17,7 +17,8 @@ import (
 // InHook reports whether this process runs in a commit hook.
 func InHook() bool { return os.Getenv("PRE_COMMIT") != "" || os.Getenv("GIT_INDEX_FILE") != "" }
 
-// LeftOutOfHook follows the name of an override file in a note.
+// LeftOutOfHook is the text that follows a file name in the note about an override file that a commit hook leaves
+// out.
 const LeftOutOfHook = " is left out, since git ignores it and this is a commit hook"
 
 // Plan plans the twin for a scanner. It also returns a note for each override file that git ignores,
@@ -44,8 +45,8 @@ func Plan(source plan.Source, inv *scanner.Invocation) (t *twin.Twin, notes []st
 	return t, notes, err
 }
 
-// IgnoredOverrides returns the override files of a plan that git ignores. It leaves out those of
-// installed modules, and those in a directory that git ignores as a whole.
+// IgnoredOverrides returns the override files of a plan that git ignores. It leaves out the files of installed
+// modules, and the files in a directory that git ignores as a whole.
 func IgnoredOverrides(p *plan.Plan) []string {
 	var overrides, paths []string
 	for _, d := range p.Dirs() {

@@ -32,12 +32,12 @@ type Scan struct {
 
 // An Auditor is a scanner that has blind spots of its own.
 type Auditor interface {
-	// StartAudit is called before the scanner starts, and may change its environment. The function that it
-	// returns is called after the scanner has ended, and says what the scan may have missed.
+	// StartAudit is called before the scanner starts, and may change the scanner's environment. The function
+	// finish is called after the scanner has ended, and says what the scan may have missed.
 	StartAudit(ctx context.Context, s *Scan) (finish func() hcl.Diagnostics)
 }
 
-// Prepare builds a twin in a private directory.
+// Prepare builds a twin in the private directory temp, and returns the scan that is ready to start there.
 func Prepare(ctx context.Context, t *twin.Twin, temp string) (*Scan, error) {
 	cmd, err := t.Build(ctx, temp)
 	if err != nil {
@@ -46,12 +46,11 @@ func Prepare(ctx context.Context, t *twin.Twin, temp string) (*Scan, error) {
 	if err := standin.Bypass(cmd); err != nil {
 		return nil, err
 	}
-	return &Scan{t, cmd, locate.OfTwin(t), temp}, nil
+	return &Scan{Twin: t, Cmd: cmd, Locator: locate.OfTwin(t), Temp: temp}, nil
 }
 
-// Audit starts to work out the diagnostics of the scan, which goes on while the scanner runs. Once
-// the scanner has ended, call the function that Audit returns to get them. They name files as the
-// twin's plan does.
+// Audit starts to work out the diagnostics of the scan in the background, while the scanner runs. Once the scanner
+// has ended, call finish to get the diagnostics. Their file names are names in the twin's plan.
 func (s *Scan) Audit(ctx context.Context) (finish func() hcl.Diagnostics) {
 	finishOwn := func() hcl.Diagnostics { return nil }
 	if auditor, ok := s.Twin.Tool.Scanner.(Auditor); ok {
@@ -66,8 +65,8 @@ func (s *Scan) Audit(ctx context.Context) (finish func() hcl.Diagnostics) {
 	}
 }
 
-// Capture runs a command to its end, or until the context is cancelled, and returns what it has printed.
-// The command's exit status is no error, since a scanner also fails for its findings.
+// Capture runs a command until it ends or the context is cancelled, and returns its output. A non-zero exit code
+// is not an error, since a scanner also exits that way when it has findings.
 func Capture(ctx context.Context, cmd *exec.Cmd) (scanner.Output, error) {
 	var stdout, stderr strings.Builder
 	cmd.Stdout = &stdout
