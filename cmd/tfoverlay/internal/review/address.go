@@ -12,7 +12,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/skim"
 )
 
-// An address leads from a root module through module calls to a block, as does
+// An address leads from a root module through module calls to a block, such as
 // module.db["eu"].aws_ebs_volume.data[0]. Each step but the last is a module call.
 type address []step
 
@@ -49,8 +49,8 @@ func (a address) withLastKey(key string) address {
 	return a
 }
 
-// parseAddress reads an address as a scanner spells it. A text that is no address becomes one step,
-// which equals only the same text, and which no moved block names.
+// parseAddress reads an address as a scanner writes it. A text that is not a valid address becomes a single step,
+// which equals only the same text and matches no moved block.
 func parseAddress(text string) address {
 	text = strings.TrimSuffix(text, ".")
 	if text == "" {
@@ -68,7 +68,7 @@ func parseAddress(text string) address {
 // addressOf turns a reference into an address. It reports false if the reference names anything but a
 // block, such as an argument.
 func addressOf(traversal hcl.Traversal) (a address, ok bool) {
-	var names []string // those of the step that is not complete yet
+	var names []string // the names of the step that is not complete yet
 	for _, part := range traversal {
 		switch part := part.(type) {
 		case hcl.TraverseRoot:
@@ -77,7 +77,8 @@ func addressOf(traversal hcl.Traversal) (a address, ok bool) {
 			names = append(names, part.Name)
 		case hcl.TraverseIndex:
 			key := keyOf(part.Key)
-			if key == "" || len(names) > 0 || len(a) == 0 || a.lastKey() != "" {
+			followsCompleteStep := len(a) > 0 && len(names) == 0
+			if key == "" || !followsCompleteStep || a.lastKey() != "" {
 				return nil, false
 			}
 			a[len(a)-1].key = key
@@ -88,8 +89,7 @@ func addressOf(traversal hcl.Traversal) (a address, ok bool) {
 		if len(a) > 0 && !a[len(a)-1].isCall() {
 			return nil, false
 		}
-		hasMode := names[0] == "data" || names[0] == "ephemeral" || names[0] == "resource"
-		if len(names) == 3 || len(names) == 2 && !hasMode {
+		if len(names) == namesInStep(names[0]) {
 			a = append(a, step{block: strings.TrimPrefix(strings.Join(names, "."), "resource.")})
 			names = nil
 		}
@@ -97,7 +97,17 @@ func addressOf(traversal hcl.Traversal) (a address, ok bool) {
 	return a, len(a) > 0 && len(names) == 0
 }
 
-// keyOf spells an instance key, or returns "" if the value can be none.
+// namesInStep returns how many names a step has, given its first name. For example, aws_vpc.main and module.db
+// have two names, and data.aws_vpc.main has three.
+func namesInStep(first string) int {
+	switch first {
+	case "data", "ephemeral", "resource":
+		return 3
+	}
+	return 2
+}
+
+// keyOf formats an instance key, such as ["eu"] or [0]. It returns "" if the value cannot be a key.
 func keyOf(value cty.Value) string {
 	if value.IsNull() || !value.IsKnown() {
 		return ""

@@ -13,12 +13,12 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
-// A reach says which modules a change affects. When in doubt a module is affected, since a needless
-// scan costs seconds, and a missing one hides a hole.
+// A reach says which modules a change affects. A module counts as affected if there is any doubt, since a needless
+// scan costs seconds, but a missed scan can hide a hole.
 type reach struct {
 	// isAffected has an entry for each module of either side.
 	isAffected map[string]bool
-	// callees has the modules that each calls or has installed, on either side.
+	// callees maps each module to the modules that it calls or has installed, on either side.
 	callees plan.Graph
 	// hasUnresolvedCall says that some call leads to a module that we cannot name without evaluating it.
 	hasUnresolvedCall bool
@@ -61,8 +61,9 @@ func (r *reviewer) findReach() *reach {
 	return found
 }
 
-// isEditedModule reports whether a module's configuration, or a tfvars file that Terraform loads for
-// it, differs between the sides. So does a module whose call leads elsewhere through a changed symlink.
+// isEditedModule reports whether a module's configuration, or a tfvars file that Terraform loads for the module,
+// differs between the sides. A module also counts as edited if a changed symlink makes one of its calls lead
+// elsewhere.
 func (r *reviewer) isEditedModule(dir string) bool {
 	isOfModule := func(file string) bool { return hclmerge.IsConfig(file) || names.IsAutoTfvars(file) }
 	for _, s := range r.sides() {
@@ -76,10 +77,10 @@ func (r *reviewer) isEditedModule(dir string) bool {
 	return !slices.Equal(r.base.plan.LocalCallees(dir), r.work.plan.LocalCallees(dir))
 }
 
-// differs reports whether a name leads to different files on the two sides. It reads neither file,
-// since an unchanged file is one and the same on both.
+// differs reports whether a name leads to different files on the two sides. It compares only where the files are
+// stored, since both sides read an unchanged file from the same place on disk.
 func (r *reviewer) differs(name string) bool {
-	before, _ := r.change.Base.Locate(r.base.plan.OnDisk(name)) // A file that is absent is at "".
+	before, _ := r.change.Base.Locate(r.base.plan.OnDisk(name)) // The location of a missing file is "".
 	now, _ := r.change.Work.Locate(r.work.plan.OnDisk(name))
 	return before != now
 }
@@ -131,8 +132,8 @@ func (r *reviewer) withholdUnaffected() {
 	}
 }
 
-// counts reports whether a finding takes part in the review. A Terraform finding does not if its root
-// module is known, and is not affected.
+// counts reports whether a finding takes part in the review. A Terraform finding is left out if its root module is
+// known and is not affected.
 func (r *reviewer) counts(f Finding) bool {
 	if !f.IsTerraform || !hclmerge.IsConfig(path.Base(f.At.Filename)) {
 		return true
@@ -143,8 +144,8 @@ func (r *reviewer) counts(f Finding) bool {
 	return r.reach.isAffected[f.Root]
 }
 
-// countRoots returns how many root modules the change affects, and how many there are. A root module
-// that the change deletes counts, and one that it renames counts once.
+// countRoots returns how many root modules the change affects, and how many there are. A deleted root module is
+// counted, and a renamed root module is counted once.
 func (r *reviewer) countRoots() (affected, all int) {
 	roots := r.roots(r.work)
 	for dir := range r.roots(r.base) {

@@ -16,22 +16,22 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
-// This file has the ways in which the base of a review is more than the change undone.
+// The base of a review is the work tree with the change undone. This file has the exceptions to that rule.
 
-// isSameOnBothSides reports whether both sides have a file as it is on disk, whatever git says of it. Both
-// scans must judge by the same rules, or they would differ for other reasons than the change.
+// isSameOnBothSides reports whether the base keeps a file as it is on disk, even though git says that the file has
+// changed. Both scans must use the same rules, or their findings would differ for reasons other than the change.
 func (r *reviewer) isSameOnBothSides(f revision.File) bool {
 	if f.IsUntracked && (names.InDataDir(filepath.ToSlash(f.Path)) || r.rules.IsEquipment(f.Path)) {
 		return true
 	}
 	name := filepath.Base(f.Path)
-	if hclmerge.IsConfig(name) || names.IsTfvars(name) { // These are judged, even in a directory of rules.
+	if hclmerge.IsConfig(name) || names.IsTfvars(name) { // These files are scanned, even in a directory of rules.
 		return false
 	}
 	return r.rules.Include(f.Path) || r.rules.IsEquipment(f.Path)
 }
 
-// planSides plans both twins.
+// planSides plans both twins. The base is planned again if installed modules have to be removed from it.
 func (r *reviewer) planSides() error {
 	if err := r.completeNamedPaths(); err != nil {
 		return err
@@ -53,7 +53,7 @@ func (r *reviewer) planSides() error {
 	return err
 }
 
-// completeNamedPaths makes each path on the scanner's command line lead somewhere on both sides.
+// completeNamedPaths makes sure that each path on the scanner's command line exists on both sides.
 func (r *reviewer) completeNamedPaths() error {
 	inv := r.Command
 	named := []string{inv.Dir}
@@ -63,7 +63,8 @@ func (r *reviewer) completeNamedPaths() error {
 	if err := r.followRenames(named); err != nil {
 		return err
 	}
-	// The scanner's settings may name any tfvars file, and an empty one means the same as none.
+	// The scanner's settings may name any tfvars file. An empty placeholder is harmless, because it sets no
+	// values.
 	for _, f := range r.change.Files {
 		if names.IsTfvars(filepath.Base(f.Path)) {
 			named = append(named, f.Path)
@@ -74,7 +75,8 @@ func (r *reviewer) completeNamedPaths() error {
 			return err
 		}
 	}
-	// What the change deletes has no findings now. But a tfvars file that it deletes is an error.
+	// A scan target that the change deletes becomes empty, and so has no findings. A deleted tfvars file gets no
+	// placeholder, because naming it is an error.
 	for _, v := range inv.Values(scanner.Scan, scanner.MaybePath) {
 		if err := addPlaceholder(r.change.Work, r.change.Base, v.Path()); err != nil {
 			return err
@@ -83,8 +85,8 @@ func (r *reviewer) completeNamedPaths() error {
 	return nil
 }
 
-// addPlaceholder gives a side an empty file or directory for a path that only the other side has. The
-// scanner would refuse a path that leads to nothing.
+// addPlaceholder gives a side an empty file or directory for a path that only the other side has. The scanner
+// would refuse a path that does not exist.
 func addPlaceholder(side, other *disk.Patch, path string) error {
 	if _, err := side.Stat(path); err == nil {
 		return nil
@@ -106,9 +108,9 @@ func addPlaceholder(side, other *disk.Patch, path string) error {
 	return side.WriteFile(resolved, nil)
 }
 
-// uninstallEditedModules takes out of the base each installed module whose call the change edits.
-// What is installed is the new version, and a scanner would read it for the old call too. Without it,
-// the scanner fetches the old version. It reports whether it has taken out any.
+// uninstallEditedModules removes from the base each installed module whose call the change edits, and reports
+// whether it removed any. The installed module is the new version, and a scanner would use it for the old call
+// too. Once the module is removed, the scanner fetches the old version.
 func (r *reviewer) uninstallEditedModules() (isTrimmed bool, err error) {
 	base := r.base.plan
 	for _, d := range base.Dirs() {
@@ -131,7 +133,8 @@ func (r *reviewer) uninstallEditedModules() (isTrimmed bool, err error) {
 	return isTrimmed, nil
 }
 
-// uninstall takes some of the modules that are installed for a root module out of the base.
+// uninstall removes the edited modules of one root module from the base, and from the base's manifest. For a
+// scanner that cannot fetch modules, each stays in the manifest as an empty directory.
 func (r *reviewer) uninstall(root string, installed []modules.Installed, isEdited func(modules.Installed) bool) error {
 	base := r.base.plan
 	manifest := path.Join(root, names.DataDir, modules.Manifest)
@@ -143,7 +146,7 @@ func (r *reviewer) uninstall(root string, installed []modules.Installed, isEdite
 		}
 		dir, _ := base.NameOf(disk.From(base.Root, m.DirFrom(root)))
 		if !plan.Under(path.Dir(manifest), dir) {
-			continue // A local module is listed too, and is not ours to take out.
+			continue // The manifest also lists local modules, which must stay.
 		}
 		r.change.Base.Replace(base.OnDisk(dir))
 		if r.base.twin.Tool.NeedsInstalled {
@@ -160,11 +163,12 @@ func (r *reviewer) uninstall(root string, installed []modules.Installed, isEdite
 	return r.change.Base.WriteFile(base.OnDisk(manifest), text)
 }
 
-// A release is what a module call asks for.
+// A release is the source and version that a module call asks for.
 type release struct{ source, version string }
 
-// installedCalls returns, by the key of each module that is installed for a root module, the calls that
-// lead to it, the outermost first. A new version of an outer module may call for other inner modules.
+// installedCalls maps the manifest key of each module that is installed for a root module to the chain of calls
+// that leads to the module, with the outermost call first. The whole chain matters, because a new version of an
+// outer module may call different inner modules.
 func installedCalls(p *plan.Plan, root string) map[string][]release {
 	chains := map[string][]release{}
 	for _, c := range p.Follow(root) {

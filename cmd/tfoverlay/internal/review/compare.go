@@ -1,6 +1,6 @@
 package review
 
-// A comparison sorts the findings of two scans.
+// A comparison divides the findings of two scans into three groups.
 type comparison struct {
 	gone  []Finding // only in the base
 	added []Finding // only in the work tree
@@ -13,20 +13,20 @@ type pair struct{ before, now Finding }
 // A key is what two findings must share to be paired. The zero key pairs with nothing.
 type key struct{ check, root, address, subject, text string }
 
-// compare pairs the findings of the base with those of the work tree. Those of the base must have the
-// root modules and addresses that the work tree gives them. Each excuses at most one, and the closest
-// matches are made first.
+// compare pairs the findings of the base with the findings of the work tree. The findings of the base must already
+// have the root modules and addresses that the work tree gives them (see followChange). Each old finding excuses
+// at most one finding of the work tree, and the closest matches are made first.
 func compare(before, now []Finding) *comparison {
 	c := &comparison{gone: before, added: now}
 	c.pairBy(identityAndText, identityAndText)
 	c.pairBy(identity, identity)
 	c.pairBy(withCountToggled, identity)
-	c.pairBy(looseIfVague, loose) // The base's report says less than that of the work tree.
-	c.pairBy(loose, looseIfVague) // The work tree's says less.
+	c.pairBy(looseIfVague, loose) // The base's report has the less exact address.
+	c.pairBy(loose, looseIfVague) // The work tree's report has the less exact address.
 	return c
 }
 
-// pairBy pairs the findings that are still single and have the same key.
+// pairBy pairs the findings that are still unpaired and have the same key.
 func (c *comparison) pairBy(keyBefore, keyNow func(Finding) key) {
 	waiting := map[key][]int{}
 	for i, f := range c.gone {
@@ -57,8 +57,8 @@ func (c *comparison) pairBy(keyBefore, keyNow func(Finding) key) {
 	c.added = added
 }
 
-// identity is the check, the root module and the address. If the address names no block, the
-// subject takes its place.
+// identity returns the key of a finding's check, root module and address. If the address names no block, the key
+// has the subject too.
 func identity(f Finding) key {
 	k := key{check: f.Check, root: f.Root, address: f.steps.String()}
 	if !f.namesBlock {
@@ -73,9 +73,9 @@ func identityAndText(f Finding) key {
 	return k
 }
 
-// withCountToggled is the identity that a finding of the base has if the change adds count to its
-// resource, or removes it. Terraform then moves the object to index 0, or back, by itself. It does so
-// for no module call, and for no block that a moved block names.
+// withCountToggled returns the identity that a finding of the base would have if the change added count to its
+// resource, or removed count. Terraform then moves the object to index 0, or back, automatically. Terraform does
+// not do so for a module call, or for a block that a moved block names.
 func withCountToggled(f Finding) key {
 	if !f.namesBlock || f.isMoved {
 		return key{}
@@ -91,17 +91,18 @@ func withCountToggled(f Finding) key {
 	return identity(f)
 }
 
-// isVague reports whether the scanner has left the block or its instance key out of an address. It
-// may give them for the same finding elsewhere. Within a module, a report may have the key for a
-// finding about an argument, and not for one about a whole block.
+// isVague reports whether the scanner has left the block or the block's instance key out of an address. Another
+// report may include them for the same finding. For example, within a module a report may have the key for a
+// finding about an argument, but not for a finding about a whole block.
 func isVague(f Finding) bool {
 	return f.IsTerraform && f.Block == "" && (f.Calls != "" || f.Address == "")
 }
 
-// loose is the identity without what a vague finding may lack.
+// loose returns the identity of a finding without the parts that a vague finding may lack.
 func loose(f Finding) key {
 	switch {
-	case f.Calls == "" && f.Block == "": // We find the block of such a finding only in native syntax.
+	case f.Calls == "" && f.Block == "":
+		// The report gives no address. The block can be found from the line only in native syntax, so the key leaves it out.
 		return key{check: f.Check, root: f.Root, subject: f.Subject}
 	case f.namesBlock:
 		f.steps = f.steps.withLastKey("")

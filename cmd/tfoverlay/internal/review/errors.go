@@ -22,10 +22,11 @@ import (
 type errorKey struct {
 	code         hclmerge.Code
 	dir, message string
-	subject      string // the essence of the text that it points at
+	subject      string // the text that the error points at, without comments and layout
 }
 
-// placeInMessage matches the path and line in a message, which may change while the error does not.
+// placeInMessage matches the directories and positions in a message, such as "stacks/a/", ":7,1-17" and "line 7".
+// These parts may change while the error stays the same.
 var placeInMessage = regexp.MustCompile(`\S*/|:\d+(,\d+(-[\d,]+)?)?|\bline \d+`)
 
 func (s *side) keyOf(d *hcl.Diagnostic) errorKey {
@@ -37,8 +38,8 @@ func (s *side) keyOf(d *hcl.Diagnostic) errorKey {
 	return k
 }
 
-// withOldErrorsAsWarnings returns the diagnostics of the work tree. An error that the base has too is
-// a warning there, unless the change edits an override file in its directory.
+// withOldErrorsAsWarnings returns the diagnostics of the work tree. An error that the base has too becomes a
+// warning, unless the change edits an override file in the error's directory.
 func (r *reviewer) withOldErrorsAsWarnings() hcl.Diagnostics {
 	inBase := map[errorKey]int{}
 	for _, d := range r.base.diags {
@@ -65,8 +66,8 @@ func (r *reviewer) withOldErrorsAsWarnings() hcl.Diagnostics {
 	return r.work.diags
 }
 
-// unmergedInBase returns each affected directory that the base could not merge at all, with the error
-// that says why. The scanner has read its override files as modules, so its findings may be false.
+// unmergedInBase returns each affected directory that the base could not merge at all, with the error that says
+// why. The scanner has read the override files there as ordinary files, so its findings there may be false.
 func (r *reviewer) unmergedInBase() map[string]*hcl.Diagnostic {
 	unmerged := map[string]*hcl.Diagnostic{}
 	isOverride := func(name string) bool { return hclmerge.IsOverride(path.Base(name)) }
@@ -99,15 +100,16 @@ func (r *reviewer) troubleOfBase(unmerged map[string]*hcl.Diagnostic) (diags hcl
 	return diags
 }
 
-// OfBase returns a warning that tells of an error of the base, and of what follows from it.
+// OfBase turns an error of the base into a warning. The argument outcome says what follows from the error, as in
+// "so its findings there excuse nothing".
 func OfBase(d *hcl.Diagnostic, outcome string) *hcl.Diagnostic {
 	warning := *d
 	warning.Summary = "The base has an error, " + outcome + ": " + d.Summary
 	return diagnostic.Warning(&warning)
 }
 
-// newlyUnparsed returns an error for each file that the scanner has passed over in the work tree, and
-// not in the base. The findings of such a file would count as fixed.
+// newlyUnparsed returns an error for each file that the scanner could parse in the base, but not in the work tree.
+// Without the error, the findings in such a file would simply count as fixed.
 func (r *reviewer) newlyUnparsed() (diags hcl.Diagnostics) {
 	inBase := map[string]int{}
 	for _, name := range r.base.unparsed() {
@@ -122,14 +124,15 @@ func (r *reviewer) newlyUnparsed() (diags hcl.Diagnostics) {
 		if name != "" {
 			shown = r.work.twin.Shown(name)
 		}
-		diags = append(diags, diagnostic.New(hclmerge.CodeNotScanned, fmt.Sprintf(
-			"The scanner cannot parse %s, and so checks none of it. Run terraform validate, or the scanner alone, to see why.", shown)))
+		detail := fmt.Sprintf("The scanner cannot parse %s, and so checks none of it. "+
+			"Run terraform validate, or the scanner alone, to see why.", shown)
+		diags = append(diags, diagnostic.New(hclmerge.CodeNotScanned, detail))
 	}
 	return diags
 }
 
-// unparsed returns the names of the files that the scanner could not parse. A file that the scanner
-// does not name is "".
+// unparsed returns the names of the files that the scanner could not parse. The list has "" for each such file
+// that the scanner did not name.
 func (s *side) unparsed() (names []string) {
 	for _, file := range s.report.Unparsed {
 		origin, _ := s.scan.Locator.Locate(locate.Reported{Path: file})

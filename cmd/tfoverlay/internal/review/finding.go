@@ -19,27 +19,29 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/scanner"
 )
 
-// A Finding is one that a scanner has reported of a twin, with its place on disk.
+// A Finding is a finding that a scanner has reported in a twin, together with its place on disk.
 type Finding struct {
 	scanner.Finding
-	// At has a name in the twin's plan.
+	// At is the place on disk. Its Filename is a name in the twin's plan.
 	At locate.Origin
-	// Root is the name of its root module, and Address names its block from there. Outside
-	// Terraform, Root is the name of its file and Address is empty.
+	// Root is the name of the root module's directory, and Address is the address of the block from that module.
+	// For a finding that is not about Terraform, Root is the name of the file and Address is empty.
 	Root, Address string
-	// Fingerprint tells it from the scan's other findings, and stays as it is when text moves.
+	// Fingerprint distinguishes the finding from the others of the scan. It does not change when text moves.
 	Fingerprint string
 
-	text  string   // the words on its lines
-	files []string // the files on disk that hold it and each call that leads to it
+	text  string   // the text of the finding's lines, with white space collapsed
+	files []string // the file on disk with the finding, and then the file of each call that leads to it
 	// steps is Address, parsed. For a finding of the base, it follows the moved blocks of the work tree.
-	steps   address
+	steps address
+	// isMoved says that a moved block has changed the block or the last instance key in steps.
 	isMoved bool
 	// namesBlock says that Address ends in a block, and not in the call of a module that we cannot read.
 	namesBlock bool
-	// isRootSure says that the report has led us to every call in Address.
+	// isRootSure says that every module call in Address has been located, so that Root is certain.
 	isRootSure bool
-	// essence returns that of its block in the view. It is nil if we do not have the block.
+	// essence returns the [outline.Block.Essence] of the finding's block in the view. The field is nil if the
+	// block is not available.
 	essence func() string
 }
 
@@ -68,11 +70,13 @@ func sortByPlace(findings []Finding) {
 	})
 }
 
-// setFingerprints hashes the check, root module and address of each finding, with a count of those
-// that share them. It hashes no text, since a short secret could be guessed from its hash.
+// setFingerprints hashes the check, root module and address of each finding, together with a counter for the
+// findings that share all three. The finding's text is not hashed, since a short secret could be guessed from its
+// hash.
 func setFingerprints(findings []Finding, shown func(name string) string) {
 	counts := map[string]int{}
 	for i, f := range findings {
+		// The key is a string because its exact text is hashed. Any change to it changes every fingerprint.
 		key := fmt.Sprint([]string{f.Check, filepath.ToSlash(shown(f.Root)), f.Address})
 		counts[key]++
 		findings[i].Fingerprint = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, key, counts[key])))
@@ -88,10 +92,11 @@ type reader struct {
 
 func (s *side) newReader() reader {
 	s.scan.Locator.AnyFile = true
-	return reader{s, map[string][]*viewBlock{}, map[string][][]byte{}}
+	return reader{side: s, blocks: map[string][]*viewBlock{}, lines: map[string][][]byte{}}
 }
 
-// A viewBlock is a block that many findings may be in, and that is parsed at most once for them.
+// A viewBlock is a block of the view. Many findings may be in one block, so its body and its essence are each
+// computed at most once.
 type viewBlock struct {
 	outline.Block
 	body    func() *hclsyntax.Body
@@ -102,6 +107,7 @@ func reported(p scanner.Place) locate.Reported {
 	return locate.Reported{Path: p.Path, Start: hcl.Pos{Line: p.First}, End: hcl.Pos{Line: p.Last}}
 }
 
+// read locates a finding on disk, and works out its root module and its address.
 func (r reader) read(from scanner.Finding) Finding {
 	f := Finding{Finding: from}
 	for _, p := range append([]scanner.Place{f.Place}, f.Callers...) {
@@ -109,7 +115,9 @@ func (r reader) read(from scanner.Finding) Finding {
 		if !ok {
 			continue
 		}
-		if f.files == nil { // For a finding in a module that the scanner has fetched, this is a call.
+		// The first place that can be located is the finding's place. In a module that the scanner has fetched,
+		// that is a module call.
+		if f.files == nil {
 			f.At = origin
 		} else {
 			f.At.Caller = origin.Range
@@ -153,7 +161,7 @@ func (r reader) setAddress(f *Finding) {
 	f.namesBlock = block != ""
 }
 
-// textAt returns the words on the lines of a place.
+// textAt returns the text on the lines of a place, with each run of white space reduced to one space.
 func (r reader) textAt(at locate.Origin) string {
 	lines := r.lines[at.Filename]
 	if lines == nil {
@@ -183,12 +191,13 @@ func (r reader) itemAt(p scanner.Place) (name string, essence func() string) {
 	return b.Address(), b.essence
 }
 
+// blockAt returns the top-level block at a place in the view, or nil.
 func (r reader) blockAt(p scanner.Place) *viewBlock {
 	blocks, isRead := r.blocks[p.Path]
 	if !isRead {
-		found, _ := outline.Read(p.Path, r.scan.Locator.ViewText(reported(p))) // The blocks before a fault will do.
+		found, _ := outline.Read(p.Path, r.scan.Locator.ViewText(reported(p))) // The blocks before a syntax error are enough.
 		for _, b := range found {
-			blocks = append(blocks, &viewBlock{b, sync.OnceValue(b.Parse), sync.OnceValue(b.Essence)})
+			blocks = append(blocks, &viewBlock{Block: b, body: sync.OnceValue(b.Parse), essence: sync.OnceValue(b.Essence)})
 		}
 		r.blocks[p.Path] = blocks
 	}

@@ -18,8 +18,8 @@ func (r *reviewer) followChange(findings []Finding) {
 	}
 }
 
-// moveTo gives a finding a new address. If only the keys of its module calls change, its block has not
-// moved.
+// moveTo gives a finding a new address. The finding does not count as moved if only the keys of its module calls
+// change.
 func (f *Finding) moveTo(to address) {
 	isSameBlock := slices.EqualFunc(f.steps, to, func(a, b step) bool { return a.block == b.block })
 	f.isMoved = !isSameBlock || f.steps.lastKey() != to.lastKey()
@@ -42,7 +42,7 @@ func (r *reviewer) pairOrphans(c *comparison) {
 		if !f.IsTerraform || !f.isRootSure || f.isMoved {
 			continue
 		}
-		// The last file is in the root module, and each before it is one call further in.
+		// The last of f.files is in the root module, and each earlier file is one module call deeper.
 		for depth := 1; depth < min(len(f.files), len(f.steps)); depth++ {
 			dir := r.renamed(path.Dir(f.files[len(f.files)-1-depth]))
 			if roots[dir] {

@@ -11,15 +11,16 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/outline"
 )
 
-// hasInstance reports whether a block surely has an instance with a key. It evaluates nothing, so it
-// knows only the keys that count or for_each spells out.
+// hasInstance reports whether a block certainly has the instance with a key. It evaluates nothing, so it knows
+// only the keys that count or for_each gives as literals.
 func hasInstance(block outline.Block, key string) bool {
 	body := block.Parse()
 	if body == nil {
 		return false
 	}
 	if forEach := body.Attributes["for_each"]; forEach != nil {
-		return slices.ContainsFunc(keysIn(forEach.Expr), func(e hcl.Expression) bool { return key != "" && keyOf(literal(e)) == key })
+		isKey := func(e hcl.Expression) bool { return keyOf(literal(e)) == key }
+		return key != "" && slices.ContainsFunc(keysIn(forEach.Expr), isKey)
 	}
 	count := body.Attributes["count"]
 	if count == nil {
@@ -36,7 +37,7 @@ func hasInstance(block outline.Block, key string) bool {
 // keysIn returns the keys of an object, or the elements of a list that is given to toset.
 func keysIn(e hcl.Expression) (keys []hcl.Expression) {
 	if call, ok := e.(*hclsyntax.FunctionCallExpr); ok && call.Name == "toset" && len(call.Args) == 1 {
-		keys, _ = hcl.ExprList(call.Args[0]) // What is no list has no keys that we know.
+		keys, _ = hcl.ExprList(call.Args[0]) // If the argument is not a literal list, no keys are known.
 		return keys
 	}
 	pairs, _ := hcl.ExprMap(e)
@@ -46,7 +47,8 @@ func keysIn(e hcl.Expression) (keys []hcl.Expression) {
 	return keys
 }
 
-// literal returns the value of a number, a plain string or a bare key. That of anything else is unknown.
+// literal returns the value of a number, a plain string or a bare object key. For any other expression it returns
+// an unknown value.
 func literal(e hcl.Expression) cty.Value {
 	switch e := e.(type) {
 	case *hclsyntax.LiteralValueExpr:

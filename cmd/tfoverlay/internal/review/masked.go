@@ -43,8 +43,9 @@ func maskedEditsIn(dir string, base, work *plan.Plan) (diags hcl.Diagnostics) {
 				continue
 			}
 			winner := c.Used[0]
-			d := diagnostic.At(hclmerge.CodeNoEffect, r, fmt.Sprintf(
-				"This edit is not deployed, since %s:%d replaces %s. Make the change there.", path.Base(winner.Filename), winner.Start.Line, c.Address))
+			detail := fmt.Sprintf("This edit is not deployed, since %s:%d replaces %s. Make the change there.",
+				path.Base(winner.Filename), winner.Start.Line, c.Address)
+			d := diagnostic.At(hclmerge.CodeNoEffect, r, detail)
 			d.Summary = "Edit is overridden"
 			diags = append(diags, d)
 		}
@@ -52,7 +53,7 @@ func maskedEditsIn(dir string, base, work *plan.Plan) (diags hcl.Diagnostics) {
 	return diags
 }
 
-// itemTexts returns a function that gives the text at a range on disk, without its layout.
+// itemTexts returns a function that gives the text at a range on disk, with all white space removed.
 func itemTexts(p *plan.Plan) func(hcl.Range) string {
 	files := map[string][]byte{}
 	return func(r hcl.Range) string {

@@ -13,11 +13,11 @@ import (
 type module struct {
 	blocks    []outline.Block
 	byAddress map[string]outline.Block
-	isWhole   bool // each of its files could be read
+	isWhole   bool // whether every file of the module could be read
 	moves     []move
 }
 
-// module returns the module in a directory. It is empty if the side has none there.
+// module returns the module in a directory. The module is empty if the side has no configuration there.
 func (s *side) module(dir string) *module {
 	if s.modules[dir] != nil {
 		return s.modules[dir]
@@ -53,7 +53,7 @@ func (m *module) add(name string, text []byte) {
 // hasModule reports whether a side has configuration files in a directory.
 func (s *side) hasModule(dir string) bool { return s.plan.Lists(dir) && len(s.plan.Primaries(dir)) > 0 }
 
-// callsFrom returns the calls in a root module, and in all the modules that those lead to.
+// callsFrom returns the module calls in a root module and in every module that it calls, at any depth.
 func (s *side) callsFrom(root string) []modules.Call {
 	calls, ok := s.calls[root]
 	if !ok {

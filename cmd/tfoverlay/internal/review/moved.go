@@ -12,7 +12,8 @@ import (
 // A move is a moved block. Its addresses start at the module that has the block.
 type move struct{ from, to address }
 
-// movesIn returns the moved blocks among some blocks, without those that are malformed.
+// movesIn returns the well-formed moved blocks among some blocks. A move between a module call and a resource is
+// malformed.
 func movesIn(blocks []outline.Block) (moves []move) {
 	for _, b := range blocks {
 		if b.Type != "moved" {
@@ -56,7 +57,8 @@ func (m move) isMorePreciseThan(other move) bool {
 	return m.isOfOneInstance() && !other.isOfOneInstance()
 }
 
-// apply returns where m takes an address that starts at m's module, or nil if m does not name it.
+// apply returns the new address that m gives to a, or nil if m does not apply to a. The address a must start at
+// the same module as m's addresses.
 func (m move) apply(a address) address {
 	if len(a) < len(m.from) {
 		return nil
@@ -103,16 +105,16 @@ func (m mover) follow(start address) address {
 	return start
 }
 
-// movesOf returns the most precise moves that name an address, since Terraform makes those first. Their
-// addresses start at the root module.
+// movesOf returns the most precise of the moves that apply to an address, since Terraform makes those moves first.
+// The addresses in the result start at the root module.
 func (m mover) movesOf(a address) (precise []move) {
 	var all []move
 	for depth := range a {
 		calls := a[:depth]
 		for _, inner := range m.now(calls).moves {
 			mv := move{slices.Concat(calls, inner.from), slices.Concat(calls, inner.to)}
-			// If the base has an object at the destination, Terraform leaves that object in place. It must
-			// then not inherit the findings of another.
+			// If the base already has an object at the destination, Terraform moves nothing. That object must not
+			// inherit the findings of the source.
 			if mv.apply(a) != nil && !declares(m.before, mv.to, mv.isOfOneInstance()) {
 				all = append(all, mv)
 			}
@@ -126,8 +128,8 @@ func (m mover) movesOf(a address) (precise []move) {
 	return precise
 }
 
-// declares reports whether a side surely has the object at an address. Unless the address is that of
-// one instance, its last block will do, with any instances.
+// declares reports whether a side certainly has the object at an address. If isOfOneInstance is false, the last
+// block only has to be declared, whatever instances it has.
 func declares(moduleAt func(calls address) *module, a address, isOfOneInstance bool) bool {
 	for i, s := range a {
 		block, isDeclared := moduleAt(a[:i]).byAddress[s.block]

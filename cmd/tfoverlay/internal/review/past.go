@@ -11,11 +11,11 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/names"
 )
 
-// A configuration file that git ignores, such as a generated one, is the same on both sides. Git
-// cannot say what it held before the change, so a finding that rests on it has no past: in the work
-// tree it is always new, and in the base it excuses nothing.
+// A configuration file that git ignores, such as a generated file, is the same on both sides. Git cannot say what
+// the file held before the change, so a finding that depends on the file "has no past". In the work tree such a
+// finding is always new, and in the base it excuses nothing.
 
-// splitByPast returns the findings of a side that have a past, and those that have none.
+// splitByPast divides the findings of a side into those that have a past and those that do not.
 func (s *side) splitByPast(findings []Finding) (with, without []Finding) {
 	tracer := locate.OfTwin(s.twin)
 	tracer.CountsRepeats = true
@@ -77,8 +77,8 @@ func (r *reviewer) isInstalled(s *side, name string) bool {
 	return names.InDataDir(name) || r.rules.IsEquipment(s.plan.OnDisk(name))
 }
 
-// unknownTargets returns the files and directories that the scanner is told to scan, and in which git
-// knows no file. A plan that the job has written is one, and so is a directory of another repository.
+// unknownTargets returns the files and directories that the scanner is told to scan, and in which git knows no
+// file. Examples are a Terraform plan that the CI job has written, and a directory of another repository.
 func (r *reviewer) unknownTargets(s *side) []string {
 	return slices.DeleteFunc(s.twin.Names(scanner.Scan), func(name string) bool {
 		return r.change.KnowsAnyIn(s.plan.OnDisk(name))

@@ -13,9 +13,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// A module that calls a function such as file could read any file, since we evaluate no path. There is
-// one exception, without which every change would affect every module that has a template: a path that
-// is written with an ending such as ".sh" is taken to name no configuration file.
+// A module that calls a function such as file() could read any file, since paths are not evaluated. There is one
+// exception: a path that is written with an extension such as ".sh" is assumed not to name a configuration file.
+// Without the exception, every change would affect every module that has a template.
 
 // fileKinds says which kinds of file a change touches.
 type fileKinds struct{ configuration, other bool }
@@ -52,13 +52,13 @@ func (kinds fileKinds) areReadBy(s *side, dir string) bool {
 		if body == nil {
 			return true // A block that we cannot parse may hold anything.
 		}
-		_ = hclsyntax.VisitAll(body, visit) // It returns only what visit does.
+		_ = hclsyntax.VisitAll(body, visit) // visit returns no diagnostics.
 	}
 	return isReader
 }
 
-// readsFiles reports whether a function does, as file, fileset, filesha256 and templatefile do. The
-// template of templatestring may call any of those.
+// readsFiles reports whether a function can read files, as file, fileset, filesha256 and templatefile do.
+// templatestring counts too, because its template may call any of those functions.
 func readsFiles(function string) bool {
 	function = strings.TrimPrefix(function, "core::")
 	return strings.HasPrefix(function, "file") || function == "templatefile" || function == "templatestring"

@@ -13,11 +13,11 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// A rename is that of a directory, by its real paths.
+// A rename has the old and the new real path of a directory.
 type rename struct{ from, to string }
 
-// keptLetters counts the letters at the end of the path that a rename leaves alone. Of several stacks
-// that git cannot tell apart, stacks/a is then the one that has become envs/a.
+// keptLetters returns the length of the common suffix of the two paths. It breaks ties between stacks that git
+// cannot tell apart, so that envs/a is paired with stacks/a and not with stacks/b.
 func (r rename) keptLetters() int {
 	n := 0
 	for n < min(len(r.from), len(r.to)) && r.from[len(r.from)-1-n] == r.to[len(r.to)-1-n] {
@@ -26,13 +26,18 @@ func (r rename) keptLetters() int {
 	return n
 }
 
-// findRenames returns the directories of modules that the change renames. As in git, a directory is
-// renamed if it is gone, and it goes to the new directory that has most of its renamed files. Git pairs
-// each old file with only one new file, so a copy is no rename.
+// findRenames returns the module directories that the change renames. As in git, a directory is renamed only if it
+// is gone, and its new path is the new directory that has most of its renamed files. Git pairs each old file with
+// only one new file, so a copy does not count as a rename.
 func (r *reviewer) findRenames() []rename {
 	votes := r.votesForRenames()
 	candidates := slices.SortedFunc(maps.Keys(votes), func(a, b rename) int {
-		return cmp.Or(cmp.Compare(votes[b], votes[a]), cmp.Compare(b.keptLetters(), a.keptLetters()), cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to))
+		return cmp.Or(
+			cmp.Compare(votes[b], votes[a]),
+			cmp.Compare(b.keptLetters(), a.keptLetters()),
+			cmp.Compare(a.from, b.from),
+			cmp.Compare(a.to, b.to),
+		)
 	})
 	var renames []rename
 	isTaken := map[string]bool{}
@@ -47,11 +52,12 @@ func (r *reviewer) findRenames() []rename {
 	return renames
 }
 
-// votesForRenames counts, for each old and new directory, the files that may have gone from one to the other.
+// votesForRenames counts, for each pair of an old and a new directory, the files that may have moved from the old
+// directory to the new.
 //
-// Stacks share files such as versions.tf, and git pairs files with the same text in no useful order.
-// So a renamed file votes for every old directory that had its text. And shared files alone make no
-// rename: if an old directory deploys anything, one of the files that do so must have gone along.
+// Stacks often have identical files, such as versions.tf, and git pairs identical files in no useful order. So a
+// renamed file votes for every old directory that had its text. Such files alone do not make a rename: if an old
+// directory has resources or module calls, at least one file with a resource or a call must have moved.
 func (r *reviewer) votesForRenames() map[rename]int {
 	if len(r.change.Renames) == 0 {
 		return nil
@@ -62,7 +68,8 @@ func (r *reviewer) votesForRenames() map[rename]int {
 		if _, err := r.change.Work.Lstat(f.Path); err == nil || !hclmerge.IsConfig(filepath.Base(f.Path)) {
 			continue
 		}
-		dir, text := filepath.Dir(f.Path), r.change.Base.ReadRegular(f.Path)
+		dir := filepath.Dir(f.Path)
+		text := r.change.Base.ReadRegular(f.Path)
 		dirsByText[string(text)] = append(dirsByText[string(text)], dir)
 		if deploys(f.Path, text) {
 			deploysAnything[dir] = true
@@ -87,11 +94,11 @@ func (r *reviewer) votesForRenames() map[rename]int {
 
 // deploys reports whether a configuration file has a resource or a module call.
 func deploys(file string, text []byte) bool {
-	blocks, _ := outline.Read(file, text) // The blocks before a fault will do.
+	blocks, _ := outline.Read(file, text) // The blocks before a syntax error are enough.
 	return slices.ContainsFunc(blocks, func(b outline.Block) bool { return b.Type == "resource" || b.Type == "module" })
 }
 
-// tracksModule reports whether a side has a configuration file in a directory that git does not ignore.
+// tracksModule reports whether a directory has, on one side, a configuration file that git does not ignore.
 func (r *reviewer) tracksModule(side *disk.Patch, dir string) bool {
 	entries, _ := side.ReadDir(dir) // A directory that is gone has no files.
 	for _, e := range entries {
@@ -109,8 +116,8 @@ func (r *reviewer) renamed(dir string) string { return cmp.Or(r.newNames[dir], d
 // formerName is the reverse of renamed.
 func (r *reviewer) formerName(dir string) string { return cmp.Or(r.oldNames[dir], dir) }
 
-// renamedFile returns the name that a file of the base has in the work tree, if it has gone along with
-// the nearest module above it.
+// renamedFile returns the name that a file of the base has in the work tree, assuming that the file moved with the
+// nearest renamed module above it.
 func (r *reviewer) renamedFile(name string) string {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if to, ok := r.newNames[dir]; ok {
@@ -120,9 +127,10 @@ func (r *reviewer) renamedFile(name string) string {
 	return name
 }
 
-// followRenames gives each renamed module's old directory, in the base, what the job has put in the new
-// one. If the scanner starts in a new directory, or is told to scan one, the base leads from there to
-// the old one. Named has those paths.
+// followRenames records the renamed modules, and adjusts the base for them. Each old directory gets the files that
+// the CI job has put in the new directory. The argument named lists the scanner's working directory and the paths
+// that it is given. If such a path is in a new directory, the base gets a symlink from the new directory to the
+// old.
 func (r *reviewer) followRenames(named []string) error {
 	renames := r.findRenames()
 	for _, module := range renames {
@@ -145,7 +153,7 @@ func (r *reviewer) followRenames(named []string) error {
 
 // renameAround returns the rename of a directory that is, or holds, the file or directory at a path.
 func (r *reviewer) renameAround(p string, renames []rename) (rename, bool) {
-	p, _ = r.change.Base.RealPath(p) // A path that cannot be resolved is in no rename.
+	p, _ = r.change.Base.RealPath(p) // A path that cannot be resolved matches no rename.
 	for _, found := range renames {
 		// If stacks/a has become envs/a, then stacks has become envs.
 		for found.to != p && disk.IsWithin(p, found.to) && filepath.Base(found.from) == filepath.Base(found.to) {
@@ -158,14 +166,15 @@ func (r *reviewer) renameAround(p string, renames []rename) (rename, bool) {
 	return rename{}, false
 }
 
-// carryBack gives the old directory in the base each file that the base has in the new one. Those are
-// the job's, such as installed modules, ignored tfvars files and rules, and they have moved along.
+// carryBack makes each file that the base has in the new directory appear in the old directory too. These files
+// belong to the CI job and have moved with the module. Examples are installed modules, ignored tfvars files and
+// rules.
 func (r *reviewer) carryBack(dir rename) {
 	base := r.change.Base
 	if r.change.HadAnyIn(dir.to) {
 		return // The directory is not new, so what is in it has not moved.
 	}
-	entries, _ := base.ReadDir(dir.to) // Without these files, the base excuses less.
+	entries, _ := base.ReadDir(dir.to) // If this fails, the base only excuses fewer findings.
 	for _, e := range entries {
 		inner := rename{filepath.Join(dir.from, e.Name()), filepath.Join(dir.to, e.Name())}
 		if hclmerge.IsConfig(e.Name()) || disk.IsWithin(inner.to, dir.from) {

@@ -1,8 +1,9 @@
-// Package review judges a change by two scans: one of the work tree, and one of its base, which is the
-// work tree with the change undone. A finding is known by what it is about and not by its line, so
-// text may move between lines, files and overrides. docs/review.md has the rules.
+// Package review judges a change by two scans: one of the work tree, and one of the base, which is the work tree
+// with the change undone. A finding is identified by what it is about and not by its line, so text may move
+// between lines, files and overrides. docs/review.md has the rules.
 //
-// Names are those of package plan. Both sides have the same root, so a file has one name on both.
+// A "name" here is a name as in package plan. The plans of both sides have the same root, so a file has the same
+// name on both sides.
 package review
 
 import (
@@ -27,11 +28,11 @@ var ErrUnsupported = errors.New("the command is no scan whose findings can be re
 
 // A Request says what to review.
 type Request struct {
-	// Ref is the branch or commit that the change is for.
+	// Ref is the branch or commit that the change will be merged into.
 	Ref string
 	// Command is the scanner's command line.
 	Command *scanner.Invocation
-	// Source returns what the twin of one side is copied from.
+	// Source returns the source from which the twin of one side is copied.
 	Source func(*disk.Patch, *scanner.Invocation) plan.Source
 	// IsIgnored reports whether the user ignores the diagnostics of a code in the file at a real path.
 	IsIgnored func(code hclmerge.Code, path string) bool
@@ -39,16 +40,16 @@ type Request struct {
 
 // A Result is the outcome of a review.
 type Result struct {
-	// Scan is the scan of the work tree, by which the findings are located.
+	// Scan is the scan of the work tree. The findings refer to its plan.
 	Scan *scan.Scan
-	// New has the findings that the change adds, in order of place.
+	// New lists the findings that the change adds, sorted by place.
 	New []Finding
-	// Fixed counts the findings that only the base has, and AsBefore those that both sides have.
+	// Fixed counts the findings that only the base has. AsBefore counts the findings that both sides have.
 	Fixed, AsBefore int
-	// Roots counts the root modules, and Affected those that the change affects.
+	// Roots counts all root modules. Affected counts the root modules that the change affects.
 	Roots, Affected int
 	Diagnostics     hcl.Diagnostics
-	// Notes are remarks for the user, a line each, such as the messages of a scanner that has failed.
+	// Notes are one-line remarks for the user, such as the messages of a scanner that has failed.
 	Notes []string
 	// Failure says why the work tree could not be scanned. If it is not nil, there is no verdict.
 	Failure error
@@ -61,13 +62,14 @@ type reviewer struct {
 	change     *revision.Change
 	base, work *side
 	reach      *reach
-	// newNames has the name in the work tree of each module that the change renames, and oldNames is the reverse.
+	// newNames maps the old name of each renamed module directory to its name in the work tree. oldNames is the
+	// reverse.
 	newNames, oldNames map[string]string
 	// editedOverrides has the override files whose text the change edits.
 	editedOverrides []string
 }
 
-// Run reviews a change. Temp is a private directory, which must last as long as the result is used.
+// Run reviews a change. The private directory temp must exist for as long as the result is used.
 func Run(ctx context.Context, request Request, temp string) (*Result, error) {
 	inv := request.Command.Again()
 	if !inv.AskForFindings() {
@@ -85,8 +87,8 @@ func Run(ctx context.Context, request Request, temp string) (*Result, error) {
 	r.reach = r.findReach()
 	r.editedOverrides = r.editedFiles(hclmerge.IsOverride)
 	r.withholdUnaffected()
-	// The scans must not overlap. With a cold cache, a scanner may delete and download the checks that
-	// the other is loading, and then pass with half of them.
+	// The scans must not overlap. With a cold cache, one scanner may delete and download the checks that the other
+	// is loading, and the other may then pass with only half of the checks.
 	if err := r.work.run(ctx, temp); err != nil {
 		return nil, err
 	}
@@ -104,7 +106,7 @@ func Run(ctx context.Context, request Request, temp string) (*Result, error) {
 	return result, nil
 }
 
-// judge compares the two scans.
+// judge compares the two scans, and fills in the result.
 func (r *reviewer) judge(result *Result) {
 	unmerged := r.unmergedInBase()
 	before := slices.DeleteFunc(r.base.findings, func(f Finding) bool {
@@ -138,8 +140,9 @@ func (r *reviewer) judge(result *Result) {
 	}
 }
 
-// isOnlyOpenInBase reports whether a finding of the base is in an excluded directory. The twin of the
-// work tree only links to such a directory, but that of the base must open it if it has a changed file.
+// isOnlyOpenInBase reports whether a finding of the base is in an excluded directory that only the base's scan has
+// entered. The twin of the work tree has only a symlink for such a directory. The twin of the base needs a real
+// directory there if a file in it has changed.
 func (r *reviewer) isOnlyOpenInBase(f Finding) bool {
 	dir := path.Dir(f.At.Filename)
 	if r.base.plan.Lists(dir) || r.base.plan.File(f.At.Filename) != nil {
@@ -148,15 +151,16 @@ func (r *reviewer) isOnlyOpenInBase(f Finding) bool {
 	return r.base.plan.Dir(dir) != nil && r.work.plan.Dir(dir) == nil
 }
 
-// shallowNotes names each shallow repository. Its merge base may be an older commit than the true
-// one, and a shallow submodule may lack its old commit altogether.
+// shallowNotes returns a note for each shallow repository. In a shallow clone, the merge base may be an older
+// commit than the true merge base. A shallow submodule may lack its old commit altogether.
 func (r *reviewer) shallowNotes() (notes []string) {
 	for _, top := range slices.Compact(r.change.Shallow) {
 		which := "this clone is shallow"
 		if top != r.change.Top {
 			which = "the submodule " + r.work.twin.Shown(nameOf(top)) + " is shallow, or lacks its old commit"
 		}
-		notes = append(notes, which+". If some of these findings are old, more history may be needed: run git fetch --unshallow there")
+		const advice = "If some of these findings are old, more history may be needed: run git fetch --unshallow there"
+		notes = append(notes, which+". "+advice)
 	}
 	return notes
 }

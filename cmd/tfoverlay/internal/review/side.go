@@ -22,7 +22,7 @@ import (
 
 // A Preparer is a scanner that needs a twin changed before it can report every finding.
 type Preparer interface {
-	// PrepareTwin returns other texts for some files of a twin. No line may move.
+	// PrepareTwin returns replacement texts for some files of a twin. Every line must keep its number.
 	PrepareTwin(t *twin.Twin) map[*plan.File][]byte
 }
 
@@ -31,24 +31,24 @@ type side struct {
 	twin  *twin.Twin
 	plan  *plan.Plan
 	notes []string
-	// varFiles has the files of values that the scanner is told to read.
+	// varFiles lists the variable files, such as tfvars files, that the scanner is told to read.
 	varFiles []string
 	// ignored has the configuration files that git ignores.
 	ignored map[string]bool
-	// unknown has the other files and directories whose old state the base lacks: the targets that git
-	// knows nothing of, and the rules that the change edits.
+	// unknown lists the other files and directories whose old state the base lacks. These are the scan targets in
+	// which git knows no file, and the rule files that the change edits.
 	unknown []string
 	modules map[string]*module        // by directory
 	calls   map[string][]modules.Call // by root module
 
 	scan     *scan.Scan
 	report   scanner.Outcome
-	status   int // the scanner's
+	status   int // the scanner's exit code
 	findings []Finding
 	diags    hcl.Diagnostics
 }
 
-// planSide plans the twin of the disk with a patch.
+// planSide plans the twin for one side, which is the disk as a patch shows it.
 func (r *reviewer) planSide(patch *disk.Patch) (*side, error) {
 	inv := r.Command.Again() // Building a twin changes its invocation, so each side has its own.
 	inv.AskForFindings()
@@ -56,8 +56,14 @@ func (r *reviewer) planSide(patch *disk.Patch) (*side, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &side{twin: t, plan: t.Plan.Plan, notes: notes, modules: map[string]*module{}, calls: map[string][]modules.Call{}}
-	s.varFiles = t.Names(scanner.VarFile)
+	s := &side{
+		twin:     t,
+		plan:     t.Plan.Plan,
+		notes:    notes,
+		varFiles: t.Names(scanner.VarFile),
+		modules:  map[string]*module{},
+		calls:    map[string][]modules.Call{},
+	}
 	s.ignored = r.ignoredConfiguration(s)
 	s.unknown = slices.Concat(r.unknownTargets(s), r.changedRules())
 	return s, nil
@@ -65,7 +71,7 @@ func (r *reviewer) planSide(patch *disk.Patch) (*side, error) {
 
 func (r *reviewer) sides() []*side { return []*side{r.base, r.work} }
 
-// namesIn returns the wanted entries of a directory, whether or not the twin holds them.
+// namesIn returns the names of the wanted files in a directory, whether or not the twin holds these files.
 func (s *side) namesIn(dir string, isWanted func(file string) bool) (names []string) {
 	entries, _ := s.plan.Patch.ReadDir(s.plan.OnDisk(dir)) // A directory that this side lacks has no entries.
 	for _, e := range entries {
@@ -76,7 +82,7 @@ func (s *side) namesIn(dir string, isWanted func(file string) bool) (names []str
 	return names
 }
 
-// nameOf returns the name of a real path.
+// nameOf returns the name that a real path has in the plans.
 func nameOf(file string) string {
 	name, _ := disk.Within(disk.Root(file), file)
 	return name
@@ -103,7 +109,7 @@ func (s *side) run(ctx context.Context, temp string) error {
 	return ctx.Err()
 }
 
-// capture runs the scanner, as often as it needs, and returns all that it has printed.
+// capture runs the scanner and returns all its output. A [scanner.Splitter] may be run several times.
 func (s *side) capture(ctx context.Context) (all scanner.Output, err error) {
 	whole := s.scan.Cmd
 	splitter, ok := s.twin.Tool.Scanner.(scanner.Splitter)
@@ -117,14 +123,21 @@ func (s *side) capture(ctx context.Context) (all scanner.Output, err error) {
 		}
 		all.Stdout += printed.Stdout + "\n"
 		all.Stderr += printed.Stderr
-		if all.Status >= 0 && (printed.Status < 0 || printed.Status > all.Status) { // Keep the worst.
-			all.Status = printed.Status
-		}
+		all.Status = worseStatus(all.Status, printed.Status)
 	}
 	return all, nil
 }
 
-// build builds the twin. Only the scanner sees the texts of a [Preparer], and the plan keeps those of the view.
+// worseStatus returns the higher of two exit codes, or -1 if a signal ended either run.
+func worseStatus(a, b int) int {
+	if a < 0 || b < 0 {
+		return -1
+	}
+	return max(a, b)
+}
+
+// build builds the twin. The texts from a [Preparer] are in the plan only while the twin is written, so the
+// scanner sees them and the rest of the review sees the texts of the view.
 func (s *side) build(ctx context.Context, temp string) (err error) {
 	if preparer, ok := s.twin.Tool.Scanner.(Preparer); ok {
 		for file, text := range preparer.PrepareTwin(s.twin) {
@@ -137,14 +150,15 @@ func (s *side) build(ctx context.Context, temp string) (err error) {
 	return err
 }
 
-// messages returns what a scanner that has failed said, with the paths on disk. The messages of a
-// scan that works are never shown, since they may quote a secret.
+// messages returns the last lines that a failed scanner printed, with paths mapped to the disk. The messages of a
+// successful scan are never shown, since they may quote a secret.
 func (s *side) messages() []string {
 	const most = 50
 	name := s.twin.Tool.Name()
 	var lines []string
 	for line := range strings.Lines(s.scan.Locator.Scrub(report.Uncoloured(s.report.Messages))) {
-		if line = strings.TrimRight(line, " \t\r\n"); line != "" {
+		line = strings.TrimRight(line, " \t\r\n")
+		if line != "" {
 			lines = append(lines, name+": "+line)
 		}
 	}

@@ -31,23 +31,32 @@ func (r *reviewer) notJudged() hcl.Diagnostics {
 // untracked files in a directory of rules, since those are the checks and plugins that a job fetches.
 func (r *reviewer) changedRules() (changed []string) {
 	for _, f := range r.change.Kept {
-		if !f.IsUntracked || r.rules.IncludeByName(f.Path) && !names.InDataDir(filepath.ToSlash(f.Path)) {
-			changed = append(changed, nameOf(f.Path))
+		if f.IsUntracked && r.isFetchedByJob(f.Path) {
+			continue
 		}
+		changed = append(changed, nameOf(f.Path))
 	}
 	return changed
 }
 
+// isFetchedByJob reports whether an untracked file of rules is taken for a check or a plugin that the CI job
+// has fetched. A file that the scanner reads by its name, such as an ignore list, is not, except in .terraform.
+func (r *reviewer) isFetchedByJob(file string) bool {
+	return !r.rules.IncludeByName(file) || names.InDataDir(filepath.ToSlash(file))
+}
+
+// editedRules warns of each file of rules that the change edits.
 func (r *reviewer) editedRules() (diags hcl.Diagnostics) {
 	for _, name := range r.changedRules() {
 		diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, name,
-			"The change edits the scanner's rules. Both scans use the new rules, so they cannot show what this edit hides. Review it yourself."))
+			"The change edits the scanner's rules. "+
+				"Both scans use the new rules, so they cannot show what this edit hides. Review it yourself."))
 	}
 	return diags
 }
 
-// editedFiles returns the files of some kind whose text the change edits, by their names in the work
-// tree. It follows the symlinks in the modules, and a file that is only renamed is not edited.
+// editedFiles returns the wanted files whose text the change edits, by their names in the work tree. It follows
+// symlinks in the affected modules. A file that is only renamed does not count as edited.
 func (r *reviewer) editedFiles(isWanted func(file string) bool) []string {
 	nameInBase := map[string]string{}
 	var candidates []string
@@ -60,8 +69,12 @@ func (r *reviewer) editedFiles(isWanted func(file string) bool) []string {
 		}
 	}
 	for _, name := range candidates {
+		if !isWanted(path.Base(name)) {
+			continue
+		}
+		// A renamed file is a candidate under both its names, and the old name must win.
 		newName := r.renamedFile(name)
-		if isWanted(path.Base(name)) && (newName != name || nameInBase[name] == "") {
+		if newName != name || nameInBase[name] == "" {
 			nameInBase[newName] = name
 		}
 	}
@@ -79,25 +92,28 @@ func (r *reviewer) editedLeftOut() (diags hcl.Diagnostics) {
 		})
 		if isLeftOut {
 			diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, name,
-				"The change edits this override file, which --without or the setting without leaves out of both scans. Review it yourself."))
+				"The change edits this override file, which --without or the setting without leaves out of both scans. "+
+					"Review it yourself."))
 		}
 	}
 	return diags
 }
 
-// editedUnreadValues warns of each edited tfvars file that the scanner does not read. It passes over
-// those of a module that is not scanned.
+// editedUnreadValues warns of each edited tfvars file that the scanner does not read. It skips the tfvars files of
+// a module that is not scanned, or that the change deletes.
 func (r *reviewer) editedUnreadValues() (diags hcl.Diagnostics) {
 	isRead := r.readValues()
 	for _, name := range r.editedFiles(names.IsTfvars) {
 		dir := path.Dir(name)
 		isScanned := r.reach.isModule(dir)
-		isOfAnother := !isScanned && (len(r.work.namesIn(dir, hclmerge.IsConfig)) > 0 || len(r.base.namesIn(dir, hclmerge.IsConfig)) > 0)
+		hasConfiguration := func(s *side) bool { return len(s.namesIn(dir, hclmerge.IsConfig)) > 0 }
+		isOfUnscannedModule := !isScanned && slices.ContainsFunc(r.sides(), hasConfiguration)
 		isDeletedWithModule := isScanned && !r.work.hasModule(dir)
 		resolved, _ := r.work.plan.NameOf(r.work.plan.OnDisk(name))
-		if !isRead[name] && !isRead[resolved] && !isOfAnother && !isDeletedWithModule {
+		if !isRead[name] && !isRead[resolved] && !isOfUnscannedModule && !isDeletedWithModule {
 			diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, name,
-				"The change edits this tfvars file, which the scanner does not read. Name it on the scanner's command line, or review it yourself."))
+				"The change edits this tfvars file, which the scanner does not read. "+
+					"Name it on the scanner's command line, or review it yourself."))
 		}
 	}
 	return diags
@@ -139,19 +155,18 @@ func (r *reviewer) editedUnparsed() (diags hcl.Diagnostics) {
 // not load, directly or through other modules.
 func (r *reviewer) editedUnloadedCalls() (diags hcl.Diagnostics) {
 	isUnloaded := r.work.unloadedCalls()
+	leadsToUnloaded := func(call modules.Call) bool {
+		if isUnloaded(call) {
+			return true
+		}
+		return call.To != "" && slices.ContainsFunc(r.work.callsFrom(call.To), isUnloaded)
+	}
 	for _, dir := range slices.Sorted(maps.Keys(r.reach.isAffected)) {
 		if !r.reach.isAffected[dir] || !r.work.hasModule(dir) || r.isInstalled(r.work, dir) {
 			continue
 		}
 		for _, call := range r.work.callsFrom(dir) {
-			if call.From != dir {
-				continue
-			}
-			if !isUnloaded(call) && (call.To == "" || !slices.ContainsFunc(r.work.callsFrom(call.To), isUnloaded)) {
-				continue
-			}
-			block := "module." + call.Name
-			if r.base.module(r.formerName(dir)).byAddress[block].Essence() != r.work.module(dir).byAddress[block].Essence() {
+			if call.From == dir && leadsToUnloaded(call) && r.isCallEdited(dir, call.Name) {
 				diags = append(diags, diagnostic.At(hclmerge.CodeNotJudged, call.SourceRange, fmt.Sprintf(
 					"The change edits the call of the module %q, and the scanner could not load that module, or one that it calls. "+
 						"Install the module or let the scanner download it, or review the edit yourself.", call.Name)))
@@ -159,6 +174,14 @@ func (r *reviewer) editedUnloadedCalls() (diags hcl.Diagnostics) {
 		}
 	}
 	return diags
+}
+
+// isCallEdited reports whether the module block with a name, in a directory of the work tree, differs from the
+// base in more than comments and layout.
+func (r *reviewer) isCallEdited(dir, name string) bool {
+	before := r.base.module(r.formerName(dir)).byAddress["module."+name]
+	now := r.work.module(dir).byAddress["module."+name]
+	return before.Essence() != now.Essence()
 }
 
 // unloadedCalls returns a function that reports whether the scanner has failed to load a call's module.
