@@ -8,9 +8,9 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
-// A Change is the difference between a work tree and its merge base with some ref. It includes what
-// is not committed, the untracked files that git does not ignore, and the same within each
-// submodule. All its paths are absolute and real.
+// A Change is the difference between a work tree and its merge base with some ref. It includes uncommitted edits
+// and the untracked files that git does not ignore, in submodules too. All its paths are absolute, with symlinks
+// resolved.
 type Change struct {
 	// Top is the top of the work tree.
 	Top string
@@ -26,9 +26,9 @@ type Change struct {
 	Files []File
 	// Kept has the changed files that Base does not undo, because of [Options.Keeps].
 	Kept []File
-	// Renames has the new path of each file that git takes for renamed, by its old path.
+	// Renames maps the old path to the new path of each configuration file that git detects as renamed.
 	Renames map[string]string
-	// Shallow has the top of each repository that may lack history which the base needs.
+	// Shallow lists the top directory of each repository that may lack history which the base needs.
 	Shallow []string
 
 	options Options
@@ -39,21 +39,21 @@ type Change struct {
 // A File is one that a change adds, edits or deletes.
 type File struct {
 	Path string
-	// IsUntracked says that git has not been told of the file, and does not ignore it.
+	// IsUntracked says that the file has not been added to git, and that git does not ignore it.
 	IsUntracked bool
 }
 
 // Options adjust what [Compare] does. Each function is given a path, and may be nil.
 type Options struct {
-	// Keeps reports whether the base has a file as it is on disk, even if the change touches it.
+	// Keeps reports whether the base should keep a file as it is on disk, even though the change touches the file.
 	Keeps func(File) bool
-	// FillsIn reports whether both sides have a file that a sparse checkout leaves off the disk.
-	// Otherwise neither side has it.
+	// FillsIn reports whether both sides should get a file that a sparse checkout leaves off the disk. Otherwise
+	// neither side has the file.
 	FillsIn func(path string) bool
 }
 
-// Compare returns the change in the work tree that holds a real directory, since the commit at which
-// HEAD left a ref. It writes the old versions of the changed files to temp, a private directory.
+// Compare returns the change since the merge base of ref and HEAD, in the work tree that holds the real directory
+// dir. It writes the old versions of the changed files to the private directory temp.
 func Compare(dir, ref, temp string, options Options) (*Change, error) {
 	top, commit, err := mergeBase(dir, ref)
 	if err != nil {
@@ -77,8 +77,8 @@ func Compare(dir, ref, temp string, options Options) (*Change, error) {
 	return c, nil
 }
 
-// Ignores reports whether a file is in the work tree, and git ignores it. Git cannot say what such a
-// file held before the change.
+// Ignores reports whether a file is in the work tree and is ignored by git. Git cannot say what such a file held
+// before the change.
 func (c *Change) Ignores(path string) bool {
 	return disk.IsWithin(c.Top, path) && !c.known[path]
 }
@@ -96,7 +96,8 @@ func (c *Change) KnowsAnyIn(path string) bool {
 	return slices.ContainsFunc(c.Files, func(f File) bool { return disk.IsWithin(path, f.Path) })
 }
 
-// HadAnyIn reports whether the base has a file below a directory that git knows, and that is not kept.
+// HadAnyIn reports whether the base has any file below dir that git knows. The files in [Change.Kept] do not
+// count.
 func (c *Change) HadAnyIn(dir string) bool {
 	had := func(file string) bool {
 		if !disk.IsWithin(dir, file) || slices.ContainsFunc(c.Kept, func(f File) bool { return f.Path == file }) {
@@ -113,7 +114,8 @@ func (c *Change) HadAnyIn(dir string) bool {
 	return slices.ContainsFunc(c.Files, func(f File) bool { return had(f.Path) })
 }
 
-// undo has the base take a file from its stage, unless the file is kept. It reports whether it does.
+// undo records a changed file. Unless the file is kept, the base then reads the file from its staging directory,
+// where the file is absent until an old version is checked out. undo reports false for a kept file.
 func (c *Change) undo(f File) bool {
 	if c.options.Keeps(f) {
 		c.Kept = append(c.Kept, f)
@@ -124,7 +126,7 @@ func (c *Change) undo(f File) bool {
 	return true
 }
 
-// newIndex returns the path for an index of our own.
+// newIndex returns a new path for a private git index.
 func (c *Change) newIndex() (string, error) {
 	dir, err := os.MkdirTemp(c.temp, "index")
 	return filepath.Join(dir, "index"), err

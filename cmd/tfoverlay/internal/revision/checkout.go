@@ -9,7 +9,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
-// A checkout asks for some files of a repository, with the attributes that go with a commit.
+// A checkout is a request for some files of a repository, to be written with the git attributes of a commit.
 type checkout struct {
 	git     client
 	top     string // where the repository's work tree is, or was
@@ -17,7 +17,7 @@ type checkout struct {
 	entries []entry
 }
 
-// checkOut has a patch replace each file of a checkout by what git would write for it.
+// checkOut writes the files of a checkout to a patch, as git would write them to a work tree.
 func (c *Change) checkOut(wanted checkout, patch *disk.Patch) error {
 	if len(wanted.entries) == 0 {
 		return nil
@@ -32,8 +32,8 @@ func (c *Change) checkOut(wanted checkout, patch *disk.Patch) error {
 		objects.WriteString(e.object + "\n")
 		names.WriteString(e.name + "\x00")
 	}
-	// A partial clone fetches all the objects of a pack at once, and those of a checkout one by one.
-	// If this fails, the checkout says why.
+	// In a partial clone, checkout-index would fetch the missing objects one by one. pack-objects fetches them all
+	// at once, so it runs first and its output is discarded. If it fails, the checkout reports the reason.
 	_ = wanted.git.command(objects.String(), "pack-objects", "--stdout", "--window=0", "--compression=0", "--quiet").Run()
 
 	private, err := c.newIndex()

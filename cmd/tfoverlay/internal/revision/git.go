@@ -37,10 +37,10 @@ type client struct {
 
 // gitIn returns the client for a real directory.
 //
-// Git gives a hook variables such as GIT_INDEX_FILE. They describe the repository of the current
-// directory, so they must not reach a submodule or any other repository.
+// Git gives a hook environment variables such as GIT_INDEX_FILE. These variables describe the repository of the
+// current directory, so they must not reach a submodule or any other repository.
 func gitIn(dir string) client {
-	cwd, _ := disk.RealPath(".") // Without a current directory, no repository is the hook's.
+	cwd, _ := disk.RealPath(".") // If this fails, no repository counts as the hook's.
 	env := os.Environ()
 	if disk.WorkTree(dir) != disk.WorkTree(cwd) {
 		return client{dir, disk.WithoutRepository(env)}
@@ -56,7 +56,7 @@ func (git client) with(variables ...string) client {
 	return client{git.dir, slices.Concat(git.env, variables)}
 }
 
-// command returns a git command that reads input.
+// command returns a git command that has input on its stdin.
 func (git client) command(input string, args ...string) *exec.Cmd {
 	cmd := exec.Command("git")
 	for _, setting := range settings {
@@ -69,8 +69,8 @@ func (git client) command(input string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// feed runs git with some input, and returns its output. If git fails with a message, the error
-// holds all of that message.
+// feed runs git with input on its stdin, and returns its stdout. If git fails with a message on stderr, the error
+// holds the whole message.
 func (git client) feed(input string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := git.command(input, args...)
@@ -94,12 +94,13 @@ func (git client) records(args ...string) ([]string, error) {
 	return split(out), err
 }
 
+// split returns the records in the output of a git command with -z, which end in NUL bytes.
 func split(output string) []string {
 	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
 }
 
-// Ignored returns those of some real paths that git ignores and does not track. Where git cannot
-// say, as outside a work tree, it ignores nothing.
+// Ignored returns the set of the given real paths that git ignores and does not track. If git cannot tell, as
+// outside a work tree, a path counts as not ignored.
 func Ignored(paths []string) map[string]bool {
 	inputByTop := map[string][]string{}
 	for _, p := range paths {
@@ -113,7 +114,8 @@ func Ignored(paths []string) map[string]bool {
 	ignored := map[string]bool{}
 	for top, input := range inputByTop {
 		git := gitIn(top)
-		// With the index, git would go through all of it for each path.
+		// Without --no-index, git would search the whole index for each path. The tracked files are removed from
+		// the result below instead.
 		matched, _ := git.feed(strings.Join(input, ""), "check-ignore", "--no-index", "-z", "--stdin")
 		if matched == "" {
 			continue

@@ -12,7 +12,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
-// The modes that git gives to what is no regular file.
+// The modes that git gives to entries that are not regular files.
 const (
 	absentMode    = "000000"
 	linkMode      = "120000"
@@ -22,7 +22,7 @@ const (
 // An entry is a file or a submodule, as an index or a commit has it.
 type entry struct {
 	mode, object string
-	name         string // from the top of its repository
+	name         string // the path from the top of the repository
 }
 
 // indexInfo returns entries as the input of git update-index -z --index-info.
@@ -36,8 +36,8 @@ func indexInfo(entries []entry) string {
 
 // An index is a private copy of the index of a work tree, which git may refresh and we may edit.
 type index struct {
-	git client // uses the copy
-	// onDisk has the entries that belong on disk, and sparse those that a sparse checkout leaves out.
+	git client // a client whose GIT_INDEX_FILE is the copy
+	// onDisk lists the entries that belong on disk. sparse lists the entries that a sparse checkout leaves out.
 	onDisk, sparse []entry
 }
 
@@ -60,8 +60,8 @@ func (c *Change) copyIndex(top string) (*index, error) {
 	return x, x.read()
 }
 
-// copyWithTime copies a file with its time of change. By the time of an index, git tells whether to
-// trust the times of the files in it.
+// copyWithTime copies a file and its modification time. Git uses the time of an index to decide whether to trust
+// the file times that the index records.
 func copyWithTime(from, to string) error {
 	info, err := os.Stat(from)
 	if err != nil {
@@ -72,14 +72,16 @@ func copyWithTime(from, to string) error {
 		return err
 	}
 	copyErr := copyTo(f, from)
-	if err := errors.Join(copyErr, f.Close()); err != nil {
+	closeErr := f.Close()
+	if err := errors.Join(copyErr, closeErr); err != nil {
 		return err
 	}
 	return os.Chtimes(to, time.Time{}, info.ModTime())
 }
 
-// read lists the entries. Git never looks at a file that is marked assume-unchanged or
-// skip-worktree, but a scanner does. So read enters those files again, without their marks.
+// read fills in x.onDisk and x.sparse, and clears some marks in the index. Git never looks at a file that is
+// marked assume-unchanged or skip-worktree, but a scanner does. So read adds those files to the index again,
+// without their marks.
 func (x *index) read() error {
 	records, err := x.git.records("ls-files", "-z", "--stage", "-v")
 	if err != nil {
@@ -89,7 +91,9 @@ func (x *index) read() error {
 	for _, record := range records {
 		details, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(details)
-		tag, e := fields[0], entry{mode: fields[1], object: fields[2], name: name}
+		// The tag is "S" for skip-worktree, "h" for assume-unchanged, and "s" for both.
+		tag := fields[0]
+		e := entry{mode: fields[1], object: fields[2], name: name}
 		isSkipped := tag == "S" || tag == "s"
 		if isSkipped && !exists(filepath.Join(x.git.dir, name)) {
 			x.sparse = append(x.sparse, e)
@@ -116,8 +120,8 @@ func (x *index) add(entries []entry) error {
 	return err
 }
 
-// changedSince returns each tracked path that differs between a commit and the work tree, as the
-// commit has it. An added one has absentMode. A submodule differs if it is at another commit.
+// changedSince returns each tracked path that differs between a commit and the work tree, as an entry of the
+// commit. The entry for an added path has absentMode. A submodule differs if it is at another commit.
 func (x *index) changedSince(commit string) ([]entry, error) {
 	records, err := x.git.records("diff", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", commit, "--")
 	if err != nil {

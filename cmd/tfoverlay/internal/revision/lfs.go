@@ -12,13 +12,14 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
-// With the LFS filter off, git checks out the pointer of an LFS file. It also takes an unchanged LFS
-// file for changed if the file's time differs from the index, as it often does in a fresh clone.
+// With the LFS filter off, git checks out the pointer of an LFS file in place of its content. Git also reports an
+// unchanged LFS file as changed if the file's time differs from the time in the index, as it often does in a fresh
+// clone.
 
 var lfsPointer = regexp.MustCompile(`\Aversion https://git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize \d+\n\z`)
 
-// resolvePointers gives the base the content of each LFS file among some that it has just checked
-// out, if that content is on this machine.
+// resolvePointers replaces each LFS pointer that has just been checked out into the base with its content, if the
+// content is on this machine.
 func (c *Change) resolvePointers(done checkout) error {
 	for _, e := range done.entries {
 		file := filepath.Join(done.top, e.name)
@@ -26,7 +27,7 @@ func (c *Change) resolvePointers(done checkout) error {
 		if oid == "" {
 			continue
 		}
-		if oid == hashOf(file) {
+		if oid == hashOf(file) { // The file has not really changed.
 			c.Base.Alias(file, file)
 			c.Files = slices.DeleteFunc(c.Files, func(f File) bool { return f.Path == file })
 			continue
@@ -46,7 +47,7 @@ func (c *Change) resolvePointers(done checkout) error {
 	return nil
 }
 
-// oidIn returns the hash in an LFS pointer, or "" if the file is no pointer.
+// oidIn returns the hash in an LFS pointer, or "" if the file is not a pointer.
 func oidIn(file string) string {
 	const largestPointer = 1024
 	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largestPointer {
@@ -76,7 +77,7 @@ func copyTo(w io.Writer, file string) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = f.Close() }() // Nothing read is lost if this fails.
+	defer func() { _ = f.Close() }() // The file is only read, so an error here loses nothing.
 	_, err = io.Copy(w, f)
 	return err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
-// mergeBase returns the top of the work tree that holds a real directory, and the commit at which
-// HEAD left a ref.
+// mergeBase returns the top of the work tree that holds the real directory dir, and the merge base of ref and
+// HEAD.
 func mergeBase(dir, ref string) (top, commit string, err error) {
 	git := gitIn(dir)
 	up, err := git.line("rev-parse", "--show-cdup")
@@ -31,6 +31,8 @@ func mergeBase(dir, ref string) (top, commit string, err error) {
 // explainNoMergeBase adds the remedy to an error of git merge-base.
 func explainNoMergeBase(git client, ref string, err error) error {
 	advice := fmt.Errorf("git knows no commit %q, or none at HEAD; check the spelling, or fetch it", ref)
+	// The error is still an ExitError only if git printed no message. merge-base fails in that way if there is no
+	// common commit.
 	isSilent := errors.As(err, new(*exec.ExitError))
 	if isSilent {
 		err = nil
@@ -44,6 +46,6 @@ func explainNoMergeBase(git client, ref string, err error) error {
 }
 
 func (git client) isShallow() bool {
-	answer, _ := git.line("rev-parse", "--is-shallow-repository") // A failure is no reason to fetch more.
+	answer, _ := git.line("rev-parse", "--is-shallow-repository") // If git fails, the clone counts as complete.
 	return strings.HasPrefix(answer, "true")
 }

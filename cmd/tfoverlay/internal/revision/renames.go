@@ -20,12 +20,13 @@ func (c *Change) noteRenames(x *index, commit string, changed []entry, untracked
 	if i < 0 {
 		return nil
 	}
-	// Git compares only the files in its index. It reads each from the disk if its entry has no time,
-	// so any object will do for the entry, and none has to be written.
+	// Git compares only the files in its index, so the untracked files are added to the private index. Git reads a
+	// file from the disk if the file's entry has no time. So an entry may name any existing object, and no object
+	// has to be written.
 	var added []entry
 	for _, name := range untracked {
 		if hclmerge.IsConfig(path.Base(name)) && !names.InDataDir(name) {
-			added = append(added, entry{"100644", changed[i].object, name})
+			added = append(added, entry{mode: "100644", object: changed[i].object, name: name})
 		}
 	}
 	if err := x.add(added); err != nil {

@@ -15,7 +15,8 @@ func (c *Change) undoSubmodules(outer repository, tracked, changed []entry) erro
 	old := map[string]entry{} // by name, as the outer repository's old commit has it
 	for _, e := range tracked {
 		if e.mode == submoduleMode {
-			old[e.name] = entry{submoduleMode, "HEAD", e.name} // Unless git lists it as changed.
+			// The submodule is still at its old commit, unless the next loop finds it among the changes.
+			old[e.name] = entry{mode: submoduleMode, object: "HEAD", name: e.name}
 		}
 	}
 	for _, e := range changed {
@@ -31,13 +32,14 @@ func (c *Change) undoSubmodules(outer repository, tracked, changed []entry) erro
 	return nil
 }
 
+// undoSubmodule undoes the changes in one submodule, given its entry in the old commit of the outer repository.
 func (c *Change) undoSubmodule(outer repository, old entry) error {
-	inner := repository{filepath.Join(outer.top, old.name), old.object, outer.isUntracked}
+	inner := repository{top: filepath.Join(outer.top, old.name), oldCommit: old.object, isUntracked: outer.isUntracked}
 	isCheckedOut := disk.WorkTree(inner.top) == inner.top
 	isAdded := old.mode != submoduleMode
 	switch {
 	case !isCheckedOut && (isAdded || old.object == "HEAD"):
-		return nil // Neither side has its files.
+		return nil // Neither side has the submodule's files.
 	case !isCheckedOut:
 		return c.restoreSubmodule(gitIn(outer.top), outer.oldCommit, old)
 	case isAdded:
@@ -62,7 +64,7 @@ func (c *Change) undoClones(dirs []string) error {
 	return nil
 }
 
-// undoWhole undoes a repository all of whose files count as added.
+// undoWhole undoes a repository as if the change had added all of its files.
 func (c *Change) undoWhole(r repository) error {
 	emptyTree, err := gitIn(r.top).line("hash-object", "-t", "tree", "--stdin")
 	if err != nil {
@@ -77,8 +79,8 @@ func (git client) hasCommit(commit string) bool {
 	return err == nil
 }
 
-// restoreSubmodule gives the base a submodule that the change deletes or moves, if the outer
-// repository still has its objects. Otherwise the base lacks it, and so excuses less.
+// restoreSubmodule gives the base a submodule that the change deletes or moves, if the outer repository still has
+// the submodule's objects. Otherwise the base lacks the submodule, and so excuses fewer findings.
 func (c *Change) restoreSubmodule(outer client, outerCommit string, submodule entry) error {
 	gitDir := submoduleGitDir(outer, outerCommit, submodule.name)
 	if gitDir == "" {
@@ -88,7 +90,8 @@ func (c *Change) restoreSubmodule(outer client, outerCommit string, submodule en
 	if err := os.MkdirAll(c.Base.Staged(top), 0o700); err != nil {
 		return err
 	}
-	git := client{c.Base.Staged(top), disk.WithoutRepository(outer.env)}.with("GIT_DIR="+gitDir, "GIT_WORK_TREE=.")
+	git := client{dir: c.Base.Staged(top), env: disk.WithoutRepository(outer.env)}
+	git = git.with("GIT_DIR="+gitDir, "GIT_WORK_TREE=.")
 	if !git.hasCommit(submodule.object) {
 		return nil
 	}
@@ -104,17 +107,18 @@ func (c *Change) restoreSubmodule(outer client, outerCommit string, submodule en
 		if e.mode == submoduleMode {
 			continue
 		}
-		if isUndone := c.undo(File{Path: filepath.Join(top, name)}); isUndone {
+		isUndone := c.undo(File{Path: filepath.Join(top, name)})
+		if isUndone {
 			entries = append(entries, e)
 		}
 	}
-	return c.checkOut(checkout{git, top, submodule.object, entries}, c.Base)
+	return c.checkOut(checkout{git: git, top: top, commit: submodule.object, entries: entries}, c.Base)
 }
 
-// submoduleGitDir returns where a repository keeps the objects of the submodule that a commit has at
-// a name, or "".
+// submoduleGitDir returns the directory in which a repository keeps the objects of a submodule, or "". The
+// submodule is the one that the commit has at the path name.
 func submoduleGitDir(git client, commit, name string) string {
-	// A commit without the file names no submodule.
+	// The command fails if the commit has no .gitmodules, and then there is no submodule to find.
 	paths, _ := git.records("config", "-z", "--blob", commit+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
 	for _, record := range paths {
 		key, value, _ := strings.Cut(record, "\n")

@@ -12,11 +12,11 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// A repository is a work tree to undo: the user's own, a submodule, or an untracked clone within those.
+// A repository is a work tree to undo: the user's own, a submodule, or an untracked clone within either.
 type repository struct {
 	top       string
 	oldCommit string
-	// isUntracked says that no outer repository knows of it, so none of its files counts as tracked.
+	// isUntracked says that no outer repository tracks this repository, so none of its files counts as tracked.
 	isUntracked bool
 }
 
@@ -26,7 +26,8 @@ func (r repository) file(name string) File {
 
 // undoRepository undoes in the base all that has changed in a repository since its old commit.
 func (c *Change) undoRepository(r repository) error {
-	// Git looks at every directory to find these, and at every file to find the changes.
+	// Listing the untracked files reads every directory, and finding the changes looks at every file. Both are
+	// slow, so they run at the same time.
 	var untracked []string
 	var listing errgroup.Group
 	listing.Go(func() (err error) {
@@ -64,20 +65,22 @@ func (c *Change) undoRepository(r repository) error {
 	return c.undoSubmodules(r, x.onDisk, changed)
 }
 
+// noteTracked records the files that git tracks, and marks the directories that hold tracked symlinks.
 func (c *Change) noteTracked(top string, entries []entry) {
 	for _, e := range entries {
 		file := filepath.Join(top, e.name)
 		c.known[file] = true
-		// A copy of the base must not reach a changed file through an unchanged symlink on disk.
-		// Configuration files are many, and a copy never leaves those to a symlink.
+		// A copy of the base must not reach a changed file through an unchanged symlink on disk, so the symlink's
+		// directory is marked as changed. Symlinks with the names of configuration files are common, and need no
+		// mark, because a copy never links to the disk for a configuration file.
 		if e.mode == linkMode && !hclmerge.IsConfig(path.Base(e.name)) && exists(file) {
 			c.Base.Touch(filepath.Dir(file))
 		}
 	}
 }
 
-// undoUntracked takes untracked files out of the base. Git lists a clone of another repository by its
-// directory alone, and undoUntracked returns the paths of those directories.
+// undoUntracked removes untracked files from the base. For a clone of another repository, git lists only the
+// directory, and undoUntracked returns the paths of such directories.
 func (c *Change) undoUntracked(top string, names []string) (clones []string) {
 	for _, name := range names {
 		file := filepath.Join(top, name)
@@ -108,7 +111,8 @@ func (c *Change) undoTracked(r repository, sparse, changed []entry) error {
 		}
 	}
 	if slices.ContainsFunc(changed, func(e entry) bool { return path.Base(e.name) == ".gitattributes" }) {
-		// In a work tree with no files, git reads the attributes from the index, and so from the commit.
+		// The old files need the old attributes. The staging directory has no .gitattributes, so with that
+		// directory as its work tree, git reads the attributes from the index, which holds the old commit.
 		gitDir, err := old.git.line("rev-parse", "--absolute-git-dir")
 		if err != nil {
 			return err
@@ -121,8 +125,9 @@ func (c *Change) undoTracked(r repository, sparse, changed []entry) error {
 	return c.resolvePointers(old)
 }
 
-// isSubmoduleOnDisk reports whether a changed entry is a directory on disk that was a submodule, or has
-// been added as one. Git adds no other directory. The files within it are undone one by one.
+// isSubmoduleOnDisk reports whether a changed entry is a directory on disk that was a submodule, or has been added
+// as a submodule. An added directory must be a submodule, because git has entries for no other directories. The
+// files within the submodule are undone separately.
 func isSubmoduleOnDisk(top string, e entry) bool {
 	if e.mode != submoduleMode && e.mode != absentMode {
 		return false
@@ -139,8 +144,8 @@ func (c *Change) fillsIn(r repository, e entry) bool {
 	return e.mode == linkMode || c.options.FillsIn(filepath.Join(r.top, e.name))
 }
 
-// fillInSparse gives both sides the wanted files that a sparse checkout leaves off the disk. The base
-// already has those that have changed.
+// fillInSparse gives both sides the wanted files that a sparse checkout leaves off the disk. If such a file has
+// changed, the base already has its old version.
 func (c *Change) fillInSparse(r repository, sparse, changed []entry) error {
 	isChanged := map[string]bool{}
 	for _, e := range changed {
