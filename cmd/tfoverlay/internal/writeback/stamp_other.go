@@ -2,5 +2,5 @@
 
 package writeback
 
-// changeTime is not known on this system.
+// changeTime returns 0, because this system does not record change times.
 func changeTime(string) int64 { return 0 }

@@ -4,10 +4,10 @@ package writeback
 
 import "golang.org/x/sys/unix"
 
-// changeTime returns when an entry last changed in any way. Unlike its time of modification, a
-// program cannot set that back.
+// changeTime returns when an entry last changed in any way: its ctime. A program can set the
+// modification time back, but not the ctime.
 func changeTime(file string) int64 {
 	var s unix.Stat_t
-	_ = unix.Lstat(file, &s) // If it has gone, the rest of its stamp says so.
+	_ = unix.Lstat(file, &s) // If the entry has gone, the result is 0.
 	return s.Ctim.Nano()
 }
