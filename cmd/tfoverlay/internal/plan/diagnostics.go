@@ -13,40 +13,54 @@ import (
 	"github.com/tfoverlay/tfoverlay/overlayfs"
 )
 
-// Diagnostics returns those of a view of the plan, for a scan of some trees: all those of the
-// user's own modules, and the errors of the installed modules and hidden directories, which
-// scanners read too. After a copy has been made, it also says what that lacks.
+// Diagnostics returns the diagnostics of a view of the plan, for a scan of some trees. The user's own
+// modules get all their diagnostics. Installed modules and hidden directories, which scanners read too,
+// get only the errors that affect a scan. After a copy has been made, the result also says what the
+// copy lacks.
 func (p *Plan) Diagnostics(view *overlayfs.FS, trees []string) (diags hcl.Diagnostics) {
 	for _, tree := range trees {
 		diags = append(diags, view.Diagnostics(tree)...)
 	}
 	for _, d := range p.order {
-		foreign := d.Installed
-		if d.Deep && d.Name != "." && strings.HasPrefix(path.Base(d.Name), ".") {
-			foreign = append(foreign, d.Name)
-		}
-		for _, dir := range foreign {
-			for _, found := range view.Diagnostics(dir) {
-				// A download may come with examples, which nothing calls.
-				isSpare := names.InDataDir(found.Subject.Filename) && !slices.Contains(d.Installed, path.Dir(found.Subject.Filename))
-				if diagnostic.BearsOnScan(found) && (!isSpare || hclmerge.CodeOf(found).LeavesUnmerged()) {
-					diags = append(diags, found)
-				}
-			}
-		}
+		diags = append(diags, foreignErrors(view, d)...)
 	}
-	// The view warns of any call that leaves it, and the plan knows which of them miss something.
+	// The view warns of every module call that leaves it. The plan's gaps replace those warnings, because
+	// the plan knows which of the calls make a scan miss something.
 	diags = slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return hclmerge.CodeOf(d) == hclmerge.CodeOutsideView })
 	return append(diags, p.WithoutAccepted(p.gaps)...)
 }
 
-// WithoutAccepted returns those of some diagnostics about the plan's files that no comment accepts.
+// foreignErrors returns the errors that affect a scan in the modules that are installed for d. If d is a
+// hidden directory, such as .terraform, the errors in d itself are included.
+func foreignErrors(view *overlayfs.FS, d *Dir) (diags hcl.Diagnostics) {
+	foreign := d.Installed
+	isHidden := d.Name != "." && strings.HasPrefix(path.Base(d.Name), ".")
+	if d.Deep && isHidden {
+		foreign = append(foreign, d.Name)
+	}
+	for _, dir := range foreign {
+		for _, found := range view.Diagnostics(dir) {
+			if !diagnostic.BearsOnScan(found) {
+				continue
+			}
+			// A download may come with examples that nothing calls. There, only an unmerged override matters.
+			file := found.Subject.Filename
+			isUncalled := names.InDataDir(file) && !slices.Contains(d.Installed, path.Dir(file))
+			if !isUncalled || hclmerge.CodeOf(found).LeavesUnmerged() {
+				diags = append(diags, found)
+			}
+		}
+	}
+	return diags
+}
+
+// WithoutAccepted returns diags without the diagnostics that a comment in the plan's files accepts.
 func (p *Plan) WithoutAccepted(diags hcl.Diagnostics) hcl.Diagnostics {
 	return hclmerge.WithoutAccepted(diags, p.TextOnDisk)
 }
 
-// leftOut returns the warning for an entry that a copy lacks. It hides no override from a scanner,
-// which would pass over it on disk too.
+// leftOut returns the diagnostic for an entry that a copy lacks. It is only a warning: a scanner would
+// skip the entry on disk too, so the copy hides no override from the scanner.
 func leftOut(name, why string) *hcl.Diagnostic {
 	return diagnostic.Warning(diagnostic.In(hclmerge.CodeOutsideView, name, why))
 }

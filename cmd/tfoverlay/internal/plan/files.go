@@ -20,49 +20,62 @@ func (p *Plan) readFiles(d *Dir) error {
 		return p.Unreadable(d.Name, err)
 	}
 	for _, e := range entries {
-		name, isConfig := path.Join(d.Name, e.Name()), hclmerge.IsConfig(e.Name())
-		switch {
-		case p.skips(name, false) && (!d.Merged() || !isConfig): // A link to a primary would show it unmerged.
-			d.omitted = append(d.omitted, e.Name())
-			continue
-		case !e.Type().IsRegular() && !p.examine(d, e):
-			continue
+		if err := p.addEntry(d, e); err != nil {
+			return err
 		}
-		f := &File{Name: e.Name(), IsLink: !e.Type().IsRegular()}
-		if isConfig {
-			if err := p.read(d, f); err != nil {
-				d.omitted = append(d.omitted, e.Name())
-				if err := p.Unreadable(name, err); err != nil {
-					return err
-				}
-				continue
-			}
-			d.Calls = append(d.Calls, callsIn(d, f)...)
-		}
-		d.Add(f)
 	}
 	return nil
 }
 
-// applyView returns the entries of d, with the configuration files that the view has in
-// place of those on disk. Most directories need no view for that.
+// addEntry adds an entry to d as a file or as a symlink to a directory, or records it as omitted.
+func (p *Plan) addEntry(d *Dir, e fs.DirEntry) error {
+	name := path.Join(d.Name, e.Name())
+	isConfig := hclmerge.IsConfig(e.Name())
+	// In a mirror an omitted file becomes a symlink to disk, which would show a primary unmerged.
+	mustCopy := isConfig && d.Merged()
+	if p.skips(name, false) && !mustCopy {
+		d.omitted = append(d.omitted, e.Name())
+		return nil
+	}
+	if !e.Type().IsRegular() {
+		isFile := p.recordIrregular(d, e)
+		if !isFile {
+			return nil
+		}
+	}
+	f := &File{Name: e.Name(), IsLink: !e.Type().IsRegular()}
+	if isConfig {
+		if err := p.read(d, f); err != nil {
+			d.omitted = append(d.omitted, e.Name())
+			return p.Unreadable(name, err)
+		}
+		d.Calls = append(d.Calls, callsIn(d, f)...)
+	}
+	d.Add(f)
+	return nil
+}
+
+// applyView returns the entries of d, with the view's configuration files in place of the ones on
+// disk. It also sets d.Hidden and d.Override.
 func (p *Plan) applyView(d *Dir) ([]fs.DirEntry, error) {
 	onDisk := d.entries
 	d.entries = nil
-	isConfig := func(e fs.DirEntry) bool { return hclmerge.IsConfig(e.Name()) && !e.IsDir() }
-	mayDiffer := func(e fs.DirEntry) bool {
-		return isConfig(e) && (hclmerge.IsOverride(e.Name()) || !strings.HasSuffix(e.Name(), ".tf"))
+	// Most directories have only plain .tf files, and need no view.
+	if p.IsUnmerged || !slices.ContainsFunc(onDisk, mayDifferInView) {
+		return onDisk, nil
 	}
-	if p.IsUnmerged || !slices.ContainsFunc(onDisk, mayDiffer) || !utf8.ValidString(d.Name) { // A name that is not UTF-8 gets a diagnostic.
+	// No fs.FS can open a name that is not UTF-8. Such a directory gets a diagnostic elsewhere.
+	if !utf8.ValidString(d.Name) {
 		return onDisk, nil
 	}
 	inView, err := p.View.ReadDir(d.Name)
 	if err != nil {
 		return nil, err
 	}
+	// Each file on disk is deleted from configs below, which leaves the files that only the view has.
 	configs := map[string]fs.DirEntry{}
 	for _, e := range inView {
-		if isConfig(e) {
+		if isConfigFile(e) {
 			configs[e.Name()] = e
 		}
 	}
@@ -73,9 +86,10 @@ func (p *Plan) applyView(d *Dir) ([]fs.DirEntry, error) {
 			d.Override = name
 		}
 		if configs[name] == nil && p.keepsJSON(path.Join(d.Name, name)) {
+			// The file on disk takes the place of its converted form.
 			name = path.Base(Renamed(p.View, path.Join(d.Name, name)))
 		}
-		if isConfig(e) && configs[name] == nil {
+		if isConfigFile(e) && configs[name] == nil {
 			d.Hidden = append(d.Hidden, name)
 		} else {
 			entries = append(entries, e)
@@ -90,6 +104,17 @@ func (p *Plan) applyView(d *Dir) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
+func isConfigFile(e fs.DirEntry) bool { return hclmerge.IsConfig(e.Name()) && !e.IsDir() }
+
+// mayDifferInView reports whether an entry can make the view of its directory differ from the disk. An
+// override file can, and so can a configuration file that the view may convert or rename.
+func mayDifferInView(e fs.DirEntry) bool {
+	if !isConfigFile(e) {
+		return false
+	}
+	return hclmerge.IsOverride(e.Name()) || !strings.HasSuffix(e.Name(), ".tf")
+}
+
 // keepsJSON reports whether a file on disk stays JSON, though the native view converts it.
 func (p *Plan) keepsJSON(name string) bool {
 	if p.KeepsJSON == nil || !strings.HasSuffix(name, ".tf.json") {
@@ -99,22 +124,26 @@ func (p *Plan) keepsJSON(name string) bool {
 	return err == nil && p.KeepsJSON(name, converted)
 }
 
-// Renamed returns the name that a native view gives a file on disk, or "" if it gives it no new
-// one. That has ".tf" added, more than once if another file has the name.
+// Renamed returns the name that a native view gives a file on disk, or "" if the view does not rename
+// the file. The new name has ".tf" added, as in "cdk.tf.json.tf". If another file has that name, ".tf"
+// is added again.
 func Renamed(view *overlayfs.FS, name string) string {
 	for renamed := name + ".tf"; ; renamed += ".tf" {
-		if sources, err := view.Sources(renamed); err != nil {
+		sources, err := view.Sources(renamed)
+		if err != nil {
 			return ""
-		} else if slices.Index(sources, name) == 0 {
+		}
+		if len(sources) > 0 && sources[0] == name {
 			return renamed
 		}
 	}
 }
 
-// read fills in a configuration file.
+// read fills in the Text, Info and View of a configuration file.
 func (p *Plan) read(d *Dir, f *File) error {
 	const largest = 64 << 20 // hclmerge.Calls reads no larger file.
-	name, from := path.Join(d.Name, f.Name), p.Disk
+	name := path.Join(d.Name, f.Name)
+	from := p.Disk
 	if d.Merged() {
 		f.View = p.View
 		if p.keepsJSON(name) {
@@ -122,25 +151,29 @@ func (p *Plan) read(d *Dir, f *File) error {
 		}
 		from = f.View
 	} else if !utf8.ValidString(name) {
-		return nil // No fs.FS can open it, so it is copied from disk.
+		return nil // No fs.FS can open this name, so the file is copied from disk.
 	}
 	file, err := from.Open(name)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = file.Close() }() // Nothing read is lost if this fails.
+	defer func() { _ = file.Close() }() // The file is only read, so a failed Close loses nothing.
 	info, err := file.Stat()
-	if err != nil || info.Size() > largest && f.View == nil {
+	if err != nil {
 		return err
+	}
+	if f.View == nil && info.Size() > largest {
+		return nil // The file is copied from disk.
 	}
 	text := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
 	_, err = text.ReadFrom(file)
-	f.Text, f.Info = text.Bytes(), info
+	f.Text = text.Bytes()
+	f.Info = info
 	return err
 }
 
-// Sources returns the files on disk that a file of the plan is made from: its own, and
-// then the override files that are merged into it.
+// Sources returns the files on disk that a file of the plan is made from: first the file itself, under
+// its name on disk, and then the override files that are merged into it.
 func (p *Plan) Sources(name string) []string {
 	switch f := p.File(name); {
 	case f != nil && f.ReplacedIn != "":
@@ -169,9 +202,11 @@ func (p *Plan) Primaries(dir string) (names []string) {
 	return names
 }
 
-// MergedInto returns the files of the view that have text from a file that it hides.
+// MergedInto returns the files of the view that have text from a hidden file, such as an override file.
 func (p *Plan) MergedInto(name string) []string {
-	return slices.DeleteFunc(p.Primaries(path.Dir(name)), func(primary string) bool { return !slices.Contains(p.Sources(primary), name) })
+	return slices.DeleteFunc(p.Primaries(path.Dir(name)), func(primary string) bool {
+		return !slices.Contains(p.Sources(primary), name)
+	})
 }
 
 // IsChanged reports whether a file of the plan holds merged or converted text.

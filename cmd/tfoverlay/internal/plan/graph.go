@@ -30,7 +30,7 @@ func IsUnresolved(call hclmerge.Call) bool {
 	return call.Source == "" || modules.IsAbsolute(call.Source)
 }
 
-// A Graph has, for each directory, those that it leads to.
+// A Graph maps each directory to the directories that it has an edge to.
 type Graph map[string][]string
 
 // AddCallees adds the modules that a directory of a plan calls or has installed.
@@ -49,7 +49,7 @@ func (g Graph) Reversed() Graph {
 	return reversed
 }
 
-// Reachable returns some directories, and all that they lead to.
+// Reachable returns the given directories, and every directory that can be reached from them.
 func (g Graph) Reachable(dirs []string) map[string]bool {
 	reached := map[string]bool{}
 	for queue := slices.Clone(dirs); len(queue) > 0; queue = queue[1:] {
@@ -61,8 +61,9 @@ func (g Graph) Reachable(dirs []string) map[string]bool {
 	return reached
 }
 
-// WithholdAllBut withholds each module that is not deployed together with one of some directories.
-// What is withheld already stays so.
+// WithholdAllBut withholds each module that is not deployed together with any of dirs. It keeps dirs,
+// their callers, and everything that these call. A module that is already withheld stays withheld. If
+// any call is unresolved, no more modules are withheld.
 func (p *Plan) WithholdAllBut(dirs []string) {
 	if slices.ContainsFunc(p.Calls(), IsUnresolved) {
 		return

@@ -14,8 +14,12 @@ import (
 // callsIn returns the module blocks of a file, with the ranges of their sources on disk.
 func callsIn(d *Dir, f *File) []hclmerge.Call {
 	calls := hclmerge.Calls(path.Join(d.Name, f.Name), f.Text)
-	for i := 0; f.View != nil && i < len(calls); i++ {
-		calls[i].SourceRange, _ = f.View.Origin(calls[i].SourceRange) // The view has just served that text.
+	if f.View == nil {
+		return calls
+	}
+	for i := range calls {
+		// Origin cannot fail for text that the view has just served.
+		calls[i].SourceRange, _ = f.View.Origin(calls[i].SourceRange)
 	}
 	return calls
 }
@@ -28,48 +32,58 @@ func (p *Plan) Calls() (calls []hclmerge.Call) {
 	return calls
 }
 
-// followCalls returns the local modules that d calls. It notes a gap for a source that
-// leads out of any copy.
+// followCalls records and returns the local modules that d calls. It also records a gap for each source
+// that would lead a scanner out of the copy.
 func (p *Plan) followCalls(d *Dir) (called []string) {
 	for _, c := range d.Calls {
-		name, isLocal := modules.Local(d.Name, c.Source)
 		if modules.IsAbsolute(c.Source) {
-			p.checkAbsolute(c)
+			p.reportAbsoluteSource(c)
 		}
+		name, isLocal := modules.Local(d.Name, c.Source)
 		if !isLocal {
 			continue
 		}
 		if _, inside := p.NameOf(p.OnDisk(name)); !inside {
-			p.gap(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, fmt.Sprintf(
-				"The source %q leads out of the export, so a scanner will not see that module. Export a directory that holds both.", c.Source)))
+			detail := fmt.Sprintf("The source %q leads out of the export, so a scanner will not see that module. "+
+				"Export a directory that holds both.", c.Source)
+			p.addGap(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, detail))
 			continue
 		}
-		called, p.called[name] = append(called, name), true
-		for dir := name; dir != "."; dir = path.Dir(dir) {
-			p.calledThrough[dir] = true
-		}
-		for dir := d.Name; !Under(dir, name); dir = path.Dir(dir) {
-			p.climbedOut[dir] = true
-		}
+		p.recordCall(d.Name, name)
+		called = append(called, name)
 	}
 	return called
 }
 
-func (p *Plan) checkAbsolute(c hclmerge.Call) {
-	if !p.isProbe && ModuleOnDisk(p.Patch, c.Source).Override() != "" {
-		p.gap(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, fmt.Sprintf(
-			"The source %q is absolute, so a scanner passes over that module or reads it without its overrides. Make the source relative.", c.Source)))
+// recordCall records that one directory calls another by a local source.
+func (p *Plan) recordCall(caller, callee string) {
+	p.called[callee] = true
+	for dir := callee; dir != "."; dir = path.Dir(dir) {
+		p.calledThrough[dir] = true
+	}
+	for dir := caller; !Under(dir, callee); dir = path.Dir(dir) {
+		p.climbedOut[dir] = true
 	}
 }
 
-// ModuleOnDisk returns the plan for the module at an absolute path, and those that it calls. It is
-// only for looking at. The patch may be nil.
+// reportAbsoluteSource records a gap for a call with an absolute source, if the call leads to an override.
+func (p *Plan) reportAbsoluteSource(c hclmerge.Call) {
+	if p.isProbe || ModuleOnDisk(p.Patch, c.Source).Override() == "" {
+		return
+	}
+	detail := fmt.Sprintf("The source %q is absolute, so a scanner passes over that module or reads it without its overrides. "+
+		"Make the source relative.", c.Source)
+	p.addGap(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, detail))
+}
+
+// ModuleOnDisk returns the plan for the module at an absolute path, with the modules that it calls. The
+// plan is only for inspection, and not for copying. The patch may be nil.
 func ModuleOnDisk(patch *disk.Patch, dir string) *Plan {
 	root := disk.Root(dir)
 	m := NewMirror(Source{Root: root, Patch: patch, Disk: patch.FS(root)})
 	m.isProbe = true
 	if name, ok := m.NameOf(dir); ok {
-		_ = m.Add(name, false) // What cannot be read has no overrides that we could tell of.
+		_ = m.Add(name, false) // An unreadable module counts as having no overrides.
 	}
 	return m.Plan
 }
@@ -90,7 +104,7 @@ func (p *Plan) IsCalled(dir string) bool { return p.called[dir] }
 // Follow returns the calls in a root module, and in all the modules of the plan that they lead to.
 func (p *Plan) Follow(root string) []modules.Call { return modules.Follow(tree{p}, []string{root}) }
 
-// A tree is a plan, as package modules follows calls through it.
+// A tree adapts a plan to the interface that [modules.Follow] needs.
 type tree struct{ *Plan }
 
 func (t tree) Calls(dir string) []hclmerge.Call {
@@ -101,7 +115,8 @@ func (t tree) Calls(dir string) []hclmerge.Call {
 }
 
 func (t tree) Installed(root string) []modules.Installed {
-	installed, _ := modules.ReadManifest(t.Disk, path.Join(root, names.DataDir, modules.Manifest)) // The view reports any error.
+	manifest := path.Join(root, names.DataDir, modules.Manifest)
+	installed, _ := modules.ReadManifest(t.Disk, manifest) // The view reports any error.
 	return installed
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/hclmerge"
 )
 
-// Omit returns a file system that does not list some entries of base. If they are
-// override files, it does not open them either.
+// Omit returns a file system whose listings lack some entries of base. An omitted override file
+// cannot be opened either.
 func Omit(base fs.FS, omits func(name string, e fs.DirEntry) bool) fs.FS {
 	return filtered{base, omits}
 }
@@ -24,9 +24,11 @@ func (f filtered) Stat(name string) (fs.FileInfo, error)  { return unlessOmitted
 func (f filtered) Lstat(name string) (fs.FileInfo, error) { return unlessOmitted(f, name, fs.Lstat) }
 func (f filtered) ReadLink(name string) (string, error)   { return unlessOmitted(f, name, fs.ReadLink) }
 
+// unlessOmitted calls do on the base file system, unless name is an omitted override file.
 func unlessOmitted[T any](f filtered, name string, do func(fs.FS, string) (T, error)) (none T, err error) {
 	if hclmerge.IsOverride(path.Base(name)) {
-		if info, err := fs.Lstat(f.base, name); err == nil && !info.IsDir() && f.omits(name, fs.FileInfoToDirEntry(info)) {
+		info, err := fs.Lstat(f.base, name)
+		if err == nil && !info.IsDir() && f.omits(name, fs.FileInfoToDirEntry(info)) {
 			return none, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 		}
 	}

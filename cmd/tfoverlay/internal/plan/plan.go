@@ -1,6 +1,6 @@
-// Package plan works out what a copy of the view holds: the scope, the modules that
-// it calls, and the links. It writes nothing. An export stands alone, and a [Mirror]
-// has a link to disk for every path that it does not copy.
+// Package plan works out what a copy of the view holds: the scope, the modules that the
+// scope calls, and the symlinks. It writes nothing. There are two kinds of copy. An export
+// is self-contained, and a [Mirror] has a symlink to disk for every path that it does not copy.
 //
 // A name, here and in the packages that use this one, is a clean path with slashes,
 // relative to the root of the plan.
@@ -25,42 +25,49 @@ import (
 // A Source is what a plan copies from.
 type Source struct {
 	Root string // a real path
-	// Patch replaces some files of the disk, as the base of a change does. It may be nil.
+	// Patch replaces some files of the disk, for example to show the base revision of a review. It may be nil.
 	Patch *disk.Patch
 	// Disk has the files under Root, with Patch applied. It may lack some override files.
 	Disk    fs.FS
 	Options hclmerge.Options
-	// Skips reports whether an entry is left out, unless a path leads into it. It may be nil.
+	// Skips reports whether an entry is left out. A skipped entry is still planned if a path that is
+	// added to the plan leads into it. Skips may be nil.
 	Skips func(name string, isDir bool) bool
 	// KeepsJSON reports whether a .tf.json file stays JSON in the native view, given
 	// its converted text. It may be nil.
 	KeepsJSON func(name string, converted []byte) bool
-	// IsUnmerged says that the copy has each file as it is on disk, override files too.
+	// IsUnmerged says that the copy has each file as it is on disk, including the override files.
 	IsUnmerged bool
-	// Strict makes it an error if something cannot be read, and not a warning.
+	// Strict makes an unreadable entry an error instead of a warning.
 	Strict bool
 }
 
 // A Plan says what a copy holds.
 type Plan struct {
 	Source
-	// View serves most files, and JSONView those that stay JSON. Of the directories
-	// on disk, both list only those that the plan does.
+	// View serves most files, and JSONView serves the files that stay JSON. Both list only the
+	// directories that the plan lists.
 	View, JSONView *overlayfs.FS
 
-	dirs      map[string]*Dir
-	order     []*Dir
-	queue     []request
-	unsettled []*Dir // listed, but their files are not yet read
-	links     []link // to directories, which are settled last
-	// passed has each real directory that a path was followed through, and calledThrough
-	// each directory that the source of a module call spells out.
-	passed, calledThrough map[string]bool
-	isProbe               bool            // see ModuleOnDisk. Absolute sources may form a cycle, so it follows none.
-	called                map[string]bool // the directories that local sources name
-	climbedOut            map[string]bool // the directories that a source leaves by ".."
+	dirs   map[string]*Dir
+	order  []*Dir    // the values of dirs, in the order in which they were added
+	queue  []request // paths that are still to be added
+	unread []*Dir    // directories that are listed, but whose files are not yet read
+	links  []link    // symlinks to directories, which wait until the queue is empty
 
-	mu   sync.Mutex
+	// passed has each real directory that was passed on the way along a path with a symlink in it.
+	passed map[string]bool
+	// called has the directories that local module sources name.
+	called map[string]bool
+	// calledThrough has the directories in called, and all their parents. Symlinks are not resolved.
+	calledThrough map[string]bool
+	// climbedOut has the directories that a module source leaves by "..".
+	climbedOut map[string]bool
+	// isProbe marks a plan made by ModuleOnDisk. A probe never starts another probe, because absolute
+	// module sources may form a cycle.
+	isProbe bool
+
+	mu   sync.Mutex      // guards gaps
 	gaps hcl.Diagnostics // what a scan of the copy misses
 }
 
@@ -69,39 +76,47 @@ func newPlan(s Source) *Plan {
 		s.Skips = func(string, bool) bool { return false }
 	}
 	p := &Plan{
-		Source: s, dirs: map[string]*Dir{},
-		passed: map[string]bool{}, called: map[string]bool{}, calledThrough: map[string]bool{}, climbedOut: map[string]bool{},
+		Source:        s,
+		dirs:          map[string]*Dir{},
+		passed:        map[string]bool{},
+		called:        map[string]bool{},
+		calledThrough: map[string]bool{},
+		climbedOut:    map[string]bool{},
 	}
 	listed := Omit(s.Disk, func(name string, e fs.DirEntry) bool { return e.IsDir() && !p.Lists(name) })
 	p.View = overlayfs.New(listed, func(o *hclmerge.Options) { *o = s.Options })
-	p.JSONView = overlayfs.New(listed, func(o *hclmerge.Options) { *o, o.Native, o.OriginalSyntax = s.Options, false, true })
+	p.JSONView = overlayfs.New(listed, func(o *hclmerge.Options) {
+		*o = s.Options
+		o.Native = false
+		o.OriginalSyntax = true
+	})
 	return p
 }
 
-// A Dir is a directory of the plan. Its fields have the names of its entries, without
-// the directory's own.
+// A Dir is a directory of the plan. Unless a field says otherwise, it names an entry by the last
+// element alone: "main.tf", and not "prod/main.tf".
 type Dir struct {
 	Name string
-	// Listed says that the plan has all of its files. Otherwise it is only on the way to
-	// another directory, or holds a file that was named.
+	// Listed says that the plan has all the files of the directory. Otherwise the directory is only on
+	// the way to another directory, or holds a file that was added by name.
 	Listed bool
-	Files  []*File           // in order of name
+	Files  []*File           // sorted by name
 	Hidden []string          // the files on disk that the view does not have
-	Links  map[string]string // to other parts of the copy, with the name of each target
-	ToDisk []string          // only in a mirror: the entries that are links to disk
-	// Override is one of its override files, or "" if it has none.
+	Links  map[string]string // symlinks to other parts of the copy, each with the full name of its target
+	ToDisk []string          // only in a mirror: the entries that are symlinks to disk
+	// Override is one of the directory's override files, or "" if it has none.
 	Override string
-	Calls    []hclmerge.Call // its module blocks, with their ranges on disk
-	Deep     bool            // the plan has the directories below it too
-	// Installed has the full names of the modules that are installed for it.
+	Calls    []hclmerge.Call // the directory's module blocks, with their ranges on disk
+	Deep     bool            // whether the plan has the subdirectories too, at every depth
+	// Installed has the full names of the modules that are installed for the directory.
 	Installed []string
-	// IsWithheld says that the copy gets none of its configuration files, though the plan knows them.
+	// IsWithheld says that the directory's configuration files are planned, but left out of the copy.
 	IsWithheld bool
 
-	entries []fs.DirEntry // all but the directories, until it is settled
-	subdirs []string      // without those that are skipped
-	omitted []string      // what is skipped or cannot be copied, such as a pipe
-	// uncopied has what a copy loses of it, unless the copy has links to disk.
+	entries []fs.DirEntry // the entries other than directories, until readFiles takes them
+	subdirs []string      // the subdirectories that are not skipped
+	omitted []string      // the entries that are skipped or cannot be copied, such as a pipe
+	// uncopied has warnings about the entries that a copy loses, unless the copy has symlinks to disk.
 	uncopied hcl.Diagnostics
 	dirLinks []link
 }
@@ -123,16 +138,16 @@ func (d *Dir) HiddenNames() (names []string) {
 // A File is a regular file of the copy.
 type File struct {
 	Name string
-	// Text and Info are those of a file that planning had to read, as it does
-	// configuration files. If Info is nil, the file is copied from disk.
+	// Text and Info are set if planning had to read the file, as it does for configuration files.
+	// If Info is nil, the file is copied from disk.
 	Text []byte
 	Info fs.FileInfo
 	// View serves the file, and knows its origins. It is nil in a directory that is not merged.
 	View *overlayfs.FS
-	// IsLink says that on disk it is a link to a file.
+	// IsLink says that the file is a symlink on disk.
 	IsLink bool
-	// ReplacedIn is set for a file that is no part of the view, such as [Mirror.AddReplacedText]
-	// makes. It is the file on disk that this one stands for.
+	// ReplacedIn is set for an extra file that is not part of the view, such as [Mirror.AddReplacedText]
+	// makes. It names the file on disk that the extra file stands for.
 	ReplacedIn string
 }
 
@@ -150,7 +165,7 @@ func (d *Dir) Add(f *File) {
 // Dirs returns the directories of the plan.
 func (p *Plan) Dirs() []*Dir { return p.order }
 
-// Dir returns one of them, or nil.
+// Dir returns a directory of the plan, or nil.
 func (p *Plan) Dir(name string) *Dir { return p.dirs[name] }
 
 // Lists reports whether the plan has a directory with all of its files.
@@ -169,16 +184,19 @@ func (p *Plan) File(name string) *File {
 // Merged reports whether the view of any directory differs from the disk.
 func (p *Plan) Merged() bool { return slices.ContainsFunc(p.order, (*Dir).Merged) }
 
-func (p *Plan) dir(name string) *Dir {
+// ensureDir returns a directory of the plan, and adds it first if the plan lacks it.
+func (p *Plan) ensureDir(name string) *Dir {
 	d := p.dirs[name]
 	if d == nil {
 		d = &Dir{Name: name, Links: map[string]string{}}
-		p.dirs[name], p.order = d, append(p.order, d)
+		p.dirs[name] = d
+		p.order = append(p.order, d)
 	}
 	return d
 }
 
-func (p *Plan) gap(d *hcl.Diagnostic) {
+// addGap records something that a scan of the copy misses. It is safe for concurrent use.
+func (p *Plan) addGap(d *hcl.Diagnostic) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.gaps = append(p.gaps, d)
@@ -206,20 +224,21 @@ func (p *Plan) TextOnDisk(name string) []byte { return p.Patch.ReadRegular(p.OnD
 
 // Rel returns the path to a name from a directory.
 func (p *Plan) Rel(dir, name string) string {
-	relative, _ := filepath.Rel(p.OnDisk(dir), p.OnDisk(name)) // Both are absolute, and on one volume.
+	relative, _ := filepath.Rel(p.OnDisk(dir), p.OnDisk(name)) // Rel cannot fail for absolute paths on one volume.
 	return relative
 }
 
 // NameOf returns the name of what a path on disk leads to, which need not exist yet.
 func (p *Plan) NameOf(onDisk string) (name string, inside bool) {
 	resolved, err := p.Patch.RealPath(onDisk)
-	if name, inside = disk.Within(p.Root, resolved); !inside || err != nil {
+	name, inside = disk.Within(p.Root, resolved)
+	if !inside || err != nil {
 		return name, false
 	}
 	return trueCase(p.Disk, name), true
 }
 
-// EntryOf is like NameOf, but does not follow a link to a file. Such a link is a file of
+// EntryOf is like NameOf, but does not follow a symlink to a file. Such a symlink counts as a file of
 // the directory that holds it.
 func (p *Plan) EntryOf(onDisk string) (name string, inside bool) {
 	if info, err := p.Patch.Stat(onDisk); err != nil || info.IsDir() {
@@ -232,23 +251,38 @@ func (p *Plan) EntryOf(onDisk string) (name string, inside bool) {
 
 // trueCase returns a name as the listings spell it, on a file system that ignores case.
 // Otherwise "Modules" and "modules" would be planned as two directories.
-func trueCase(disk fs.FS, name string) string {
+func trueCase(fsys fs.FS, name string) string {
 	if name == "." {
 		return name
 	}
-	dir, last := trueCase(disk, path.Dir(name)), path.Base(name)
-	other := strings.ToUpper(last)
-	if other == last {
-		other = strings.ToLower(last)
+	dir := trueCase(fsys, path.Dir(name))
+	return path.Join(dir, listedSpelling(fsys, dir, path.Base(name)))
+}
+
+// listedSpelling returns an entry of dir as the listing of dir spells it.
+func listedSpelling(fsys fs.FS, dir, entry string) string {
+	otherCase := strings.ToUpper(entry)
+	if otherCase == entry {
+		otherCase = strings.ToLower(entry)
 	}
-	// Most file systems fail this test, which is quicker than a listing.
-	if _, err := fs.Lstat(disk, path.Join(dir, other)); err == nil && other != last {
-		entries, _ := fs.ReadDir(disk, dir)
-		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), last) })
-		_, missing := fs.Lstat(disk, path.Join(dir, last))
-		if missing == nil && i >= 0 && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == last }) {
-			last = entries[i].Name()
+	if otherCase == entry {
+		return entry
+	}
+	// Most file systems respect case. Looking for the other spelling shows that faster than a listing does.
+	if _, err := fs.Lstat(fsys, path.Join(dir, otherCase)); err != nil {
+		return entry
+	}
+	if _, err := fs.Lstat(fsys, path.Join(dir, entry)); err != nil {
+		return entry
+	}
+	listing, _ := fs.ReadDir(fsys, dir)
+	if slices.ContainsFunc(listing, func(e fs.DirEntry) bool { return e.Name() == entry }) {
+		return entry
+	}
+	for _, e := range listing {
+		if strings.EqualFold(e.Name(), entry) {
+			return e.Name()
 		}
 	}
-	return path.Join(dir, last)
+	return entry
 }

@@ -16,33 +16,28 @@ import (
 // A request asks for a file or a directory to be in the plan.
 type request struct {
 	name string
-	deep bool // the directories below it are wanted too
+	deep bool // whether the subdirectories are wanted too
 }
 
-// drain works off the queue. It calls follow with each directory whose files it has
-// read, and follow may queue more.
+// drain adds everything in the queue to the plan. It calls follow with each directory whose files it
+// has read, and follow may queue more requests.
 func (p *Plan) drain(follow func(*Dir)) error {
-	for len(p.queue)+len(p.links) > 0 {
-		queue, links := p.queue, []link(nil)
-		p.queue = nil
-		if len(queue) == 0 { // Only now is it known which links modules are called through.
-			links, p.links = p.links, nil
+	for len(p.queue) > 0 || len(p.links) > 0 {
+		var err error
+		if len(p.queue) > 0 {
+			err = p.addQueuedPaths()
+		} else {
+			// Only when the queue is empty is it known which symlinks modules are called through.
+			err = p.addQueuedLinks()
 		}
-		for _, r := range queue {
-			if err := p.addPath(r); err != nil {
-				return err
-			}
-		}
-		for _, l := range links {
-			if err := p.addDirectoryLink(l); err != nil {
-				return err
-			}
-		}
-		settled, err := p.settle()
 		if err != nil {
 			return err
 		}
-		for _, d := range settled {
+		read, err := p.readListedDirs()
+		if err != nil {
+			return err
+		}
+		for _, d := range read {
 			p.links = append(p.links, d.dirLinks...)
 			follow(d)
 		}
@@ -50,31 +45,61 @@ func (p *Plan) drain(follow func(*Dir)) error {
 	return nil
 }
 
-// addPath passes over a name that leads to nothing. A configuration file brings its
-// directory along, since that is its module.
+func (p *Plan) addQueuedPaths() error {
+	queue := p.queue
+	p.queue = nil
+	for _, r := range queue {
+		if err := p.addPath(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Plan) addQueuedLinks() error {
+	links := p.links
+	p.links = nil
+	for _, l := range links {
+		if err := p.addDirectoryLink(l); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addPath adds a file or a directory. A configuration file brings its whole directory along, because
+// the directory is its module. A name that leads to nothing is ignored, unless it is the root.
 func (p *Plan) addPath(r request) error {
-	resolved, inside := p.pass(r.name)
+	resolved, inside := p.passThrough(r.name)
 	if !inside {
 		return nil
 	}
-	switch info, err := p.Stat(resolved); {
-	case err != nil && r.name == ".":
-		return err
-	case err != nil:
+	info, err := p.Stat(resolved)
+	if err != nil {
+		if r.name == "." {
+			return err
+		}
+		return nil
+	}
+	switch {
 	case info.IsDir():
 		return p.addDirectory(resolved, r.deep)
 	case info.Mode().IsRegular() && hclmerge.IsConfig(path.Base(resolved)):
 		return p.addDirectory(path.Dir(resolved), r.deep)
 	case info.Mode().IsRegular():
-		p.dir(path.Dir(resolved)).Add(&File{Name: path.Base(resolved)})
+		p.ensureDir(path.Dir(resolved)).Add(&File{Name: path.Base(resolved)})
 	}
 	return nil
 }
 
-// pass returns what a name leads to, and notes the directories on the way.
-func (p *Plan) pass(name string) (resolved string, inside bool) {
+// passThrough returns what a name leads to. If there is a symlink on the way, it records each real
+// directory on the way in p.passed, so that a mirror can offer the same path.
+func (p *Plan) passThrough(name string) (resolved string, inside bool) {
 	resolved, inside = p.NameOf(p.OnDisk(name))
-	for dir := name; resolved != name && dir != "."; dir = path.Dir(dir) {
+	if resolved == name {
+		return resolved, inside
+	}
+	for dir := name; dir != "."; dir = path.Dir(dir) {
 		if through, ok := p.NameOf(p.OnDisk(path.Dir(dir))); ok {
 			p.passed[through] = true
 		}
@@ -82,25 +107,15 @@ func (p *Plan) pass(name string) (resolved string, inside bool) {
 	return resolved, inside
 }
 
-// addDirectory lists a directory. Its files wait for settle.
+// addDirectory lists a directory, and its subdirectories too if deep is set. The files are read later,
+// by readListedDirs.
 func (p *Plan) addDirectory(name string, deep bool) error {
 	if !p.Lists(name) {
 		entries, err := p.Patch.ReadDir(p.OnDisk(name))
 		if err != nil {
 			return p.Unreadable(name, err)
 		}
-		d := p.dir(name)
-		d.Listed, p.unsettled = true, append(p.unsettled, d)
-		for _, e := range entries {
-			switch {
-			case !e.IsDir():
-				d.entries = append(d.entries, e)
-			case p.skips(path.Join(name, e.Name()), true):
-				d.omitted = append(d.omitted, e.Name())
-			default:
-				d.subdirs = append(d.subdirs, e.Name())
-			}
-		}
+		p.addListing(name, entries)
 	}
 	d := p.dirs[name]
 	if !deep || d.Deep {
@@ -115,8 +130,30 @@ func (p *Plan) addDirectory(name string, deep bool) error {
 	return nil
 }
 
+// addListing records the entries of a directory, and marks the directory as waiting to be read.
+func (p *Plan) addListing(name string, entries []fs.DirEntry) {
+	d := p.ensureDir(name)
+	d.Listed = true
+	p.unread = append(p.unread, d)
+	for _, e := range entries {
+		switch {
+		case !e.IsDir():
+			d.entries = append(d.entries, e)
+		case p.skips(path.Join(name, e.Name()), true):
+			d.omitted = append(d.omitted, e.Name())
+		default:
+			d.subdirs = append(d.subdirs, e.Name())
+		}
+	}
+}
+
+// skips reports whether an entry is left out of its directory's listing.
 func (p *Plan) skips(name string, isDir bool) bool {
-	return p.Skips(name, isDir) || isNeverCopied(name) && !isNeverCopied(path.Dir(name))
+	if p.Skips(name, isDir) {
+		return true
+	}
+	// Only the top of a tree such as .git is skipped, so a path that leads into the tree is still planned.
+	return isNeverCopied(name) && !isNeverCopied(path.Dir(name))
 }
 
 // isNeverCopied reports whether name is, or is in, a tree that is large and holds no module.
@@ -124,10 +161,11 @@ func isNeverCopied(name string) bool {
 	return names.In(".git", name) || names.In(names.ProvidersDir, name)
 }
 
-// settle reads the directories that were listed since the last call, and returns them.
-func (p *Plan) settle() ([]*Dir, error) {
-	dirs := p.unsettled
-	p.unsettled = nil
+// readListedDirs reads the files of the directories that were listed since the last call, in parallel.
+// It returns those directories.
+func (p *Plan) readListedDirs() ([]*Dir, error) {
+	dirs := p.unread
+	p.unread = nil
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, d := range dirs {
@@ -136,8 +174,9 @@ func (p *Plan) settle() ([]*Dir, error) {
 	return dirs, readers.Wait()
 }
 
-// Unreadable deals with an error from reading an entry. It returns nil if the entry has
-// vanished. Otherwise it returns the error for a strict plan, and notes a gap for any other.
+// Unreadable deals with an error from reading an entry. It returns nil if the entry has vanished.
+// Otherwise a strict plan returns the error, and any other plan records a warning and returns nil. An
+// error about the root, or one that is not an [fs.PathError], is always returned.
 func (p *Plan) Unreadable(name string, err error) error {
 	pathErr := new(fs.PathError)
 	switch {
@@ -148,6 +187,6 @@ func (p *Plan) Unreadable(name string, err error) error {
 	case p.Strict:
 		return &fs.PathError{Op: "read", Path: p.OnDisk(name), Err: pathErr.Err}
 	}
-	p.gap(leftOut(name, fmt.Sprintf("This cannot be read (%v), and is left out.", pathErr.Err)))
+	p.addGap(leftOut(name, fmt.Sprintf("This cannot be read (%v), and is left out.", pathErr.Err)))
 	return nil
 }
