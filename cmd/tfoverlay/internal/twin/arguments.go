@@ -1,7 +1,6 @@
 package twin
 
 import (
-	"cmp"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -23,11 +22,22 @@ func (t *Twin) fitValues() map[scanner.Value][]string {
 		fitted[v] = []string{v.Path()}
 	}
 	for _, v := range t.Tool.Values(scanner.Report, scanner.Download, scanner.Input, scanner.VarFile, scanner.MaybePath) {
-		if name, _ := t.Stat(v); name != "" {
-			fitted[v] = []string{t.lead(v, cmp.Or(t.renamed(name), name))}
+		name, _ := t.Stat(v)
+		if name == "" {
+			continue
 		}
+		if renamed := t.renamed(name); renamed != "" {
+			name = renamed
+		}
+		fitted[v] = []string{t.fitPath(v, name)}
 	}
-	// An override file is replaced by the files that it was merged into, which may be named too.
+	t.fitTargets(fitted)
+	return fitted
+}
+
+// fitTargets adds to fitted what takes the place of each path to scan. An override file is replaced by the
+// files that it was merged into. Other arguments may name those files too, so each file is given only once.
+func (t *Twin) fitTargets(fitted map[scanner.Value][]string) {
 	given := map[string]bool{}
 	for _, v := range t.Tool.Values(scanner.Scan) {
 		name, info := t.Stat(v)
@@ -35,13 +45,13 @@ func (t *Twin) fitValues() map[scanner.Value][]string {
 			continue
 		}
 		fitted[v] = []string{}
-		for _, to := range t.toScan(name) {
-			if !given[to] || info.IsDir() {
-				given[to], fitted[v] = true, append(fitted[v], t.lead(v, to))
+		for _, target := range t.toScan(name) {
+			if !given[target] || info.IsDir() {
+				given[target] = true
+				fitted[v] = append(fitted[v], t.fitPath(v, target))
 			}
 		}
 	}
-	return fitted
 }
 
 // toScan returns what the scanner must read in place of a file or a directory on disk.
@@ -50,7 +60,7 @@ func (t *Twin) toScan(name string) []string {
 	if t.Plan.Hides(name) {
 		names = t.Plan.MergedInto(name)
 	}
-	if len(names) == 0 { // With no file left to name, it would scan something else, or refuse.
+	if len(names) == 0 { // Given no file, the scanner would scan something else, or refuse to run.
 		names = t.Plan.Primaries(path.Dir(name))
 	}
 	if t.Tool.OneTarget && len(names) != 1 {
@@ -62,27 +72,49 @@ func (t *Twin) toScan(name string) []string {
 	return names
 }
 
-// lead returns a path to a name that works from the twin, and is as near to a value as can be.
-// The name is the value's own, another in its directory, or that directory.
-func (t *Twin) lead(v scanner.Value, name string) string {
-	p := v.Text
-	if own, _ := t.Stat(v); name != own && name == path.Dir(own) {
-		p = filepath.Dir(p)
-	} else if name != own {
-		p = disk.WithBase(p, path.Base(name))
-	}
+// fitPath returns a path to name that works from the twin, and that is spelled as much like the value as
+// possible. Name is what the value leads to, another file in the same directory, or that directory.
+func (t *Twin) fitPath(v scanner.Value, name string) string {
+	spelled := t.respell(v, name)
 	start, _ := t.Plan.NameOf(v.Start)
-	resolved, _ := disk.RealPath(disk.From(t.Path(start), p))
-	// In a review, a file on disk may be that of the other side.
-	mustLeadToTwin := t.inScope(name) || slices.Contains(t.Reports, name) || t.Tool.IsForReview && v.Role == scanner.VarFile
-	if mustLeadToTwin && !disk.IsWithin(t.Root, resolved) {
+	resolved, _ := disk.RealPath(disk.From(t.Path(start), spelled))
+	if t.mustLeadToTwin(v, name) && !disk.IsWithin(t.Root, resolved) {
 		return t.Path(name)
 	}
-	// A scanner may scan nothing if its target is a link, as the new name of a renamed directory is in a base.
-	if info, err := t.Plan.Patch.Lstat(v.Path()); err == nil && t.Tool.IsForReview && v.Role == scanner.Scan && info.Mode()&fs.ModeSymlink != 0 {
+	// A scanner may scan nothing if its target is a symlink. In the base of a review, the new name of a
+	// renamed directory is a symlink.
+	if t.Tool.IsForReview && v.Role == scanner.Scan && t.isSymlink(v.Path()) {
 		return t.Path(name)
 	}
-	return p
+	return spelled
+}
+
+// respell changes the end of a value's text so that it leads to name. For example, "../m/override.tf"
+// becomes "../m/main.tf" or "../m".
+func (t *Twin) respell(v scanner.Value, name string) string {
+	own, _ := t.Stat(v)
+	switch name {
+	case own:
+		return v.Text
+	case path.Dir(own):
+		return filepath.Dir(v.Text)
+	default:
+		return disk.WithBase(v.Text, path.Base(name))
+	}
+}
+
+// mustLeadToTwin reports whether the scanner must use the twin's copy of a name, and not the disk's.
+func (t *Twin) mustLeadToTwin(v scanner.Value, name string) bool {
+	if t.inScope(name) || slices.Contains(t.Reports, name) {
+		return true
+	}
+	// A review scans two revisions, and the variable file on disk may belong to the other revision.
+	return t.Tool.IsForReview && v.Role == scanner.VarFile
+}
+
+func (t *Twin) isSymlink(onDisk string) bool {
+	info, err := t.Plan.Patch.Lstat(onDisk)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
 // renamed returns the new name that the view gives a file on disk, or "".
@@ -93,12 +125,14 @@ func (t *Twin) renamed(name string) string {
 	return plan.Renamed(t.Plan.View, name)
 }
 
-// fitPattern returns the patterns that name in the twin what one names on disk.
+// fitPattern returns the patterns that match in the twin what v matches on disk. For example, a pattern
+// for cdk.tf.json needs a second pattern for cdk.tf.json.tf.
 func (t *Twin) fitPattern(v scanner.Value) []string {
 	patterns := []string{v.Text}
 	matches := func(name string) bool { return t.Matches(v, name) }
 	for name, f := range t.Plan.Files {
-		if f.View == nil && f.ReplacedIn == "" || matches(name) {
+		isAsOnDisk := f.View == nil && f.ReplacedIn == ""
+		if isAsOnDisk || matches(name) {
 			continue
 		}
 		sources := t.Plan.Sources(name)

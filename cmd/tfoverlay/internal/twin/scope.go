@@ -14,20 +14,29 @@ import (
 )
 
 // New plans the twin for a scanner. The scope is what the scanner is told to read, and the modules
-// that this calls. Nothing is written yet.
+// that are called from there. Nothing is written yet.
 func New(source plan.Source, inv *scanner.Invocation) (*Twin, error) {
 	t := &Twin{Tool: inv, Source: source, symlink: os.Symlink}
 	excludes := source.Skips
 	source.Skips = func(name string, isDir bool) bool {
-		return excludes != nil && excludes(name, isDir) || isDir && t.isSkippedDir(name)
+		if excludes != nil && excludes(name, isDir) {
+			return true
+		}
+		return isDir && t.isSkippedDir(name)
 	}
 	source.Options.Dialect = cmp.Or(inv.Dialect, source.Options.Dialect)
 	source.KeepsJSON = t.keepsJSON
 	t.Plan = plan.NewMirror(source)
 	t.Plan.DataDir = inv.DataDir
-	t.Dir, _ = t.Plan.NameOf(inv.Dir) // It is on the disk whose root the source has.
-	t.Inputs, t.caches, t.skips = t.Names(scanner.Input, scanner.VarFile), t.Names(scanner.Cache), inv.Values(scanner.SkipDirs, scanner.SkipPaths)
-	for _, wanted := range t.scope() {
+	t.Dir, _ = t.Plan.NameOf(inv.Dir) // The source's root is the root of this directory's disk.
+	t.Inputs = t.Names(scanner.Input, scanner.VarFile)
+	t.caches = t.Names(scanner.Cache)
+	t.skips = inv.Values(scanner.SkipDirs, scanner.SkipPaths)
+	scope := t.collectScope()
+	if inv.Roots != nil {
+		t.Scanned = t.rootNames()
+	}
+	for _, wanted := range scope {
 		if err := t.Plan.Add(wanted.name, wanted.deep); err != nil {
 			return nil, err
 		}
@@ -38,46 +47,63 @@ func New(source plan.Source, inv *scanner.Invocation) (*Twin, error) {
 	return t, nil
 }
 
-// A part of the scope is a file or a directory. Deep adds the directories below it.
+// A part of the scope is a file or a directory.
 type part struct {
 	name string
-	deep bool
+	deep bool // whether the subdirectories are included
 }
 
-// scope returns what the scanner is told to read, and fills in Trees and Scanned.
-func (t *Twin) scope() (parts []part) {
+// collectScope returns what the scanner is told to read, and fills in Trees and Scanned.
+func (t *Twin) collectScope() (parts []part) {
 	if t.Tool.ScansWholeTree {
-		t.Trees, parts = []string{t.Dir}, []part{{t.Dir, true}}
+		t.Trees = []string{t.Dir}
+		parts = append(parts, part{name: t.Dir, deep: true})
 	}
 	for _, v := range t.Tool.Values(scanner.Scan, scanner.MaybePath) {
 		name, info := t.Stat(v)
-		switch isSure := v.Role == scanner.Scan; {
-		case info == nil:
-			continue
-		case info.IsDir() && (isSure || disk.Find(t.Plan.Patch.FS(v.Path()), hclmerge.IsConfig) != ""):
-			parts = append(parts, part{name, !t.Tool.Shallow})
-		case info.Mode().IsRegular() && hclmerge.IsConfig(path.Base(name)):
-			name = path.Dir(name)
-			parts = append(parts, part{name, false})
-		case isSure:
-			parts = append(parts, part{name, false})
-			continue
-		default:
+		if info == nil {
 			continue
 		}
-		t.Trees, t.Scanned = appendNew(t.Trees, name), appendNew(t.Scanned, name)
+		// An argument of unknown meaning is part of the scope only if it leads to configuration files.
+		isTarget := v.Role == scanner.Scan
+		switch {
+		case info.IsDir():
+			if isTarget || t.holdsConfig(v.Path()) {
+				parts = append(parts, part{name: name, deep: !t.Tool.Shallow})
+				t.addTree(name)
+			}
+		case info.Mode().IsRegular() && hclmerge.IsConfig(path.Base(name)):
+			module := path.Dir(name)
+			parts = append(parts, part{name: module})
+			t.addTree(module)
+		case isTarget:
+			parts = append(parts, part{name: name})
+		}
 	}
 	for _, name := range t.Names(scanner.Download) {
-		parts = append(parts, part{name, true})
-	}
-	if t.Tool.Roots != nil {
-		t.Scanned = nil
-	}
-	for _, root := range t.Tool.Roots {
-		name, _ := t.Plan.NameOf(t.Tool.Path(root))
-		t.Scanned = appendNew(t.Scanned, name)
+		parts = append(parts, part{name: name, deep: true})
 	}
 	return parts
+}
+
+// holdsConfig reports whether there is a configuration file anywhere below a path on disk.
+func (t *Twin) holdsConfig(dir string) bool {
+	return disk.Find(t.Plan.Patch.FS(dir), hclmerge.IsConfig) != ""
+}
+
+// addTree records a directory that the scanner reads.
+func (t *Twin) addTree(name string) {
+	t.Trees = appendNew(t.Trees, name)
+	t.Scanned = appendNew(t.Scanned, name)
+}
+
+// rootNames returns the names of the directories in [scanner.Invocation.Roots].
+func (t *Twin) rootNames() (names []string) {
+	for _, root := range t.Tool.Roots {
+		name, _ := t.Plan.NameOf(t.Tool.Path(root))
+		names = appendNew(names, name)
+	}
+	return names
 }
 
 func appendNew(list []string, name string) []string {
@@ -87,8 +113,8 @@ func appendNew(list []string, name string) []string {
 	return append(list, name)
 }
 
-// Stat returns the name that a value leads to, or "" if it has none. Info is nil if nothing
-// is there.
+// Stat returns the name that a value leads to, or "" if the value is empty or cannot be resolved within
+// the root. Info is nil if nothing exists under that name.
 func (t *Twin) Stat(v scanner.Value) (name string, info fs.FileInfo) {
 	name, ok := t.Plan.EntryOf(v.Path())
 	if v.Text == "" || !ok {
@@ -98,7 +124,7 @@ func (t *Twin) Stat(v scanner.Value) (name string, info fs.FileInfo) {
 	return name, info
 }
 
-// Names returns what the scanner's values of some roles lead to.
+// Names returns the names that the scanner's values lead to, for the values with one of the given roles.
 func (t *Twin) Names(roles ...scanner.Role) (names []string) {
 	for _, v := range t.Tool.Values(roles...) {
 		if name, _ := t.Stat(v); name != "" {
@@ -108,11 +134,14 @@ func (t *Twin) Names(roles ...scanner.Role) (names []string) {
 	return names
 }
 
-// isSkippedDir reports whether the scanner does not enter a directory, so that a link will do.
-// It still reads its own checks from a directory that it is told not to scan.
+// isSkippedDir reports whether the scanner does not enter a directory, so that a symlink to disk is
+// enough. An input is not skipped, because a scanner reads its checks even from a directory that it is
+// told not to scan.
 func (t *Twin) isSkippedDir(name string) bool {
-	isSkipped := slices.ContainsFunc(t.skips, func(v scanner.Value) bool { return t.Matches(v, name) })
-	return slices.Contains(t.caches, name) || isSkipped && !t.isInput(name)
+	if slices.Contains(t.caches, name) {
+		return true
+	}
+	return t.matchesAny(t.skips, name) && !t.isInput(name)
 }
 
 // isInput reports whether a name is one of the inputs, or is below one.
@@ -126,31 +155,47 @@ func (t *Twin) Matches(v scanner.Value, name string) bool {
 	if v.Role == scanner.Filter { // A filter applies in each directory that is scanned.
 		return matchesIn(path.Dir(name)) || slices.ContainsFunc(t.Scanned, matchesIn)
 	}
-	return slices.ContainsFunc(t.Scanned, matchesIn) || len(t.Scanned) == 0 && matchesIn(t.Dir)
+	if len(t.Scanned) == 0 {
+		return matchesIn(t.Dir)
+	}
+	return slices.ContainsFunc(t.Scanned, matchesIn)
 }
 
-// inScope reports whether the plan has a name, or would have it if it were made.
+// matchesAny reports whether any of the patterns names a file or directory.
+func (t *Twin) matchesAny(patterns []scanner.Value, name string) bool {
+	return slices.ContainsFunc(patterns, func(v scanner.Value) bool { return t.Matches(v, name) })
+}
+
+// inScope reports whether the plan has a name. A name that does not exist in the view is in scope if its
+// nearest existing parent is.
 func (t *Twin) inScope(name string) bool {
-	for ; !t.Plan.Lists(name) && t.Plan.File(name) == nil; name = path.Dir(name) {
-		if _, err := t.Plan.Patch.Lstat(t.Plan.OnDisk(name)); name == "." || err == nil && !t.Plan.Hides(name) {
+	for !t.Plan.Lists(name) && t.Plan.File(name) == nil {
+		_, err := t.Plan.Patch.Lstat(t.Plan.OnDisk(name))
+		existsInView := err == nil && !t.Plan.Hides(name)
+		if existsInView || name == "." {
 			return false
 		}
+		name = path.Dir(name)
 	}
 	return true
 }
 
-// keepsJSON reports whether a .tf.json file must stay JSON, since the scanner would not read the text
-// that it is converted to.
+// keepsJSON reports whether a .tf.json file must stay JSON, because the scanner would skip the converted
+// file or could not parse it.
 func (t *Twin) keepsJSON(name string, converted []byte) bool {
 	if t.Tool.KeepsJSON {
 		return true
 	}
 	fussy, ok := t.Tool.Scanner.(scanner.Fussy)
-	return ok && (t.PassesOver(name+".tf", []string{name}, false) != "" || fussy.Rejects(converted))
+	if !ok {
+		return false
+	}
+	skipsConverted := t.PassesOver(name+".tf", []string{name}, false) != ""
+	return skipsConverted || fussy.Rejects(converted)
 }
 
-// PassesOver returns why the scanner does not read a file of the view, or "" if it reads the file from
-// any directory that it scans. The arguments are those of a [scanner.ViewFile].
+// PassesOver returns why the scanner does not read a file of the view. It returns "" if the scanner reads
+// the file from at least one directory that it scans. [scanner.ViewFile] explains the arguments.
 func (t *Twin) PassesOver(name string, sources []string, isCalled bool) (why string) {
 	selective, ok := t.Tool.Scanner.(scanner.Selective)
 	if !ok {
@@ -161,7 +206,8 @@ func (t *Twin) PassesOver(name string, sources []string, isCalled bool) (why str
 		if !isInside {
 			continue
 		}
-		why = selective.PassesOver(t.Tool, scanner.ViewFile{Name: below, Sources: sources, IsCalled: isCalled, IsInFirstTarget: i == 0})
+		file := scanner.ViewFile{Name: below, Sources: sources, IsCalled: isCalled, IsInFirstTarget: i == 0}
+		why = selective.PassesOver(t.Tool, file)
 		if why == "" {
 			return ""
 		}
@@ -174,18 +220,21 @@ func (t *Twin) PassesOver(name string, sources []string, isCalled bool) (why str
 func (t *Twin) ChangedFiles() (names []string) {
 	skips := t.Tool.Values(scanner.SkipFiles, scanner.SkipDirs, scanner.SkipPaths)
 	for name := range t.Plan.Files {
-		if t.Plan.IsChanged(name) && !t.Plan.Dir(path.Dir(name)).IsWithheld && !t.isSkipped(t.Plan.Sources(name)[0], skips) {
+		if !t.Plan.IsChanged(name) || t.Plan.Dir(path.Dir(name)).IsWithheld {
+			continue
+		}
+		if onDisk := t.Plan.Sources(name)[0]; !t.isSkipped(onDisk, skips) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// isSkipped reports whether any of some patterns names a file, or a directory on the way there from
-// what is scanned.
+// isSkipped reports whether any of the patterns names a file, or a directory between the file and the
+// scanned directory that holds it.
 func (t *Twin) isSkipped(name string, skips []scanner.Value) bool {
 	for ; name != "." && !slices.Contains(t.Trees, name); name = path.Dir(name) {
-		if slices.ContainsFunc(skips, func(v scanner.Value) bool { return t.Matches(v, name) }) {
+		if t.matchesAny(skips, name) {
 			return true
 		}
 	}
