@@ -1,9 +1,8 @@
-// Package process runs a command as if the user had: its streams, its colours,
-// its signals and its exit status pass through.
+// Package process runs a command as if the user had started it: its streams, its colours,
+// its signals and its exit code pass through.
 package process
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -16,20 +15,28 @@ import (
 // A Filter copies output to a writer, as it comes in chunks.
 type Filter func(out io.Writer, chunks <-chan []byte) error
 
-// Run runs cmd to its end, and returns its exit status. If filter is not nil, both
-// its output streams go through that. Otherwise any that cmd lacks is ours.
+// Run runs cmd to its end, and returns its exit code. If filter is not nil, the command's stdout and
+// stderr both go through the filter. Otherwise the command writes straight to our stderr, and to our
+// stdout unless cmd.Stdout is set.
 func Run(cmd *exec.Cmd, signals <-chan os.Signal, filter Filter) (status int, err error) {
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, cmp.Or[io.Writer](cmd.Stdout, os.Stdout), os.Stderr
+	cmd.Stdin = os.Stdin
+	if cmd.Stdout == nil {
+		cmd.Stdout = os.Stdout
+	}
+	cmd.Stderr = os.Stderr
 	cmd.WaitDelay = quiet
 	var streams []*stream
 	if filter != nil {
-		if streams, err = attach(cmd); err != nil {
+		streams, err = attach(cmd)
+		if err != nil {
 			return 0, err
 		}
 	}
 	w := startWitness()
 	defer w.stop()
+
 	err = cmd.Start()
+	// The pumps run even if the command did not start, because they close the streams.
 	exited := make(chan struct{})
 	var pumps errgroup.Group
 	for _, s := range streams {
@@ -39,26 +46,33 @@ func Run(cmd *exec.Cmd, signals <-chan os.Signal, filter Filter) (status int, er
 		err = wait(cmd, signals, w)
 	}
 	close(exited)
+
 	drained := make(chan error, 1)
 	go func() { drained <- pumps.Wait() }()
 	select {
-	case failure := <-drained:
-		if !errors.Is(failure, syscall.EPIPE) { // The command has had SIGPIPE for that.
-			err = cmp.Or(err, failure)
+	case pumpErr := <-drained:
+		// A closed pipe is not our error to report, because the command has had SIGPIPE for it.
+		if err == nil && !errors.Is(pumpErr, syscall.EPIPE) {
+			err = pumpErr
 		}
+		return exitCode(cmd.ProcessState), err
 	case s := <-signals:
 		return Interrupt{s}.Status(), err
 	}
-	if cmd.ProcessState == nil {
-		return 0, err
-	}
-	if state, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && state.Signaled() {
-		return Interrupt{state.Signal()}.Status(), err
-	}
-	return cmd.ProcessState.ExitCode(), err
 }
 
-// wait passes on each signal that the command has not had, until it ends.
+// exitCode returns the exit code that a shell would report, or 0 for a process that never started.
+func exitCode(state *os.ProcessState) int {
+	if state == nil {
+		return 0
+	}
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return Interrupt{status.Signal()}.Status()
+	}
+	return state.ExitCode()
+}
+
+// wait waits for the command to end. Meanwhile it passes on each signal that the command has not had.
 func wait(cmd *exec.Cmd, signals <-chan os.Signal, w *witness) error {
 	ended := make(chan error)
 	go func() { ended <- cmd.Wait() }()
@@ -66,11 +80,13 @@ func wait(cmd *exec.Cmd, signals <-chan os.Signal, w *witness) error {
 		select {
 		case s := <-signals:
 			if !w.sawSignal() {
-				_ = cmd.Process.Signal(s) // It has just ended, or on Windows has had the signal too.
+				// Signal fails if the command has just ended, and on Windows, where the command has had
+				// the signal too.
+				_ = cmd.Process.Signal(s)
 			}
 		case err := <-ended:
 			if cmd.ProcessState != nil {
-				return nil
+				return nil // The command ran, and its exit code tells how it went.
 			}
 			return err
 		}

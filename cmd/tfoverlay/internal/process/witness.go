@@ -27,12 +27,15 @@ func IsWitness(argv []string) bool { return slices.Equal(argv, witnessArgv) }
 func startWitness() *witness {
 	cmd := exec.Command(witnessArgv[0], witnessArgv[1:]...)
 	stdin, err := cmd.StdinPipe()
-	if err != nil || cmd.Start() != nil {
+	if err != nil {
+		return &witness{}
+	}
+	if err := cmd.Start(); err != nil {
 		return &witness{}
 	}
 	ended := make(chan struct{})
 	go func() {
-		_ = cmd.Wait() // That it has ended is all that matters.
+		_ = cmd.Wait() // The exit code of the witness does not matter.
 		close(ended)
 	}()
 	return &witness{stdin, ended}
@@ -56,6 +59,6 @@ func (w *witness) sawSignal() bool {
 
 func (w *witness) stop() {
 	if w.stdin != nil {
-		_ = w.stdin.Close() // It has no buffer to lose.
+		_ = w.stdin.Close() // Nothing was written to the pipe, so nothing can be lost.
 	}
 }
