@@ -12,7 +12,7 @@ import (
 	"github.com/tfoverlay/tfoverlay/cmd/tfoverlay/internal/disk"
 )
 
-// Globs is a flag that takes a pattern each time.
+// Globs is a repeatable flag whose values are patterns.
 type Globs []string
 
 func (g *Globs) String() string { return strings.Join(*g, " ") }
@@ -26,8 +26,9 @@ func (g *Globs) Set(pattern string) error {
 	if pattern == "" || !doublestar.ValidatePattern(pattern) {
 		return errors.New("this is a malformed glob")
 	}
-	// It is matched against real paths, and $PWD may have a link in it.
-	if dir, rest := doublestar.SplitPattern(strings.TrimSuffix(pattern, "/")); filepath.IsAbs(pattern) {
+	if filepath.IsAbs(pattern) {
+		// Patterns are matched against real paths, but a pattern such as "$PWD/*.tf" may contain a symlink.
+		dir, rest := doublestar.SplitPattern(strings.TrimSuffix(pattern, "/"))
 		if resolved, err := disk.RealPath(dir); err == nil {
 			pattern = path.Join(literal(resolved), rest)
 		}
@@ -36,9 +37,10 @@ func (g *Globs) Set(pattern string) error {
 	return nil
 }
 
-// literal returns the pattern that matches only one path.
+// literal returns the pattern that matches only the path p.
 func literal(p string) string {
-	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", `\`, `\\`).Replace(filepath.ToSlash(p))
+	escaper := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]", `\`, `\\`)
+	return escaper.Replace(filepath.ToSlash(p))
 }
 
 // startingAt returns the patterns with each relative path made absolute, once for each directory.
@@ -55,8 +57,8 @@ func (g Globs) startingAt(dirs []string) (absolute Globs) {
 	return absolute
 }
 
-// Match reports whether a pattern matches a real path. One with no slash matches the last element,
-// and any other must be absolute: see [Settings.StartAt].
+// Match reports whether any pattern matches a real path. A pattern with no slash is matched against the
+// last element. Any other pattern must be absolute: see [Settings.StartAt].
 func (g Globs) Match(absolute string) bool {
 	return slices.ContainsFunc(g, func(pattern string) bool {
 		if !strings.Contains(pattern, "/") {

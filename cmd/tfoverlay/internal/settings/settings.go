@@ -1,5 +1,5 @@
-// Package settings has what both flags and .tfoverlay.hcl can set. Each type here is a flag,
-// and the file sets it in the same way.
+// Package settings has what both flags and .tfoverlay.hcl can set. Each setting is a flag value,
+// and the file sets it in the same way as the command line does.
 package settings
 
 import (
@@ -14,17 +14,17 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/codes"
 )
 
-// Settings are those that a team shares.
+// Settings are the options that a team shares.
 type Settings struct {
 	Dialect, FailOn, Causes Choice
 	Schemas                 string // the path of a file
 	Without, Exclude        Globs
 	Ignore                  Ignores
-	Scanners                []string // the programs to treat as scanners, beside those with a profile
-	Native                  *bool    // only a flag sets it
+	Scanners                []string // the programs to treat as scanners, besides the known scanners
+	Native                  *bool    // set only by a flag, and not by the file
 }
 
-// New returns settings of which none is set.
+// New returns settings in which nothing is set.
 func New() Settings {
 	return Settings{
 		Dialect: Choice{among: []string{"terraform", "opentofu"}},
@@ -34,13 +34,15 @@ func New() Settings {
 	}
 }
 
-// Add adds weaker settings: what is set already wins, and lists add up.
+// Add adds settings of lower priority. A value that is already set wins, and lists are appended to.
 func (s *Settings) Add(other Settings) {
 	s.Dialect.Value = cmp.Or(s.Dialect.Value, other.Dialect.Value)
 	s.FailOn.Value = cmp.Or(s.FailOn.Value, other.FailOn.Value)
 	s.Causes.Value = cmp.Or(s.Causes.Value, other.Causes.Value)
-	s.Schemas, s.Native = cmp.Or(s.Schemas, other.Schemas), cmp.Or(s.Native, other.Native)
-	s.Without, s.Exclude = append(s.Without, other.Without...), append(s.Exclude, other.Exclude...)
+	s.Schemas = cmp.Or(s.Schemas, other.Schemas)
+	s.Native = cmp.Or(s.Native, other.Native)
+	s.Without = append(s.Without, other.Without...)
+	s.Exclude = append(s.Exclude, other.Exclude...)
 	s.Scanners = append(s.Scanners, other.Scanners...)
 	for code, globs := range other.Ignore {
 		s.Ignore[code] = append(s.Ignore[code], globs...)
@@ -48,12 +50,14 @@ func (s *Settings) Add(other Settings) {
 }
 
 // StartAt makes each relative path absolute, so that the settings mean the same in any directory.
-// A glob starts at each of some real directories, and the path of the schemas at the first.
+// Dirs are real paths. A relative glob is repeated for each of them, and a relative path to the schemas
+// starts at the first.
 func (s *Settings) StartAt(dirs ...string) {
 	if s.Schemas != "" {
 		s.Schemas = disk.From(dirs[0], s.Schemas)
 	}
-	s.Without, s.Exclude = s.Without.startingAt(dirs), s.Exclude.startingAt(dirs)
+	s.Without = s.Without.startingAt(dirs)
+	s.Exclude = s.Exclude.startingAt(dirs)
 	for code, globs := range s.Ignore {
 		s.Ignore[code] = globs.startingAt(dirs)
 	}
@@ -79,8 +83,8 @@ func (c *Choice) Set(value string) error {
 	return nil
 }
 
-// Ignores is a flag that takes CODE or CODE:GLOB each time. It has the files in which each code
-// is ignored.
+// Ignores is a repeatable flag whose values are CODE or CODE:GLOB. It maps each code to the files in
+// which the code is ignored.
 type Ignores map[hclmerge.Code]Globs
 
 const everywhere = "**"
@@ -90,18 +94,21 @@ func (Ignores) String() string { return "" }
 // Type names the value in the help.
 func (Ignores) Type() string { return "CODE[:GLOB]" }
 
-// Set adds a code, or several with commas between them. A glob is for the last.
+// Set adds a code, or several codes separated by commas. A glob applies only to the last code, so
+// "a,b:*.tf" ignores a everywhere, and b in .tf files.
 func (i Ignores) Set(value string) error {
 	list, glob, hasGlob := strings.Cut(value, ":")
 	names := strings.Split(list, ",")
 	for n, name := range names {
-		code, pattern := hclmerge.Code(name), everywhere
 		if _, ok := codes.All[name]; !ok {
-			return fmt.Errorf("there is no code %q; the codes are %s", name, strings.Join(slices.Sorted(maps.Keys(codes.All)), ", "))
+			known := slices.Sorted(maps.Keys(codes.All))
+			return fmt.Errorf("there is no code %q; the codes are %s", name, strings.Join(known, ", "))
 		}
+		pattern := everywhere
 		if hasGlob && n == len(names)-1 {
 			pattern = glob
 		}
+		code := hclmerge.Code(name)
 		globs := i[code]
 		if err := globs.Set(pattern); err != nil {
 			return err
@@ -111,8 +118,11 @@ func (i Ignores) Set(value string) error {
 	return nil
 }
 
-// Match reports whether a code is ignored in a file, as [Globs.Match] takes it. The file is ""
-// for a diagnostic that is about none.
+// Match reports whether a code is ignored in a file. The file is a real path, as for [Globs.Match], or
+// "" for a diagnostic that is not about a file.
 func (i Ignores) Match(code hclmerge.Code, absolute string) bool {
-	return slices.Contains(i[code], everywhere) || absolute != "" && i[code].Match(absolute)
+	if slices.Contains(i[code], everywhere) {
+		return true
+	}
+	return absolute != "" && i[code].Match(absolute)
 }
