@@ -18,10 +18,12 @@ import (
 // symlink within the patched disk. So an unchanged symlink to a replaced file leads to the
 // replacement, and a relative symlink in the stage may lead to an unchanged file.
 //
-// A nil *Patch is the disk as it is. Any number of goroutines may read a Patch that none changes.
+// A nil *Patch is the disk as it is. Any number of goroutines may read a Patch, as long as no
+// goroutine changes it.
 type Patch struct {
 	stage string
-	// replaced has the place of what replaces each path. That is in the stage, except for an alias.
+	// replaced maps each replaced path to the place of its replacement. The place is in the stage, except
+	// for an alias.
 	replaced map[string]string
 	// touched has each directory that may differ from the disk, and all the directories above it.
 	touched map[string]bool
@@ -38,7 +40,7 @@ func NewPatch(stage string) *Patch {
 func (p *Patch) Staged(path string) string { return Rebase(p.stage, path) }
 
 // Replace replaces a path by whatever the stage has for it, now or later. The directories on the
-// way must be no symlinks in the patched disk. If the disk lacks one of them, or has a file or a
+// way must not be symlinks in the patched disk. If the disk lacks one of them, or has a file or a
 // symlink in its place, that directory is replaced too.
 func (p *Patch) Replace(path string) { p.Alias(path, p.Staged(path)) }
 
@@ -95,7 +97,8 @@ func (p *Patch) Symlink(target, path string) error {
 	return os.Symlink(target, p.Staged(path))
 }
 
-// vacate makes room in the stage for a path. A symlink there would lead a write out of the stage.
+// vacate clears the place for a path in the stage, and makes its parent directories. A symlink left in
+// that place would redirect a write out of the stage.
 func (p *Patch) vacate(path string) error {
 	if err := os.RemoveAll(p.Staged(path)); err != nil {
 		return err
@@ -141,8 +144,10 @@ func (p *Patch) evalSymlinks(path string) (string, error) {
 	if p == nil {
 		return filepath.EvalSymlinks(path)
 	}
-	resolved, rest := Root(path), elementsOf(path)
-	for links := 0; len(rest) > 0; {
+	resolved := Root(path)
+	rest := elementsOf(path)
+	links := 0
+	for len(rest) > 0 {
 		next := filepath.Join(resolved, rest[0])
 		rest = rest[1:]
 		info, err := os.Lstat(p.placeOf(next))
@@ -184,16 +189,18 @@ func (p *Patch) RealPath(path string) (string, error) {
 		path = Join(cwd, path)
 	}
 	resolved, err := p.evalSymlinks(path)
-	parent, last := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
+	trimmed := strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator))
+	parent, last := filepath.Split(trimmed)
 	if errors.Is(err, fs.ErrNotExist) && parent != "" && last != "" {
+		// The path does not exist yet, so resolve only its parent.
 		resolved, err = p.RealPath(parent)
 		resolved = filepath.Join(resolved, last)
 	}
 	return resolved, err
 }
 
-// Locate returns a path by which another program can read what a path leads to. For a directory,
-// that program sees no replacement within it.
+// Locate returns a path by which another program can read what a path leads to. If the path leads to a
+// directory, the other program does not see the replacements within that directory.
 func (p *Patch) Locate(path string) (string, error) {
 	if p == nil {
 		return path, nil

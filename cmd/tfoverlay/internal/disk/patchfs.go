@@ -50,7 +50,7 @@ func (f patchFS) Open(name string) (fs.File, error) {
 	}
 	entries, err := f.ReadDir(name)
 	if err != nil {
-		_ = file.Close() // Nothing has been read.
+		_ = file.Close() // The error from ReadDir is the one to report.
 		return nil, err
 	}
 	return &patchedDir{file, entries}, nil

@@ -13,25 +13,30 @@ import (
 	"strings"
 )
 
-// RealPath returns the absolute form of name with no links in it. Its last
+// RealPath returns the absolute form of name with no symlinks in it. Its last
 // elements need not exist.
 func RealPath(name string) (string, error) {
 	var unpatched *Patch
 	return unpatched.RealPath(name)
 }
 
-// Join is like [filepath.Join], but keeps a ".." after a name. If that name is a
-// link, the two do not cancel.
+// Join is like [filepath.Join], but keeps a ".." that follows a name. If link is a symlink, "link/.." is
+// the parent of its target, so the two elements do not cancel out.
 func Join(dir, name string) string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(dir, name) // Windows itself cancels a name against "..".
+	}
 	elements := strings.Split(filepath.ToSlash(dir+"/"+name), "/")
 	firstName := slices.IndexFunc(elements, func(e string) bool { return e != ".." && e != "." })
-	if runtime.GOOS == "windows" || firstName < 0 || !slices.Contains(elements[firstName:], "..") { // Windows itself cancels them.
+	climbsAfterName := firstName >= 0 && slices.Contains(elements[firstName:], "..")
+	if !climbsAfterName {
 		return filepath.Join(dir, name)
 	}
 	return strings.TrimSuffix(dir, "/") + "/" + name
 }
 
-// Within returns target as a path in the view of root, if it is in there.
+// Within returns target as a slash-separated path relative to root, and reports whether target is
+// inside root.
 func Within(root, target string) (name string, inside bool) {
 	relative, err := filepath.Rel(root, target)
 	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
@@ -40,7 +45,11 @@ func Within(root, target string) (name string, inside bool) {
 // IsWithin reports whether target is root, or is below it. Both paths must be clean.
 func IsWithin(root, target string) bool {
 	rest, hasPrefix := strings.CutPrefix(target, root)
-	return root != "" && hasPrefix && (rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(root[len(root)-1]))
+	if root == "" || !hasPrefix {
+		return false
+	}
+	// The prefix must end between two elements: "/a" holds "/a/b", but not "/ab".
+	return rest == "" || os.IsPathSeparator(rest[0]) || os.IsPathSeparator(root[len(root)-1])
 }
 
 // WorkTree returns the top of the git work tree that holds dir, or "".
@@ -69,7 +78,7 @@ func WithoutRepository(env []string) []string {
 // Root returns the root of the disk that a real path is on.
 func Root(p string) string { return filepath.VolumeName(p) + string(filepath.Separator) }
 
-// From returns a path that is absolute, or relative to the absolute path dir, as an absolute one.
+// From makes p absolute. A relative p starts at dir, which must be absolute.
 func From(dir, p string) string {
 	if filepath.IsAbs(p) {
 		return p
@@ -77,11 +86,15 @@ func From(dir, p string) string {
 	return Join(dir, p)
 }
 
-// Find returns the name of the first file in a tree whose own name is wanted, or "".
+// Find returns the name of the first file in a tree for whose last element wanted returns true, or "".
+// It does not look in .git directories.
 func Find(tree fs.FS, wanted func(file string) bool) (found string) {
-	_ = fs.WalkDir(tree, ".", func(name string, e fs.DirEntry, err error) error { // It returns no error.
+	// WalkDir cannot fail, because the callback never returns a real error.
+	_ = fs.WalkDir(tree, ".", func(name string, e fs.DirEntry, err error) error {
 		switch {
-		case err != nil || e.IsDir() && e.Name() == ".git":
+		case err != nil:
+			return fs.SkipDir
+		case e.IsDir() && e.Name() == ".git":
 			return fs.SkipDir
 		case !e.IsDir() && wanted(e.Name()):
 			found = name
@@ -94,7 +107,8 @@ func Find(tree fs.FS, wanted func(file string) bool) (found string) {
 
 // WithBase returns a path with another last element.
 func WithBase(p, base string) string {
-	return p[:strings.LastIndexAny(p, "/"+string(filepath.Separator))+1] + base
+	lastSeparator := strings.LastIndexAny(p, "/"+string(filepath.Separator))
+	return p[:lastSeparator+1] + base
 }
 
 // Rebase returns the place of an absolute path in a tree that stands for the root of the disk.
@@ -102,7 +116,8 @@ func Rebase(root, absolute string) string {
 	return root + strings.TrimPrefix(absolute, filepath.VolumeName(absolute))
 }
 
-// ReadRegular returns what a regular file holds, or nil. To read a pipe would empty it, or hang.
+// ReadRegular returns the contents of a regular file, or nil for anything else. Reading a pipe would
+// empty it, or hang.
 func ReadRegular(file string) []byte {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return nil

@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -16,12 +15,15 @@ import (
 // TempPrefix starts the name of each directory that [WithTemp] makes.
 const TempPrefix = "tfoverlay-"
 
-// A run holds the file lockName in its directory. It makes markName only once it has that lock,
-// so a marked directory whose lock is free was left by a run that was killed.
-const lockName, markName = "lock", "locked"
+// A run locks the file lockName in its temporary directory, and makes the file markName only after it has
+// the lock. So a marked directory whose lock is free was left by a run that was killed.
+const (
+	lockName = "lock"
+	markName = "locked"
+)
 
-// WithTemp calls use with the real path of a private temporary directory, and then removes that.
-// It also removes those that killed runs have left, since they may hold credentials.
+// WithTemp calls use with the real path of a private temporary directory, and then removes the directory.
+// It also removes the directories that killed runs have left, since they may hold credentials.
 func WithTemp(use func(temp string) error) (err error) {
 	removeAbandoned()
 	temp, err := os.MkdirTemp("", TempPrefix)
@@ -29,11 +31,12 @@ func WithTemp(use func(temp string) error) (err error) {
 		return fmt.Errorf("cannot make a temporary directory: %w", err)
 	}
 	lock := flock.New(filepath.Join(temp, lockName))
-	if lock.Lock() == nil {
-		_ = os.WriteFile(filepath.Join(temp, markName), nil, 0o600) // Without it, no other run removes this.
+	if err := lock.Lock(); err == nil {
+		// If the mark cannot be written, the only loss is that no later run cleans up after a kill.
+		_ = os.WriteFile(filepath.Join(temp, markName), nil, 0o600)
 	}
 	defer func() {
-		_ = lock.Close() // Windows removes no open file.
+		_ = lock.Close() // Windows cannot remove an open file.
 		if failure := Remove(temp); failure != nil {
 			err = fmt.Errorf("a temporary copy is left behind, and may hold credentials: %w", failure)
 		}
@@ -45,22 +48,25 @@ func WithTemp(use func(temp string) error) (err error) {
 	return use(resolved)
 }
 
+// removeAbandoned removes the temporary directories that killed runs have left.
 func removeAbandoned() {
 	marks, _ := fs.Glob(os.DirFS(os.TempDir()), TempPrefix+"*/"+markName) // The pattern is valid.
 	for _, mark := range marks {
 		dir := filepath.Join(os.TempDir(), path.Dir(mark))
 		lock := flock.New(filepath.Join(dir, lockName), flock.SetFlag(os.O_RDONLY))
 		if isFree, _ := lock.TryLock(); isFree {
-			_ = errors.Join(lock.Close(), Remove(dir)) // The next run tries again.
+			// After a failure, the next run tries again.
+			_ = lock.Close()
+			_ = Remove(dir)
 		}
 	}
 }
 
-// Remove removes a tree, even if a command has made parts of it read-only. To remove what has reached
-// the disk is mostly to wait, so it works on many directories at once, the inner ones first.
+// Remove removes a tree, even if a command has made parts of it read-only. Removing files that have been
+// flushed to disk is mostly waiting, so Remove works on many directories at once, the inner ones first.
 func Remove(top string) error {
 	var dirs []string
-	// What fails here, or in a worker, is left to the last step.
+	// Errors in the walk and in the workers are ignored. The final RemoveAll tries again and reports them.
 	_ = filepath.WalkDir(top, func(name string, e fs.DirEntry, err error) error {
 		if err == nil && e.IsDir() {
 			_ = os.Chmod(name, 0o700)
