@@ -14,7 +14,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
-// checkPaths tells of the paths on the command line that lead past the view.
+// checkPaths returns diagnostics for the paths on the command line that bypass the view or the mapping
+// of reports.
 func checkPaths(t *twin.Twin) (diags hcl.Diagnostics) {
 	if t.Tool.Remote != "" {
 		diags = append(diags, diagnostic.Warning(diagnostic.New(hclmerge.CodeOutsideView,
@@ -27,20 +28,33 @@ func checkPaths(t *twin.Twin) (diags hcl.Diagnostics) {
 	}
 	for _, v := range t.Tool.Values(scanner.MaybePath, scanner.Scan, scanner.Report) {
 		name, info := t.Stat(v)
-		isUnnamed := func(primary string) bool {
-			return !named[primary] && !named[t.Plan.Sources(primary)[0]] && !named[path.Dir(name)]
+		if info == nil || t.Root == "" {
+			continue
 		}
 		switch {
-		case info == nil || t.Root == "":
-		case v.Role == scanner.MaybePath && t.Plan.Hides(name) && slices.ContainsFunc(t.Plan.MergedInto(name), isUnnamed):
+		case v.Role == scanner.MaybePath && isMergedIntoUnnamed(t, name, named):
 			diags = append(diags, diagnostic.In(hclmerge.CodeOutsideView, name,
-				"The scanner gets this file empty, since its text is in the files that it is merged into. Name those too, or their directory."))
+				"The scanner gets this file empty, since its text is in the files that it is merged into. "+
+					"Name those too, or their directory."))
 		case v.Role == scanner.Scan && t.Tool.OneTarget && t.Plan.Replaced(name) != "":
 			diags = append(diags, diagnostic.Warning(diagnostic.In(hclmerge.CodeOutsideView, name,
 				"What overrides replace in this file is not searched for secrets. Scan its directory.")))
 		case v.Role == scanner.Report && info.Mode()&fs.ModeNamedPipe != 0 && !strings.HasPrefix(v.Text, "/dev/std"):
-			diags = append(diags, diagnostic.New(hclmerge.CodeUnmappedReport, v.String()+" names a pipe. Have the report written to a file, or to standard output."))
+			diags = append(diags, diagnostic.New(hclmerge.CodeUnmappedReport,
+				v.String()+" names a pipe. Have the report written to a file, or to standard output."))
 		}
 	}
 	return diags
+}
+
+// isMergedIntoUnnamed reports whether the view hides a file, and has its text in a primary that no argument
+// names. An argument can name a primary by its name in the view, its name on disk, or its directory.
+func isMergedIntoUnnamed(t *twin.Twin, name string, named map[string]bool) bool {
+	if !t.Plan.Hides(name) || named[path.Dir(name)] {
+		return false
+	}
+	return slices.ContainsFunc(t.Plan.MergedInto(name), func(primary string) bool {
+		onDisk := t.Plan.Sources(primary)[0]
+		return !named[primary] && !named[onDisk]
+	})
 }

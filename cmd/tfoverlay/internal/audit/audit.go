@@ -14,35 +14,45 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/belowmerge/codes"
 )
 
-// Diagnostics returns those of the view that a scanner gets, and of its command line.
+// Diagnostics returns the diagnostics of the view that a scanner gets, and of the scanner's command line.
 func Diagnostics(t *twin.Twin) hcl.Diagnostics {
-	readsJSON := t.Tool.KeepsJSON || t.Tool.KeepsSyntax
 	view := t.Plan.View
 	if t.Tool.KeepsJSON {
 		view = t.Plan.JSONView
 	}
 	diags := slices.DeleteFunc(t.Plan.Diagnostics(view, t.Trees), func(d *hcl.Diagnostic) bool {
-		waiver, isOfAWaiver := d.Extra.(codes.Waiver[hclmerge.Code])
-		readsWaiver := slices.Contains(waiver.Scanners, t.Tool.Name()) && !t.Tool.OnlySecrets
-		isForOthers := isOfAWaiver && !readsWaiver || readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON
-		return isForOthers || isSkipped(t, path.Dir(d.Subject.Filename))
+		return isForOtherScanners(t.Tool, d) || isSkipped(t, path.Dir(d.Subject.Filename))
 	})
 	ofScan := slices.Concat(checkPassedOver(t), checkPaths(t), checkPatterns(t))
 	return append(diags, t.Plan.WithoutAccepted(ofScan)...)
 }
 
-// isSkipped reports whether the scanner is told to pass over each configuration file of a directory.
+// isForOtherScanners reports whether a diagnostic of the view does not concern this scanner. That is so if
+// it is about a waiver that the scanner does not read, or about a block in JSON when the scanner reads JSON.
+func isForOtherScanners(tool *scanner.Invocation, d *hcl.Diagnostic) bool {
+	if waiver, isAboutWaiver := d.Extra.(codes.Waiver[hclmerge.Code]); isAboutWaiver {
+		readsWaiver := slices.Contains(waiver.Scanners, tool.Name()) && !tool.OnlySecrets
+		if !readsWaiver {
+			return true
+		}
+	}
+	readsJSON := tool.KeepsJSON || tool.KeepsSyntax
+	return readsJSON && hclmerge.CodeOf(d) == hclmerge.CodeBlockInJSON
+}
+
+// isSkipped reports whether the scanner is told to skip every configuration file of a directory.
 func isSkipped(t *twin.Twin, dir string) bool {
 	skips := t.Tool.Values(scanner.SkipFiles, scanner.SkipPaths)
 	if !t.Plan.Lists(dir) || skips == nil {
 		return false
 	}
-	isRead := func(name string) bool {
-		return !slices.ContainsFunc(skips, func(v scanner.Value) bool { return t.Matches(v, name) })
+	primaries := t.Plan.Primaries(dir)
+	for _, primary := range primaries {
+		for _, onDisk := range t.Plan.Sources(primary) {
+			if firstMatch(t, skips, onDisk) < 0 {
+				return false
+			}
+		}
 	}
-	var onDisk []string
-	for _, primary := range t.Plan.Primaries(dir) {
-		onDisk = append(onDisk, t.Plan.Sources(primary)...)
-	}
-	return onDisk != nil && !slices.ContainsFunc(onDisk, isRead)
+	return len(primaries) > 0
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/tfoverlay/tfoverlay/internal/abovemerge/diagnostic"
 )
 
-// checkPassedOver returns an error for each file with merged or converted text that is where the
-// scanner does not go.
+// checkPassedOver returns an error for each file with merged or converted text that the scanner does
+// not read.
 func checkPassedOver(t *twin.Twin) (diags hcl.Diagnostics) {
 	for _, name := range t.ChangedFiles() {
 		sources := t.Plan.Sources(name)
