@@ -10,9 +10,12 @@ import (
 // Program skips a test, or fails it in CI, unless a program is on PATH.
 func Program(t *testing.T, name string) {
 	t.Helper()
-	if _, err := exec.LookPath(name); err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skipf(`needs %s; for a scanner or an engine, run: eval "$(.ci/tools)"`, name)
+	_, err := exec.LookPath(name)
+	if err == nil {
+		return
 	}
+	if os.Getenv("CI") != "" {
+		t.Fatal(err)
+	}
+	t.Skipf(`needs %s; for a scanner or an engine, run: eval "$(.ci/tools)"`, name)
 }
