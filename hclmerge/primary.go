@@ -57,19 +57,19 @@ func (c *cache) result(name string, pin bool) (*result, error) {
 		}
 		return p.result, nil
 	}
-	_, renames := c.nativeNames[name]
-	if c.index.Empty() && !c.isNew(name) && !renames {
+	_, mayRename := c.nativeNames[name]
+	if c.index.Empty() && !c.isNew(name) && !mayRename {
 		return &result{}, nil
 	}
 	f, err := c.read(name)
 	if err != nil {
-		if pin && renames && modfile.SyntaxOf(name) == source.JSON {
+		if pin && mayRename && modfile.SyntaxOf(name) == source.JSON {
 			p.nameErr = err
 		}
 		return nil, err
 	}
 	var res *result
-	if renames {
+	if mayRename {
 		res = c.mergeRenamed(name, f, p.nameErr)
 	} else {
 		res = c.merge(name, f, f.Syntax)
@@ -86,30 +86,37 @@ func (c *cache) result(name string, pin bool) (*result, error) {
 }
 
 // isOutdated reports whether the result of a primary may still change, and lacks a file that can now be read.
+// To find out, it tries again to merge each file that was missing.
 func (c *cache) isOutdated(p *primary) bool {
-	return !p.pinned && slices.ContainsFunc(p.result.unread, c.canRead)
+	return !p.pinned && slices.ContainsFunc(p.result.unread, c.tryMerge)
 }
 
 // mergeRenamed merges a primary that the view may rename. NameErr is as in [primary].
 func (c *cache) mergeRenamed(name string, f *source.File, nameErr error) *result {
-	if f.JSON() && nameErr == nil && c.convertsAll {
-		return c.convert(name, f)
-	}
-	res := c.merge(name, f, f.Syntax)
-	switch {
-	case !f.JSON():
+	if !f.JSON() { // A .tofu file always gets its new name, even if no override touches it.
+		res := c.merge(name, f, f.Syntax)
 		if res.file == nil {
 			res.file = verbatim(name, f)
 		}
-	case nameErr != nil:
+		return res
+	}
+	if nameErr != nil {
+		res := c.merge(name, f, source.JSON)
 		res.diags.Add(diag.Unreadable(f.Name, nameErr, diag.StaysJSON))
-	case res.hasNativeBlocks:
+		return res
+	}
+	if c.convertsAll {
 		return c.convert(name, f)
 	}
-	return res
+	asJSON := c.merge(name, f, source.JSON)
+	if asJSON.hasNativeBlocks {
+		return c.convert(name, f)
+	}
+	return asJSON
 }
 
-func (c *cache) canRead(name string) bool {
+// tryMerge merges a primary if that has not been done, and reports whether the primary could be read.
+func (c *cache) tryMerge(name string) bool {
 	_, err := c.result(name, false)
 	return err == nil
 }
@@ -118,12 +125,14 @@ func (c *cache) canRead(name string) bool {
 func (c *cache) isNew(name string) bool { return name == c.lastResort && c.homeIsNew }
 
 func (c *cache) load(name string) (*source.File, error) {
-	_, renames := c.nativeNames[name]
+	_, mayRename := c.nativeNames[name]
 	switch {
 	case c.isNew(name):
 		return &source.File{Name: c.dir.path(name)}, nil
-	case renames && modfile.SyntaxOf(name) == source.Native:
-		return c.dir.load(name, math.MaxInt-1) // The base lacks the new name, so we serve the file even if it is too large to merge.
+	case mayRename && modfile.SyntaxOf(name) == source.Native:
+		// No file on disk has the new name, so we must serve this one even if it is too large to merge.
+		const unlimited = math.MaxInt - 1 // A reader may add one to the limit.
+		return c.dir.load(name, unlimited)
 	}
 	return c.dir.load(name, skim.MaxPrimary)
 }
@@ -149,7 +158,9 @@ func (c *cache) convert(name string, f *source.File) *result {
 	res := c.merge(name, f, source.JSON)
 	reported := map[hcl.Range]bool{}
 	for _, d := range res.diags {
-		reported[d.Subject] = d.Severity == hcl.DiagError
+		if d.Severity == hcl.DiagError {
+			reported[d.Subject] = true
+		}
 	}
 	for _, d := range errs {
 		if !reported[d.Subject] {
@@ -176,7 +187,8 @@ func (c *cache) merge(name string, f *source.File, view source.Syntax) (res *res
 func (c *cache) fold(name string, f *source.File, view source.Syntax, res *result) *merge.Primary {
 	p := merge.NewPrimary(c.index, f, view, c.requirements)
 	if c.isHome(name) {
-		p.TakeUnclaimed(c.gatherClaims(p.Claims(), res), len(c.roles.Primaries) == 0)
+		hasOnlyOverrides := len(c.roles.Primaries) == 0
+		p.TakeUnclaimed(c.gatherClaims(p.Claims(), res), hasOnlyOverrides)
 	}
 	return p
 }
@@ -203,10 +215,13 @@ func (c *cache) mergeUnguarded(name string, f *source.File, view source.Syntax) 
 }
 
 // gatherClaims adds the claims of the other primaries to those of the home file. It stops reading once
-// every override is claimed. It notes each primary that it cannot read in home.
+// every override is claimed. If it cannot read a primary, it adds that name to home.unread.
 func (c *cache) gatherClaims(claims merge.Claims, home *result) merge.Claims {
 	for _, name := range c.order {
-		if name == c.home() || claims.CoverAll(c.index) {
+		if claims.CoverAll(c.index) {
+			break
+		}
+		if name == c.home() {
 			continue
 		}
 		other, err := c.result(name, false)

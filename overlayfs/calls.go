@@ -98,7 +98,7 @@ func (g *graph) Installed(root string) []modules.Installed {
 }
 
 func (g *graph) noteUnread(name string, err error, outcome string) {
-	detail := fmt.Sprintf("This file cannot be read: %v. %s", cause(err), outcome)
+	detail := fmt.Sprintf("This file cannot be read: %v. %s", unwrapPathError(err), outcome)
 	if errors.Is(err, modules.ErrMalformed) {
 		g.faults = append(g.faults, diagnostic.In(hclmerge.CodeSyntax, name, detail))
 		return

@@ -49,7 +49,7 @@ func (o *overlay) diagnosticsOf(root string, listed *listing) hcl.Diagnostics {
 
 // unlisted returns the error for a directory that cannot be listed.
 func unlisted(dir string, err error) *hcl.Diagnostic {
-	reason := cause(err).Error()
+	reason := unwrapPathError(err).Error()
 	if !utf8.ValidString(dir) {
 		reason = "its name is not UTF-8"
 	}

@@ -41,11 +41,11 @@ var errIrregular = errors.New("a configuration file must be a regular file")
 
 // pathError returns a new error each time, because fs.Sub edits the error that it gets.
 func pathError(op, name string, err error) error {
-	return &fs.PathError{Op: op, Path: name, Err: cause(err)}
+	return &fs.PathError{Op: op, Path: name, Err: unwrapPathError(err)}
 }
 
-// cause returns err without the operation and the path that it may name.
-func cause(err error) error {
+// unwrapPathError returns err without the operation and the path that it may name.
+func unwrapPathError(err error) error {
 	var inner *fs.PathError
 	if errors.As(err, &inner) {
 		return inner.Err
@@ -180,8 +180,8 @@ func (o *overlay) readFile(name string) ([]byte, error) {
 // maxText is the most bytes of a file that the view reads for its own use.
 const maxText = 64 << 20
 
-// textOf returns a configuration file of the view for our own use. The text does not count as served, and
-// must not be changed.
+// textOf returns a configuration file of the view for our own use. The text must not be changed. The file's merge
+// becomes final, but its directory can still be loaded again. An untouched file is cut off after maxText bytes.
 func (o *overlay) textOf(name string) ([]byte, error) {
 	f, _, err := o.primary("open", name)
 	if err != nil {
@@ -194,7 +194,8 @@ func (o *overlay) textOf(name string) ([]byte, error) {
 	return text, err
 }
 
-// textOnDisk returns a configuration file as the base has it, or nil if it cannot be read.
+// textOnDisk returns a configuration file as the base has it, or nil if it cannot be read. The text is cut
+// off after maxText bytes.
 func (o *overlay) textOnDisk(name string) []byte {
 	text, _, err := readUpTo(o.base, name, maxText)
 	if err != nil {

@@ -138,7 +138,7 @@ func (g *graph) checkReach(c modules.Call) *hcl.Diagnostic {
 			return nil
 		}
 		return causedBy(err, diagnostic.At(hclmerge.CodeUnreadable, c.SourceRange, fmt.Sprintf(
-			"The module at %.100q cannot be reached: %v. A scanner passes over it.", c.Source, cause(err))))
+			"The module at %.100q cannot be reached: %v. A scanner passes over it.", c.Source, unwrapPathError(err))))
 	}
 	return diagnostic.Warning(diagnostic.At(hclmerge.CodeOutsideView, c.SourceRange, fmt.Sprintf(
 		"The source %.100q leads out of the view, so a scanner passes over that module, or reads it without its overrides. "+

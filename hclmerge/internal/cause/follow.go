@@ -4,6 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfoverlay/tfoverlay/hclmerge/internal/expr"
+	"github.com/tfoverlay/tfoverlay/internal/belowmerge/source"
+
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/lang"
 	"github.com/tfoverlay/tfoverlay/hclmerge/internal/tree"
 )
@@ -232,8 +237,7 @@ func (it *item) provider() provider {
 	name, _, _ := strings.Cut(it.Labels[0], "_")
 	p := provider{module: it.file.module, name: name}
 	for _, argument := range slices.DeleteFunc(it.settings("provider"), (*item).isUnused) {
-		text := strings.Trim(string(argument.Value.Bytes()), `"`)
-		p.name, p.alias, _ = strings.Cut(text, ".")
+		p = it.file.module.providerNamed(argument.Value)
 	}
 	return p
 }
@@ -249,14 +253,36 @@ func (v provider) follow() (_ set, next []vertex) {
 			next = append(next, provider{from, v.name, v.alias})
 		}
 		for _, argument := range passed {
-			eachDottedName(argument.Value, func(names [][]byte, _ bool) {
-				if ref := roughReference(names); ref.name(0) == v.name {
-					next = append(next, provider{from, v.name, ref.name(1)})
-				}
-			})
+			if inCaller, ok := v.passedBy(argument); ok {
+				next = append(next, inCaller)
+			}
 		}
 	}
 	return nil, append(next, defaultsOf(own)...)
+}
+
+// passedBy returns the caller's provider that the providers argument of a call passes as v. For
+// providers = { aws = aws.west }, the module's default aws provider is the caller's aws.west.
+func (v provider) passedBy(argument *item) (inCaller provider, ok bool) {
+	parsed, _ := expr.Parse(argument.Value, argument.Mode) // The engine refuses a value that does not parse.
+	pairs, isMap := parsed.Expression.(*hclsyntax.ObjectConsExpr)
+	if !isMap {
+		return provider{}, false
+	}
+	for _, pair := range pairs.Items {
+		if v.providerNamed(parsed.Source(pair.KeyExpr)) == v {
+			return argument.file.module.providerNamed(parsed.Source(pair.ValueExpr)), true
+		}
+	}
+	return provider{}, false
+}
+
+// providerNamed returns the provider of m that a text such as aws.west or "aws.west" names. OpenTofu
+// allows an instance key after the alias, which is left out.
+func (m *module) providerNamed(text source.Span) provider {
+	reference, _, _ := strings.Cut(strings.Trim(string(text.Bytes()), `"`), "[")
+	name, alias, _ := strings.Cut(reference, ".")
+	return provider{m, name, alias}
 }
 
 // defaultsOf returns the default tags and labels of some provider blocks. A provider adds nothing

@@ -136,13 +136,13 @@ func (m *merger) apply(base *tree.Node, g reader.Group, sc reader.Scope) {
 	if !m.spend(body.Size(g.ID), base) {
 		return
 	}
-	isIgnored := m.read.IsIgnored(g, body.Group(g.ID)) // IsIgnored also gives the warning.
-	if isIgnored {
+	if m.read.IsIgnored(g, body.Group(g.ID)) {
+		m.read.ReportIgnored(g)
 		body.Ignore(g.ID, g.Nodes...)
 		return
 	}
 	if g.Rule.Refused {
-		m.read.ReportRefused(g)
+		m.read.ReportRefused(g) // The group is still merged below, so that a scanner sees its text.
 	}
 	if g.Rule.Required && !base.InOverride() && len(body.Original(g.ID)) == 0 {
 		m.read.Diags.Add(diag.IncompleteBase(g.Nodes[0], base))
@@ -151,7 +151,8 @@ func (m *merger) apply(base *tree.Node, g reader.Group, sc reader.Scope) {
 	case lang.Replace:
 		m.replace(base, g, sc)
 	case lang.Add:
-		m.put(body, g, m.dropUnwritable(g.Nodes, false), nil, sc)
+		const ignoresUnknownNames = false
+		m.put(body, g, m.dropUnwritable(g.Nodes, ignoresUnknownNames), nil, sc)
 	case lang.Merge:
 		if g.Rule.Single {
 			m.read.ReportRepeats(g.Nodes)
@@ -205,7 +206,8 @@ func (m *merger) replace(base *tree.Node, g reader.Group, sc reader.Scope) {
 		peers = append(peers, body.Original(g.ID)...)
 	}
 	peers = append(peers, old...)
-	if !m.spend(4*len(bodies)+len(peers), base) {
+	const stepsPerBody = 4 // Each body is searched several times.
+	if !m.spend(stepsPerBody*len(bodies)+len(peers), base) {
 		return
 	}
 
@@ -213,30 +215,35 @@ func (m *merger) replace(base *tree.Node, g reader.Group, sc reader.Scope) {
 	// ignores any unknown name, even a name that no provider could have. In other blocks
 	// the engine refuses such a name.
 	ignoresUnknownNames := sc.Rule.Items[lang.Escape] != nil
-	nodes := m.decide.Forms(g, peers, sc)
-	nodes = m.dropUnwritable(nodes, ignoresUnknownNames)
-	nodes, isReplaced := m.decide.ResolveClash(g, nodes, old, peers, sc)
-	if len(nodes) < len(g.Nodes) {
-		destination.Ignore(g.ID, leftOut(g.Nodes, nodes)...)
+	incoming := m.decide.Forms(g, peers, sc)
+	writable := m.dropUnwritable(incoming, ignoresUnknownNames)
+	kept, replaces := m.decide.ResolveClash(g, writable, old, peers, sc)
+	if len(kept) < len(g.Nodes) {
+		destination.Ignore(g.ID, leftOut(g.Nodes, kept)...)
 	}
-	if len(nodes) == 0 {
+	if len(kept) == 0 {
 		return
 	}
 	for _, body := range bodies {
-		removed := body.RemoveFunc(g.ID, isReplaced)
+		removed := body.RemoveFunc(g.ID, replaces)
 		m.checkReplaced(removed, sc)
 	}
 	if g.Escape != nil {
-		// The items must stay in a "_" block. Use the base's last, or add one.
-		destination = bodies[len(bodies)-1]
-		if destination == base.Body {
-			shell := g.Escape.Shell()
-			base.Body.Put(reader.EscapeGroup, shell)
-			destination = shell.Body
-		}
-		sc = sc.Within(g.Escape)
+		m.put(escapeBody(bodies, g), g, kept, reader.SpellingOf(peers), sc.Within(g.Escape))
+		return
 	}
-	m.put(destination, g, nodes, reader.SpellingOf(peers), sc)
+	m.put(destination, g, kept, reader.SpellingOf(peers), sc)
+}
+
+// escapeBody returns the body for a group that must stay in a "_" block. Bodies has the body of the base, and
+// then the bodies of its "_" blocks. If the base has no such block, escapeBody adds one.
+func escapeBody(bodies []*tree.Body, g reader.Group) *tree.Body {
+	if len(bodies) > 1 {
+		return bodies[len(bodies)-1]
+	}
+	shell := g.Escape.Shell()
+	bodies[0].Put(reader.EscapeGroup, shell)
+	return shell.Body
 }
 
 // leftOut returns the nodes that are in all but not in kept. A JSON property counts as kept
@@ -251,9 +258,9 @@ func leftOut(all, kept []*tree.Node) []*tree.Node {
 }
 
 // put checks nodes, converts the blocks whose syntax differs from that of the view, and adds
-// the nodes to body. The argument spelled has the items that the nodes replace, which show
-// which of the nested names are blocks.
-func (m *merger) put(body *tree.Body, g reader.Group, nodes []*tree.Node, spelled *reader.Spelling, sc reader.Scope) {
+// the nodes to body. The parameter replaced has the items that the nodes replace. Those
+// items show which of the nested names are blocks.
+func (m *merger) put(body *tree.Body, g reader.Group, nodes []*tree.Node, replaced *reader.Spelling, sc reader.Scope) {
 	if len(nodes) == 0 {
 		return
 	}
@@ -268,13 +275,13 @@ func (m *merger) put(body *tree.Body, g reader.Group, nodes []*tree.Node, spelle
 			m.templateIfComputed(n)
 		}
 		if n.Form == tree.Block && m.needsConverting(n) {
-			m.convertNested(n, g.ID, nodes, spelled, sc)
+			m.convertNested(n, g.ID, nodes, replaced, sc)
 		}
 	}
 	first := nodes[0]
 	putsNativeBlockInJSON := m.writesJSON() && first.Form == tree.Block && !first.JSON()
 	if putsNativeBlockInJSON && !sc.Nested && g.Rule == lang.ProviderItem {
-		unsure := len(spelled.Peers()) > 0 && !sc.Knows(g.ID)
+		unsure := len(replaced.Peers()) > 0 && !sc.Knows(g.ID)
 		m.read.Diags.Add(diag.BlockInJSON(first, m.primary, unsure))
 	}
 	body.Put(g.ID, nodes...)

@@ -203,8 +203,8 @@ func (x *Indexer) reportEndlessComment(f *source.File) {
 // addBlock indexes a top-level block that is not a container.
 func (x *Indexer) addBlock(block *tree.Node, rule *lang.Rule) {
 	g := reader.Group{Rule: rule, Nodes: []*tree.Node{block}}
-	isIgnored := x.read.IsIgnored(g, nil) // IsIgnored also gives the warning.
-	if isIgnored {
+	if x.read.IsIgnored(g, nil) {
+		x.read.ReportIgnored(g)
 		x.read.Diags.Add(checkIgnored(x.read.Config, block, rule)...)
 		t := x.index.ignored.ensureTarget(reader.Key{Header: block.Key()}, rule)
 		t.layers = append(t.layers, layer{Group: g})
@@ -235,8 +235,8 @@ func (x *Indexer) addContainer(block *tree.Node, rule *lang.Rule) (perFile []*ta
 	x.index.prefixes[block.Name] = true
 	for _, g := range x.read.Groups(block, reader.Scope{Rule: rule}) {
 		k := reader.Key{Header: block.Name, Item: g.ID}
-		isIgnored := x.read.IsIgnored(g, nil) // IsIgnored also gives the warning.
-		if isIgnored {
+		if x.read.IsIgnored(g, nil) {
+			x.read.ReportIgnored(g)
 			t := x.index.ignored.ensureTarget(k, g.Rule)
 			t.layers = append(t.layers, layer{Group: g, container: block})
 			continue

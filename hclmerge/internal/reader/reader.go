@@ -120,21 +120,21 @@ func (r *Reader) WithoutVacant(blocks []*tree.Node) []*tree.Node {
 }
 
 // IsIgnored reports whether the engine ignores g, given old, the items that g would replace.
-// If so, it also warns of each item of g, and checks the item's value.
 func (r *Reader) IsIgnored(g Group, old []*tree.Node) bool {
 	condition := g.Rule.IgnoredIf
 	if condition == nil {
 		return false
 	}
 	last := g.Nodes[len(g.Nodes)-1]
-	if !condition.Holds(&r.Eval, last, old) {
-		return false
-	}
+	return condition.Holds(&r.Eval, last, old)
+}
+
+// ReportIgnored warns of each item of a group that the engine ignores. The engine still checks the values.
+func (r *Reader) ReportIgnored(g Group) {
 	for _, n := range g.Nodes {
 		r.CheckValue(n, g.Rule)
-		r.Diags.Add(diag.Ignored(n, r.Dialect.String(), condition.When))
+		r.Diags.Add(diag.Ignored(n, r.Dialect.String(), g.Rule.IgnoredIf.When))
 	}
-	return true
 }
 
 // ReportRefused reports each item of g as not allowed in an override.

@@ -14,9 +14,9 @@ import (
 // a path of branches. Blocks with the same name and labels share a branch, since many JSON
 // readers keep only the last value of a repeated key.
 type branch struct {
-	key   string
-	cause source.Span  // the origin of the key in the output
-	nodes []*tree.Node // the property's value, if it has no branches below
+	key    string
+	origin source.Span  // the origin of the key in the output
+	nodes  []*tree.Node // the property's value, if it has no branches below
 
 	below []*branch
 	index map[string]*branch // by key, the branches of below that may take more items
@@ -57,7 +57,7 @@ func (b *branch) ensureChild(key string, n *tree.Node) *branch {
 	if child != nil && n.Form == tree.Block && child.holdsOnlyBlocks() {
 		return child
 	}
-	child = &branch{key: key, cause: n.Header}
+	child = &branch{key: key, origin: n.Header}
 	if b.index == nil {
 		b.index = map[string]*branch{}
 	}
@@ -71,7 +71,7 @@ func (b *branch) holdsOnlyBlocks() bool { return len(b.nodes) == 0 || b.nodes[0]
 
 // jsonProperty writes the key and the value of a property.
 func (r *Renderer) jsonProperty(b *branch, l expr.Layout) {
-	r.out.Write(expr.QuoteJSON(b.key)+": ", b.cause)
+	r.out.Write(expr.QuoteJSON(b.key)+": ", b.origin)
 	r.jsonBranch(b, l)
 }
 
@@ -81,13 +81,13 @@ func (r *Renderer) jsonBranch(b *branch, l expr.Layout) {
 	case len(b.nodes) == 1 && !b.nodes[0].InList:
 		r.jsonItem(b.nodes[0], l)
 	case len(b.nodes) == 0 && len(b.index) == len(b.below):
-		r.jsonObject(b, b.cause, l)
+		r.jsonObject(b, b.origin, l)
 	case len(b.nodes) == 0:
 		// The labels must keep their order, and may repeat, so each gets an object of its own.
-		list := l.List(r.out, "[]", b.cause)
+		list := l.List(r.out, "[]", b.origin)
 		for _, label := range b.below {
-			list.Next(label.cause)
-			r.jsonObject(&branch{below: []*branch{label}}, label.cause, l.Deeper())
+			list.Next(label.origin)
+			r.jsonObject(&branch{below: []*branch{label}}, label.origin, l.Deeper())
 		}
 		list.End()
 	default:
@@ -101,10 +101,10 @@ func (r *Renderer) jsonBranch(b *branch, l expr.Layout) {
 }
 
 // jsonObject writes the branches below b as the properties of one object.
-func (r *Renderer) jsonObject(b *branch, cause source.Span, l expr.Layout) {
-	list := l.List(r.out, "{}", cause)
+func (r *Renderer) jsonObject(b *branch, origin source.Span, l expr.Layout) {
+	list := l.List(r.out, "{}", origin)
 	for _, property := range b.below {
-		list.Next(property.cause)
+		list.Next(property.origin)
 		r.jsonProperty(property, l.Deeper())
 	}
 	list.End()

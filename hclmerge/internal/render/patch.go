@@ -37,7 +37,7 @@ func (r *Renderer) jsonFile(changed, added []*tree.Node) {
 // patchBody writes one of the primary's own bodies as it is now.
 func (r *Renderer) patchBody(v source.Span, slots []*tree.Slot, l expr.Layout) {
 	var edits []*tree.Slot
-	additions := branch{cause: v}
+	additions := branch{origin: v}
 	for _, slot := range slots {
 		if slot.Was != nil && slot.Changed() {
 			edits = append(edits, slot)
@@ -104,13 +104,10 @@ func (r *Renderer) patchMembers(v source.Span, edits []*tree.Slot, add *branch, 
 		}
 		var within []*tree.Slot
 		within, edits = splitEdits(edits, m.Value)
-		gone := emptied(m.Value, within)
-		extra := &branch{}
-		if b := add.match(m, gone); b != nil && !joined[b] {
-			joined[b] = true
-			extra = b
-		} else if gone {
-			continue
+		isEmptied := emptied(m.Value, within)
+		underKey := add.take(m, isEmptied, joined)
+		if isEmptied && underKey == nil {
+			continue // The member is dropped.
 		}
 
 		if !wroteMember {
@@ -118,12 +115,15 @@ func (r *Renderer) patchMembers(v source.Span, edits []*tree.Slot, add *branch, 
 		}
 		wroteMember = true
 		r.out.Copy(gap)
-		if gone {
-			r.jsonProperty(extra, inner)
-		} else {
-			r.out.Copy(f.Span(m.Key.Start, m.Value.Start))
-			r.patch(m.Value, within, extra, inner)
+		if isEmptied {
+			r.jsonProperty(underKey, inner) // The new items replace the member.
+			continue
 		}
+		if underKey == nil {
+			underKey = &branch{}
+		}
+		r.out.Copy(f.Span(m.Key.Start, m.Value.Start))
+		r.patch(m.Value, within, underKey, inner)
 	}
 
 	rest := slices.DeleteFunc(slices.Clone(add.below), func(b *branch) bool { return joined[b] })
@@ -141,11 +141,11 @@ func (r *Renderer) patchMembers(v source.Span, edits []*tree.Slot, add *branch, 
 // an array, the properties share one new object. Set needsComma if a member of v has been
 // written already.
 func (r *Renderer) appendMembers(v source.Span, blocks []*tree.Node, properties []*branch, needsComma bool, l expr.Layout) {
-	startMember := func(cause source.Span) {
+	startMember := func(origin source.Span) {
 		if needsComma {
 			r.out.Join(l.Comma())
 		}
-		r.out.Write(l.Newline(), cause.Head(0))
+		r.out.Write(l.Newline(), origin.Head(0))
 		needsComma = true
 	}
 	for _, n := range blocks {
@@ -153,14 +153,24 @@ func (r *Renderer) appendMembers(v source.Span, blocks []*tree.Node, properties 
 		r.jsonItem(n, l)
 	}
 	if skim.IsArray(v) && len(properties) > 0 {
-		startMember(properties[0].cause)
-		r.jsonObject(&branch{below: properties}, properties[0].cause, l)
+		startMember(properties[0].origin)
+		r.jsonObject(&branch{below: properties}, properties[0].origin, l)
 		return
 	}
 	for _, b := range properties {
-		startMember(b.cause)
+		startMember(b.origin)
 		r.jsonProperty(b, l)
 	}
+}
+
+// take is like match, but returns each branch only once, since a key may be repeated. It adds the branch to taken.
+func (b *branch) take(m skim.Member, gone bool, taken map[*branch]bool) *branch {
+	match := b.match(m, gone)
+	if match == nil || taken[match] {
+		return nil
+	}
+	taken[match] = true
+	return match
 }
 
 // match returns the branch below b that belongs under the key of m, or nil. If the value of m

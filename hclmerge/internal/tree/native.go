@@ -78,7 +78,7 @@ func nativeNode(f *source.File, it *skim.Item) *Node {
 		Name:   string(f.Text[it.Start:it.NameEnd]),
 		Header: f.Span(it.Start, it.NameEnd),
 		Value:  f.Span(it.Value, it.End),
-		Lines:  f.Span(it.Lead, it.Stop),
+		Lines:  f.Span(it.Lead, it.LineEnd),
 	}
 	if it.Block {
 		n.Form = Block

@@ -15,8 +15,8 @@ type Item struct {
 	NameEnd int
 	Labels  []source.Span // with their quotes; valid until the next item
 	Value   int           // the start of the expression, or the opening brace
-	End     int
-	Stop    int // after its trailing comment and line end
+	End     int           // the end of the expression, or after the closing brace
+	LineEnd int           // after its trailing comment and line end
 	Block   bool
 }
 
@@ -25,7 +25,7 @@ type Item struct {
 // find the item's end. The Item is reused from call to call.
 func Items(body source.Span, visit func(*Item)) *Error {
 	s := newScanner(body)
-	s.rough = true
+	s.skipsBlockBodies = true
 	s.items(visit)
 	return s.err
 }
@@ -123,7 +123,7 @@ func (s *scanner) item(it *Item) {
 	if !endsLine && s.pos < len(s.src) {
 		s.fail(s.pos, "a line must end here")
 	}
-	it.Stop = s.pos
+	it.LineEnd = s.pos
 }
 
 // block steps over the labels and the body of a block.
@@ -142,7 +142,7 @@ func (s *scanner) block(it *Item) {
 	it.Block = true
 	it.Value = s.pos
 	s.pos++
-	if s.rough {
+	if s.skipsBlockBodies {
 		s.matchBrace(it.Value)
 	} else {
 		s.nested(it.Value, '}', true)

@@ -68,7 +68,9 @@ type scanner struct {
 	src  []byte // the file, up to the end of the part being skimmed
 	pos  int
 
-	rough bool // find the ends of blocks, and do not measure them
+	// skipsBlockBodies says to find only the closing brace of a block, and not to check the limits inside it.
+	skipsBlockBodies bool
+
 	depth int
 	work  int64 // the sum of the squares of each template's pieces
 

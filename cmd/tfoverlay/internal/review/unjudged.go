@@ -22,7 +22,7 @@ import (
 func (r *reviewer) notJudged() hcl.Diagnostics {
 	diags := slices.Concat(r.editedRules(), r.editedLeftOut())
 	if !r.work.twin.Tool.OnlySecrets {
-		diags = slices.Concat(diags, r.editedUnreadValues(), r.editedUnloadedCalls(), r.editedUnparsed())
+		diags = slices.Concat(diags, r.editedUntfvarsFilesRead(), r.editedUnloadedCalls(), r.editedUnparsed())
 	}
 	return r.work.plan.WithoutAccepted(diags)
 }
@@ -30,7 +30,7 @@ func (r *reviewer) notJudged() hcl.Diagnostics {
 // changedRules returns the changed files that both scans have used as rules. It leaves out the
 // untracked files in a directory of rules, since those are the checks and plugins that a job fetches.
 func (r *reviewer) changedRules() (changed []string) {
-	for _, f := range r.change.Kept {
+	for _, f := range r.change.NotUndone {
 		if f.IsUntracked && r.isFetchedByJob(f.Path) {
 			continue
 		}
@@ -40,7 +40,7 @@ func (r *reviewer) changedRules() (changed []string) {
 }
 
 // isFetchedByJob reports whether an untracked file of rules is taken for a check or a plugin that the CI job
-// has fetched. A file that the scanner reads by its name, such as an ignore list, is not, except in .terraform.
+// has fetched. Files in a directory of rules, or in .terraform, count as fetched. An ignore list does not.
 func (r *reviewer) isFetchedByJob(file string) bool {
 	return !r.rules.IncludeByName(file) || names.InDataDir(filepath.ToSlash(file))
 }
@@ -92,17 +92,17 @@ func (r *reviewer) editedLeftOut() (diags hcl.Diagnostics) {
 		})
 		if isLeftOut {
 			diags = append(diags, diagnostic.In(hclmerge.CodeNotJudged, name,
-				"The change edits this override file, which --without or the setting without leaves out of both scans. "+
+				`The change edits this override file, which --without or the setting "without" leaves out of both scans. `+
 					"Review it yourself."))
 		}
 	}
 	return diags
 }
 
-// editedUnreadValues warns of each edited tfvars file that the scanner does not read. It skips the tfvars files of
+// editedUntfvarsFilesRead warns of each edited tfvars file that the scanner does not read. It skips the tfvars files of
 // a module that is not scanned, or that the change deletes.
-func (r *reviewer) editedUnreadValues() (diags hcl.Diagnostics) {
-	isRead := r.readValues()
+func (r *reviewer) editedUntfvarsFilesRead() (diags hcl.Diagnostics) {
+	isRead := r.tfvarsFilesRead()
 	for _, name := range r.editedFiles(names.IsTfvars) {
 		dir := path.Dir(name)
 		isScanned := r.reach.isModule(dir)
@@ -119,9 +119,9 @@ func (r *reviewer) editedUnreadValues() (diags hcl.Diagnostics) {
 	return diags
 }
 
-// readValues returns the tfvars files that the scanner reads on either side, and the targets of those
+// tfvarsFilesRead returns the tfvars files that the scanner reads on either side, and the targets of those
 // that are symlinks.
-func (r *reviewer) readValues() map[string]bool {
+func (r *reviewer) tfvarsFilesRead() map[string]bool {
 	isRead := map[string]bool{}
 	for _, s := range r.sides() {
 		read := slices.Clone(s.varFiles)

@@ -24,8 +24,8 @@ type Change struct {
 	Work *disk.Patch
 	// Files has the files that the change adds, edits or deletes, and that Base undoes.
 	Files []File
-	// Kept has the changed files that Base does not undo, because of [Options.Keeps].
-	Kept []File
+	// NotUndone has the changed files that Base does not undo, because of [Options.Keeps].
+	NotUndone []File
 	// Renames maps the old path to the new path of each configuration file that git detects as renamed.
 	Renames map[string]string
 	// Shallow lists the top directory of each repository that may lack history which the base needs.
@@ -96,11 +96,11 @@ func (c *Change) KnowsAnyIn(path string) bool {
 	return slices.ContainsFunc(c.Files, func(f File) bool { return disk.IsWithin(path, f.Path) })
 }
 
-// HadAnyIn reports whether the base has any file below dir that git knows. The files in [Change.Kept] do not
+// HadAnyIn reports whether the base has any file below dir that git knows. The files in [Change.NotUndone] do not
 // count.
 func (c *Change) HadAnyIn(dir string) bool {
 	had := func(file string) bool {
-		if !disk.IsWithin(dir, file) || slices.ContainsFunc(c.Kept, func(f File) bool { return f.Path == file }) {
+		if !disk.IsWithin(dir, file) || slices.ContainsFunc(c.NotUndone, func(f File) bool { return f.Path == file }) {
 			return false
 		}
 		_, err := c.Base.Lstat(file)
@@ -118,7 +118,7 @@ func (c *Change) HadAnyIn(dir string) bool {
 // where the file is absent until an old version is checked out. undo reports false for a kept file.
 func (c *Change) undo(f File) bool {
 	if c.options.Keeps(f) {
-		c.Kept = append(c.Kept, f)
+		c.NotUndone = append(c.NotUndone, f)
 		return false
 	}
 	c.Files = append(c.Files, f)

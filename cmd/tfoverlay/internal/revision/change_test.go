@@ -183,7 +183,7 @@ func TestIgnoredAndKeptFilesAreAsOnDisk(t *testing.T) {
 			t.Errorf("%s holds %q, want %q", name, got, want)
 		}
 	}
-	if len(change.Kept) != 3 || !change.Ignores(filepath.Join(top, "ignored")) || change.Ignores(filepath.Join(top, "untracked")) {
+	if len(change.NotUndone) != 3 || !change.Ignores(filepath.Join(top, "ignored")) || change.Ignores(filepath.Join(top, "untracked")) {
 		t.Errorf("got %+v", change)
 	}
 }

@@ -17,23 +17,23 @@ import (
 // that are called from there. Nothing is written yet.
 func New(source plan.Source, inv *scanner.Invocation) (*Twin, error) {
 	t := &Twin{Tool: inv, Source: source, symlink: os.Symlink}
-	excludes := source.Skips
-	source.Skips = func(name string, isDir bool) bool {
-		if excludes != nil && excludes(name, isDir) {
+	forScanner := source
+	forScanner.Skips = func(name string, isDir bool) bool {
+		if source.Skips != nil && source.Skips(name, isDir) {
 			return true
 		}
 		return isDir && t.isSkippedDir(name)
 	}
-	source.Options.Dialect = cmp.Or(inv.Dialect, source.Options.Dialect)
-	source.KeepsJSON = t.keepsJSON
-	t.Plan = plan.NewMirror(source)
+	forScanner.Options.Dialect = cmp.Or(inv.Dialect, source.Options.Dialect)
+	forScanner.KeepsJSON = t.keepsJSON
+	t.Plan = plan.NewMirror(forScanner)
 	t.Plan.DataDir = inv.DataDir
-	t.Dir, _ = t.Plan.NameOf(inv.Dir) // The source's root is the root of this directory's disk.
+	t.Dir, _ = t.Plan.NameOf(inv.Dir) // This cannot fail, since the source covers the whole volume that holds inv.Dir.
 	t.Inputs = t.Names(scanner.Input, scanner.VarFile)
 	t.caches = t.Names(scanner.Cache)
 	t.skips = inv.Values(scanner.SkipDirs, scanner.SkipPaths)
 	scope := t.collectScope()
-	if inv.Roots != nil {
+	if inv.Roots != nil { // The scanner says where its paths start, as Checkov does for a file that it is given.
 		t.Scanned = t.rootNames()
 	}
 	for _, wanted := range scope {
@@ -113,8 +113,8 @@ func appendNew(list []string, name string) []string {
 	return append(list, name)
 }
 
-// Stat returns the name that a value leads to, or "" if the value is empty or cannot be resolved within
-// the root. Info is nil if nothing exists under that name.
+// Stat resolves a path that the scanner is given, such as the value of a flag. It returns the path from the root
+// of the plan, or "" if the value is empty or leads outside that root. Info is nil if nothing exists there.
 func (t *Twin) Stat(v scanner.Value) (name string, info fs.FileInfo) {
 	name, ok := t.Plan.EntryOf(v.Path())
 	if v.Text == "" || !ok {
@@ -124,7 +124,7 @@ func (t *Twin) Stat(v scanner.Value) (name string, info fs.FileInfo) {
 	return name, info
 }
 
-// Names returns the names that the scanner's values lead to, for the values with one of the given roles.
+// Names resolves, as [Twin.Stat] does, each path that the scanner is given in one of some roles.
 func (t *Twin) Names(roles ...scanner.Role) (names []string) {
 	for _, v := range t.Tool.Values(roles...) {
 		if name, _ := t.Stat(v); name != "" {
@@ -149,7 +149,7 @@ func (t *Twin) isInput(name string) bool {
 	return slices.ContainsFunc(t.Inputs, func(input string) bool { return plan.Under(input, name) })
 }
 
-// Matches reports whether a pattern names a file or directory.
+// Matches reports whether a pattern matches a file or directory.
 func (t *Twin) Matches(v scanner.Value, name string) bool {
 	matchesIn := func(scan string) bool { return v.Matches(t.Plan.OnDisk(scan), t.Plan.OnDisk(name)) }
 	if v.Role == scanner.Filter { // A filter applies in each directory that is scanned.
@@ -161,7 +161,7 @@ func (t *Twin) Matches(v scanner.Value, name string) bool {
 	return slices.ContainsFunc(t.Scanned, matchesIn)
 }
 
-// matchesAny reports whether any of the patterns names a file or directory.
+// matchesAny reports whether any of the patterns matches a file or directory.
 func (t *Twin) matchesAny(patterns []scanner.Value, name string) bool {
 	return slices.ContainsFunc(patterns, func(v scanner.Value) bool { return t.Matches(v, name) })
 }
@@ -190,12 +190,15 @@ func (t *Twin) keepsJSON(name string, converted []byte) bool {
 	if !ok {
 		return false
 	}
-	skipsConverted := t.PassesOver(name+".tf", []string{name}, false) != ""
+	convertedName := name + ".tf" // cdk.tf.json becomes cdk.tf.json.tf.
+	const isCalled = false        // The calls are not known yet, so assume the worse case.
+	skipsConverted := t.PassesOver(convertedName, []string{name}, isCalled) != ""
 	return skipsConverted || fussy.Rejects(converted)
 }
 
 // PassesOver returns why the scanner does not read a file of the view. It returns "" if the scanner reads
-// the file from at least one directory that it scans. [scanner.ViewFile] explains the arguments.
+// the file from at least one directory that it scans, or if the file is in no such directory.
+// [scanner.ViewFile] explains the arguments.
 func (t *Twin) PassesOver(name string, sources []string, isCalled bool) (why string) {
 	selective, ok := t.Tool.Scanner.(scanner.Selective)
 	if !ok {
@@ -230,7 +233,7 @@ func (t *Twin) ChangedFiles() (names []string) {
 	return names
 }
 
-// isSkipped reports whether any of the patterns names a file, or a directory between the file and the
+// isSkipped reports whether any of the patterns matches a file, or a directory between the file and the
 // scanned directory that holds it.
 func (t *Twin) isSkipped(name string, skips []scanner.Value) bool {
 	for ; name != "." && !slices.Contains(t.Trees, name); name = path.Dir(name) {

@@ -34,6 +34,7 @@ type Twin struct {
 	// Trees has the directories that the scanner reads.
 	Trees []string
 	// Scanned has the directories that the paths in the scanner's reports may be relative to.
+	// For most scanners they are the same as Trees.
 	Scanned []string
 	// Root is the path that stands for the root of the disk, once the twin is built. It stays "" if a
 	// twin would show the scanner the same files as the disk does. The scanner then runs on the disk.

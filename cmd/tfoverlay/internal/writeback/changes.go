@@ -4,6 +4,7 @@
 package writeback
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path"
@@ -37,8 +38,8 @@ type entry struct {
 
 // An oldFile is a file on disk as it was before the scanner ran.
 type oldFile struct {
-	info fs.FileInfo // nil if the file did not exist
-	text string
+	info     fs.FileInfo // nil if the file did not exist
+	contents digest
 }
 
 // Take records the state of a twin that has been built.
@@ -52,7 +53,7 @@ func Take(t *twin.Twin) *Snapshot {
 		name, _ := t.Plan.NameOf(v.Path())
 		info, _ := os.Stat(v.Path())
 		if !twin.IsStream(v, info) && !hclmerge.IsConfig(path.Base(name)) {
-			s.outside[name] = oldFile{info: info, text: oldText(v.Path())}
+			s.outside[name] = oldFile{info: info, contents: digestOf(v.Path())}
 		}
 	}
 	return s
@@ -119,7 +120,7 @@ func (s *Snapshot) withheld(changed []string) map[string]bool {
 		if !hclmerge.IsConfig(path.Base(name)) {
 			continue
 		}
-		if f := s.twin.Plan.File(name); f != nil && oldText(s.twin.Path(name)) == string(f.Text) {
+		if f := s.twin.Plan.File(name); f != nil && digestOf(s.twin.Path(name)) == readDigest(bytes.NewReader(f.Text)) {
 			continue // The file was only touched, so it needs no warning.
 		}
 		for !hadEntries[path.Dir(name)] {
@@ -132,15 +133,4 @@ func (s *Snapshot) withheld(changed []string) map[string]bool {
 		withheld[name] = true
 	}
 	return withheld
-}
-
-// oldText returns the contents of a regular file. It returns "" for anything else, and for a file that
-// is too large to keep in memory while its replacement is written.
-func oldText(file string) string {
-	const largest = 8 << 20
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
-		return ""
-	}
-	text, _ := os.ReadFile(file)
-	return string(text)
 }

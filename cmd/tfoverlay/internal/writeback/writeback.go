@@ -1,7 +1,6 @@
 package writeback
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -64,7 +63,7 @@ func (s *Snapshot) BringBack(mapper *report.Mapper, wasKilled bool) (diags hcl.D
 // full. A scanner may not notice that its own writes have failed.
 func (s *Snapshot) checkFreeSpace() error {
 	if err := os.WriteFile(s.twin.Root+".room", make([]byte, 16<<10), 0o600); err != nil {
-		return fmt.Errorf("the temporary directory is full, so the scanner's files may be cut short; "+
+		return fmt.Errorf("the temporary directory is full or cannot be written, so the scanner's files may be cut short; "+
 			"set TMPDIR to a larger one: %w", err)
 	}
 	return nil
@@ -78,11 +77,14 @@ func (w *writer) mapOutsideFiles() error {
 		file := w.twin.Plan.OnDisk(name)
 		info, _ := os.Stat(file)
 		if info != nil && info.Mode().IsRegular() && !isSame(old.info, info) {
-			errs = append(errs, w.write(file, file, old.text, nil))
+			errs = append(errs, w.mapInPlace(file, old.contents))
 		}
 	}
 	return errors.Join(errs...)
 }
+
+// mapInPlace replaces a file with a mapped copy of itself.
+func (w *writer) mapInPlace(file string, old digest) error { return w.write(file, file, old, nil) }
 
 // noteLinks warns of each symlink that the scanner has made, and records its target in w.moved.
 func (w *writer) noteLinks(links []string) {
@@ -143,11 +145,14 @@ func (w *writer) warn(name, detail string) {
 // save it elsewhere, and the error says where.
 func (w *writer) bringBack(name string) error {
 	target := w.twin.Plan.OnDisk(name)
-	old := "" // A report is mapped in full. Any other file may be a log that the scanner has appended to.
+	var old digest // A report is mapped in full. Any other file may be a log that the scanner has appended to.
 	if w.isReport(name) {
-		target, _ = disk.RealPath(target) // Without tfoverlay, the scanner would write through a symlink.
+		// Without tfoverlay, the scanner would write through a symlink.
+		if resolved, err := disk.RealPath(target); err == nil {
+			target = resolved
+		}
 	} else if !w.isReport(path.Dir(name)) {
-		old = oldText(target)
+		old = digestOf(target)
 	}
 	err := w.writeToPlace(name, target, old)
 	if err == nil {
@@ -162,7 +167,7 @@ func (w *writer) bringBack(name string) error {
 
 // writeToPlace writes a file of the twin to its target, or beside the target if that must be kept. It
 // creates any missing directories.
-func (w *writer) writeToPlace(name, target, old string) error {
+func (w *writer) writeToPlace(name, target string, old digest) error {
 	from := w.twin.Path(name)
 	parent, err := os.Stat(filepath.Dir(from))
 	if err != nil {
@@ -176,7 +181,7 @@ func (w *writer) writeToPlace(name, target, old string) error {
 
 // rescue saves a file of the twin in a new temporary directory, which outlives the run. It returns the
 // path of the saved file.
-func (w *writer) rescue(name, old string) (saved string, err error) {
+func (w *writer) rescue(name string, old digest) (saved string, err error) {
 	dir, err := os.MkdirTemp("", "saved-by-tfoverlay-")
 	if err != nil {
 		return "", err
@@ -198,16 +203,19 @@ func (w *writer) chooseTarget(name, target string) string {
 	if err != nil {
 		return target
 	}
-	mustKeepTarget := w.mayBeCut || w.moved[target] || w.changedOnDisk(name, now)
-	if !mustKeepTarget {
+	var why string
+	switch {
+	case w.mayBeCut:
+		why = "What the scanner wrote here may be cut short"
+	case w.moved[target]:
+		why = "The scanner moved this file aside, but a move does not reach the disk"
+	case w.changedOnDisk(name, now):
+		why = "This changed on disk while the scanner ran"
+	default:
 		return target
 	}
 	beside := unusedPathBeside(target)
-	why := "This changed on disk while the scanner ran"
-	if w.mayBeCut {
-		why = "What the scanner wrote here may be cut short"
-	}
-	w.warn(name, why+", so its version is saved as "+filepath.Base(beside)+".")
+	w.warn(name, why+", so the scanner's version is saved as "+filepath.Base(beside)+".")
 	return beside
 }
 
@@ -225,10 +233,10 @@ func (w *writer) changedOnDisk(name string, now fs.FileInfo) bool {
 	return now.IsDir() || !isSame(w.entries[name].info, now)
 }
 
-// write copies a file to a target, with its mode and modification time, and maps the text that follows
-// old. If choose is not nil, its result replaces target. The target's directory is locked from the call
+// write copies a file to a target, with its mode and modification time, and maps it as copyMapped does.
+// If choose is not nil, its result replaces target. The target's directory is locked from the call
 // of choose until the rename, so that another run cannot take the chosen path in between.
-func (w *writer) write(from, target, old string, choose func() string) error {
+func (w *writer) write(from, target string, old digest, choose func() string) error {
 	source, err := os.Open(from)
 	if err != nil {
 		return err
@@ -267,12 +275,11 @@ func (w *writer) write(from, target, old string, choose func() string) error {
 // copyMapped copies a file, and maps the places in it. If the file still starts with its old text, as a
 // log does that the scanner has appended to, that part is copied unchanged. The places in the old text
 // already refer to the disk.
-func (w *writer) copyMapped(to io.Writer, from io.Reader, old string) error {
-	r := bufio.NewReaderSize(from, len(old))
-	if start, _ := r.Peek(len(old)); string(start) == old {
-		if _, err := io.CopyN(to, r, int64(len(old))); err != nil {
+func (w *writer) copyMapped(to io.Writer, from *os.File, old digest) error {
+	if old.size > 0 && old.isStartOf(from) {
+		if _, err := io.CopyN(to, from, old.size); err != nil {
 			return err
 		}
 	}
-	return w.mapper.Copy(to, r)
+	return w.mapper.Copy(to, from)
 }

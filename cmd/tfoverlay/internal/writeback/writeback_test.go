@@ -80,6 +80,7 @@ func TestWhatAScannerWrites(t *testing.T) {
 		"new reports":                    {scanner: "mkdir d; echo main.tf:2 | tee d/r ../r > $0", look: "cat d/r ../r ../named", want: "override.tf:3 override.tf:3 override.tf:3"},
 		"a report written anew":          {before: "echo override.tf:3 > r", scanner: "echo main.tf:2 > r", look: "cat r", want: "override.tf:3"},
 		"logs":                           {before: "echo main.tf:2 | tee r > ../named", scanner: "echo main.tf:2 | tee -a r >> $0", look: "cat r ../named", want: "main.tf:2 override.tf:3 main.tf:2 override.tf:3"},
+		"a large log":                    {before: "yes main.tf:2 | head -n 1000000 > r", scanner: "echo main.tf:2 >> r", look: "uniq r", want: "main.tf:2 override.tf:3"},
 		"a file touched":                 {before: "echo main.tf:2 > r", scanner: "touch r main.tf", look: "cat r; grep -c base main.tf", want: "main.tf:2 1"},
 		"a copy with its size and time":  {before: "echo a > a; echo b > b; touch -r a b", scanner: "cp -p b a", look: "cat a", want: "b"},
 		"a mode":                         {before: "echo old > r", scanner: "chmod 600 r", look: "ls -l r | cut -c1-10", want: "-rw-------"},

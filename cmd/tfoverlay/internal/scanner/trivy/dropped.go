@@ -27,7 +27,7 @@ func mayBeDropped(t *twin.Twin, name string) bool {
 
 // checkDropped returns an error for each file that has text from an override, and that Trivy has dropped because
 // of an unknown type of block.
-func checkDropped(view *answer) (diags hcl.Diagnostics) {
+func checkDropped(view *probeResult) (diags hcl.Diagnostics) {
 	t := view.Twin
 	for _, name := range t.ChangedFiles() {
 		if !hasOverride(t, name) || !mayBeDropped(t, name) {

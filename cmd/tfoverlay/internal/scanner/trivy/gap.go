@@ -12,18 +12,18 @@ import (
 // A site is a block in the modules of one root module. Its address has no instance keys.
 type site struct{ root, address string }
 
-// A hole is a check that fails for a block.
-type hole struct {
+// A failedCheck is a check that fails for some instance of a block. It identifies a finding across probes.
+type failedCheck struct {
 	check string
 	site
 }
 
-func holeOf(f scanner.Finding) hole {
+func failedCheckOf(f scanner.Finding) failedCheck {
 	outermost := f.Place
 	if len(f.Callers) > 0 {
 		outermost = f.Callers[len(f.Callers)-1]
 	}
-	return hole{f.Check, site{path.Dir(outermost.Path), withoutKeys(addressOf(f))}}
+	return failedCheck{f.Check, site{path.Dir(outermost.Path), withoutKeys(addressOf(f))}}
 }
 
 // addressOf returns the address of the instance that a finding is about.
@@ -39,7 +39,7 @@ type gap struct {
 }
 
 // gapsIn returns the gaps in the result of a probe. The argument guessed is the field of [doubts].
-func gapsIn(probed *answer, guessed map[string]bool) (gaps []gap) {
+func gapsIn(probed *probeResult, guessed map[string]bool) (gaps []gap) {
 	t := probed.Twin
 	for _, u := range unexpandedIn(probed.log) {
 		g := gap{unexpanded: u}
@@ -53,10 +53,10 @@ func gapsIn(probed *answer, guessed map[string]bool) (gaps []gap) {
 	return gaps
 }
 
-// gapAround returns the first gap that is either the block of a hole, or a module call that leads to that block.
-func gapAround(gaps []gap, h hole) (gap, bool) {
+// gapAround returns the first gap that is either the block of a failed check, or a module call that leads to that block.
+func gapAround(gaps []gap, failed failedCheck) (gap, bool) {
 	for _, g := range gaps {
-		if g.root == h.root && strings.HasPrefix(h.address+".", g.address+".") {
+		if g.root == failed.root && strings.HasPrefix(failed.address+".", g.address+".") {
 			return g, true
 		}
 	}
@@ -78,7 +78,7 @@ func (g gap) needsItsInstances(f scanner.Finding) bool {
 	if strings.HasPrefix(g.block(), "data.") {
 		return true // Trivy checks a data block through the references to it, which name an instance.
 	}
-	isOfGapAsAWhole := !f.IsOfItem && holeOf(f).address == g.address
+	isOfGapAsAWhole := !f.IsOfItem && failedCheckOf(f).address == g.address
 	if isOfGapAsAWhole {
 		return false // The finding is about an argument that is missing.
 	}

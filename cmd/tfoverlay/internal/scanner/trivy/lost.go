@@ -21,12 +21,13 @@ import (
 // count or for_each, and Trivy checks none of it unless it works out an instance. So a finding is lost if
 // all of these hold:
 //
-//  1. In the view, the finding's block is in a gap.
+//  1. Trivy does not expand the finding's block in the view. We call such a block a gap.
 //  2. Trivy has the finding on disk, and not in the view.
-//  3. The finding is still true of the merged block. Trivy shows that once count and for_each are taken
-//     away. If the finding needs the instances, it counts as true unless an override replaces its text.
+//  3. The finding is still true of the merged block. To check that, count and for_each are taken away, so
+//     that Trivy sees one instance. A finding that may depend on each.value cannot be checked that way.
+//     It is assumed to hold, unless an override replaces its text.
 //
-// Each step takes a probe.
+// Each condition needs one more run of Trivy, which we call a probe.
 
 // A missingFinding is a finding on disk that the view lacks, in a gap of the view.
 type missingFinding struct {
@@ -35,8 +36,8 @@ type missingFinding struct {
 	at  hcl.Range // its lines on disk
 }
 
-// checkInstances returns an error for each hole that is lost in the view for lack of an instance.
-func (p prober) checkInstances(ctx context.Context, view *answer) (hcl.Diagnostics, error) {
+// checkInstances returns an error for each finding that is lost in the view for lack of an instance.
+func (p prober) checkInstances(ctx context.Context, view *probeResult) (hcl.Diagnostics, error) {
 	gaps := gapsIn(view, p.guessed)
 	if len(gaps) == 0 {
 		return nil, nil
@@ -54,14 +55,14 @@ func (p prober) checkInstances(ctx context.Context, view *answer) (hcl.Diagnosti
 		return nil, err
 	}
 	var diags hcl.Diagnostics
-	isReported := map[hole]bool{}
+	isReported := map[failedCheck]bool{}
 	for _, m := range missing {
-		h := holeOf(m.Finding)
-		if isReported[h] {
+		failed := failedCheckOf(m.Finding)
+		if isReported[failed] {
 			continue
 		}
 		if p.isStillTrue(m, unrepeated) {
-			isReported[h] = true
+			isReported[failed] = true
 			diags = append(diags, p.explainLost(m))
 		}
 	}
@@ -70,7 +71,7 @@ func (p prober) checkInstances(ctx context.Context, view *answer) (hcl.Diagnosti
 
 // isStillTrue reports whether a missing finding holds for the merged block, given the probe without count and
 // for_each. This is step 3 at the top of the file.
-func (p prober) isStillTrue(m missingFinding, unrepeated *answer) bool {
+func (p prober) isStillTrue(m missingFinding, unrepeated *probeResult) bool {
 	if unrepeated.confirms(m.Finding) {
 		return true
 	}
@@ -79,15 +80,15 @@ func (p prober) isStillTrue(m missingFinding, unrepeated *answer) bool {
 
 // missingFrom returns the findings on disk that are in a gap and that the view lacks. The findings with the most
 // precise places come first.
-func missingFrom(view, onDisk *answer, gaps []gap) (missing []missingFinding) {
-	isInView := map[hole]bool{}
+func missingFrom(view, onDisk *probeResult, gaps []gap) (missing []missingFinding) {
+	isInView := map[failedCheck]bool{}
 	for _, f := range view.findings {
-		isInView[holeOf(f)] = true
+		isInView[failedCheckOf(f)] = true
 	}
 	for _, f := range onDisk.findings {
-		h := holeOf(f)
-		g, isInGap := gapAround(gaps, h)
-		if f.IsTerraform && isInGap && !isInView[h] {
+		failed := failedCheckOf(f)
+		g, isInGap := gapAround(gaps, failed)
+		if f.IsTerraform && isInGap && !isInView[failed] {
 			missing = append(missing, missingFinding{Finding: f, gap: g, at: onDisk.linesOf(f)})
 		}
 	}
@@ -97,7 +98,7 @@ func missingFrom(view, onDisk *answer, gaps []gap) (missing []missingFinding) {
 	return missing
 }
 
-// A precision says how well the place of a finding shows where its hole is.
+// A precision says how well the place of a finding shows where the problem is.
 type precision int
 
 const (
@@ -118,33 +119,33 @@ func precisionOf(f scanner.Finding) precision {
 
 // linesOf returns the lines of a finding on disk. For a finding in a module that Trivy has fetched, it returns the
 // lines of the nearest module call that is on disk.
-func (a *answer) linesOf(f scanner.Finding) hcl.Range {
+func (r *probeResult) linesOf(f scanner.Finding) hcl.Range {
 	for _, place := range append([]scanner.Place{f.Place}, f.Callers...) {
 		reported := locate.Reported{Path: place.Path, Start: hcl.Pos{Line: place.First}, End: hcl.Pos{Line: place.Last}}
-		if origin, ok := a.Locator.Locate(reported); ok {
+		if origin, ok := r.Locator.Locate(reported); ok {
 			return origin.Range
 		}
 	}
 	return hcl.Range{}
 }
 
-// confirms reports whether a finding on disk also appears in a, which is a probe without count and for_each.
-//
-// A finding about a whole block says that the block lacks something. Nearly every override block has such findings
-// when it is checked by itself, so the probe confirms the finding only if the merged block lacks the same thing.
-// An argument or a dynamic block does not count as lacking just because the probe cannot evaluate it without
-// each.value.
-func (a *answer) confirms(onDisk scanner.Finding) bool {
-	h := holeOf(onDisk)
-	i := slices.IndexFunc(a.findings, func(f scanner.Finding) bool { return holeOf(f) == h })
+// confirms reports whether a probe without count and for_each also has a finding that Trivy has on disk.
+func (r *probeResult) confirms(onDisk scanner.Finding) bool {
+	failed := failedCheckOf(onDisk)
+	i := slices.IndexFunc(r.findings, func(f scanner.Finding) bool { return failedCheckOf(f) == failed })
 	if i < 0 {
 		return false
 	}
 	if onDisk.IsOfItem {
 		return true
 	}
-	hasUnknownDynamic := slices.Contains(unexpandedIn(a.log), unexpanded{h.site, unknownDynamic})
-	return !a.findings[i].IsOfItem && !hasUnknownDynamic
+	// The finding is about a whole block, so it says that the block lacks an argument or a nested block.
+	// Nearly every override block does, when it is checked alone. Does the merged block lack it too?
+	if r.findings[i].IsOfItem {
+		return false // The merged block has the argument. The probe only cannot evaluate it without each.value.
+	}
+	// A dynamic block that the probe cannot expand may be the nested block that seems to be missing.
+	return !slices.Contains(unexpandedIn(r.log), unexpanded{failed.site, unknownDynamic})
 }
 
 // isReplaced reports whether an override replaces any text on some lines, other than count and for_each.

@@ -28,7 +28,7 @@ func TestReadOutcome(t *testing.T) {
 	got := Scanner{}.ReadOutcome(nil, scanner.Output{Stdout: recording(t, "report.json"), Stderr: recording(t, "report.log")})
 	var findings []string
 	for _, f := range got.Findings {
-		findings = append(findings, fmt.Sprint(f.Check, " ", f.Place, f.Callers, " ", holeOf(f).site))
+		findings = append(findings, fmt.Sprint(f.Check, " ", f.Place, f.Callers, " ", failedCheckOf(f).site))
 	}
 	want := []string{
 		"AWS-0026 {b/main.tf 2 2} [] {b aws_ebs_volume.v}",

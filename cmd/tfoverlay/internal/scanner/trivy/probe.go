@@ -44,15 +44,15 @@ func withoutRepetition(gaps []gap) variant {
 	return v
 }
 
-// An answer is the result of a probe.
-type answer struct {
+// A probeResult is what Trivy has printed in a probe.
+type probeResult struct {
 	*scan.Scan
 	findings []scanner.Finding
 	log      string
 }
 
 // probe runs Trivy on a variant of the doubtful modules.
-func (p prober) probe(ctx context.Context, v variant) (*answer, error) {
+func (p prober) probe(ctx context.Context, v variant) (*probeResult, error) {
 	t, err := p.plan(v)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (p prober) probe(ctx context.Context, v variant) (*answer, error) {
 	if !outcome.IsComplete {
 		return nil, fmt.Errorf("with --debug and --format json it gave no report, and ended with %v", s.Cmd.ProcessState)
 	}
-	return &answer{Scan: s, findings: outcome.Findings, log: printed.Stderr}, nil
+	return &probeResult{Scan: s, findings: outcome.Findings, log: printed.Stderr}, nil
 }
 
 // plan plans the twin for a probe. The twin has only the modules that are deployed with the doubtful ones.
