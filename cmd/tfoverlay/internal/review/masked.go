@@ -17,7 +17,8 @@ import (
 // The author of such an edit will think that it is deployed.
 func MaskedEdits(base, work *plan.Plan) (diags hcl.Diagnostics) {
 	for _, d := range work.Dirs() {
-		if d.Merged() && base.Lists(d.Name) {
+		// A review withholds only modules that the change does not affect.
+		if d.Merged() && !d.IsWithheld && base.Lists(d.Name) {
 			diags = append(diags, maskedEditsIn(d.Name, base, work)...)
 		}
 	}
