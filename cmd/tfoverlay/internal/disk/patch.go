@@ -243,6 +243,12 @@ func (p *Patch) Lstat(path string) (fs.FileInfo, error) {
 	return os.Lstat(place)
 }
 
+// IsSymlink reports whether the last element of a path is a symlink.
+func (p *Patch) IsSymlink(path string) bool {
+	info, err := p.Lstat(path)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
 // Readlink is like [os.Readlink].
 func (p *Patch) Readlink(path string) (string, error) {
 	place, err := p.locateEntry(path)

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 
@@ -64,13 +63,13 @@ func (r *reviewer) ignoredConfiguration(s *side) map[string]bool {
 		if len(primaries) == 0 {
 			continue
 		}
+		// Resolving a name is slow, so it is done only for each directory and each symlink.
 		realDir, _ := s.plan.NameOf(s.plan.OnDisk(d.Name))
-		symlinks := s.symlinksIn(d.Name)
 		for _, primary := range primaries {
 			for _, name := range s.plan.Sources(primary) {
 				entry := path.Join(realDir, path.Base(name))
 				target := entry
-				if symlinks[path.Base(name)] { // Resolving every file would take a third of a small review's time.
+				if s.plan.Patch.IsSymlink(s.plan.OnDisk(name)) {
 					target, _ = s.plan.NameOf(s.plan.OnDisk(name))
 				}
 				if isIgnored(entry) || isIgnored(target) {
@@ -80,18 +79,6 @@ func (r *reviewer) ignoredConfiguration(s *side) map[string]bool {
 		}
 	}
 	return ignored
-}
-
-// symlinksIn returns the entries of a directory that are symlinks.
-func (s *side) symlinksIn(dir string) map[string]bool {
-	entries, _ := s.plan.Patch.ReadDir(s.plan.OnDisk(dir)) // The plan has reported a directory that cannot be listed.
-	symlinks := map[string]bool{}
-	for _, e := range entries {
-		if e.Type()&fs.ModeSymlink != 0 {
-			symlinks[e.Name()] = true
-		}
-	}
-	return symlinks
 }
 
 // isInstalled reports whether a name is in a module that the engine or the scanner has downloaded.

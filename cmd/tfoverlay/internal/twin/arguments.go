@@ -1,7 +1,6 @@
 package twin
 
 import (
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -83,7 +82,7 @@ func (t *Twin) fitPath(v scanner.Value, name string) string {
 	}
 	// A scanner may scan nothing if its target is a symlink. In the base of a review, the new name of a
 	// renamed directory is a symlink.
-	if t.Tool.IsForReview && v.Role == scanner.Scan && t.isSymlink(v.Path()) {
+	if t.Tool.IsForReview && v.Role == scanner.Scan && t.Plan.Patch.IsSymlink(v.Path()) {
 		return t.Path(name)
 	}
 	return spelled
@@ -110,11 +109,6 @@ func (t *Twin) mustLeadToTwin(v scanner.Value, name string) bool {
 	}
 	// A review scans two revisions, and the variable file on disk may belong to the other revision.
 	return t.Tool.IsForReview && v.Role == scanner.VarFile
-}
-
-func (t *Twin) isSymlink(onDisk string) bool {
-	info, err := t.Plan.Patch.Lstat(onDisk)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
 // renamed returns the new name that the view gives a file on disk, or "".
